@@ -1,0 +1,174 @@
+//! The intermediate representation: SSA values in structured control flow.
+//!
+//! A [`Function`] is a tree. A [`Block`] is a list of [`Inst`]ructions that ends in a [`Jump`], and
+//! the instructions that are *regions* (`if`, `scope`, `loop`, `for`) hold further blocks. A jump
+//! names an enclosing region by its [`Label`], and either leaves it with its results or repeats it.
+//! A function is the outermost region, so leaving it returns. A value is visible from its
+//! definition to the end of its block, and gets out of a region only as a result.
+//!
+//! The IR has two stages, which share this data structure, its text form and its verifier:
+//!
+//! - **Scalar** IR says what one lane does. It knows no gang width or instruction set. Aggregates
+//!   do not exist in it: they are lists of scalars, or bytes behind a pointer.
+//! - **Vector** IR, which `transform::vectorise` makes for one target, says what the gang does.
+//!   Types have lanes, masks are ordinary `bool` vectors, and every branch is a real one.
+//!
+//! No operation gives poison: integers wrap, shifts mask their count and casts saturate.
+
+mod builder;
+mod op;
+mod print;
+mod types;
+mod verify;
+
+pub use builder::Builder;
+use index_vec::{IndexVec, define_index_type};
+pub use op::{Binary, Cast, Compare, Op, Schedule, Unary, Variability};
+pub use types::{FloatMode, Scalar, Type};
+pub use verify::verify;
+
+use crate::source::{SourceMap, Span};
+
+define_index_type! { pub struct Value = u32; DISPLAY_FORMAT = "%{}"; DEBUG_FORMAT = "%{}"; }
+define_index_type! { pub struct Label = u32; DISPLAY_FORMAT = "^{}"; DEBUG_FORMAT = "^{}"; }
+define_index_type! { pub struct FuncId = u32; DISPLAY_FORMAT = "@{}"; DEBUG_FORMAT = "@{}"; }
+define_index_type! { pub struct TableId = u32; DISPLAY_FORMAT = "#{}"; DEBUG_FORMAT = "#{}"; }
+define_index_type! {
+    /// A mutable variable with no address. `transform::build_ssa` replaces them all with values.
+    pub struct Var = u32; DISPLAY_FORMAT = "${}"; DEBUG_FORMAT = "${}";
+}
+define_index_type! {
+    /// A place that panics or prints. The front end keeps its message.
+    pub struct Site = u32; DISPLAY_FORMAT = "!{}"; DEBUG_FORMAT = "!{}";
+}
+
+/// One kernel, with all that it calls.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub functions: IndexVec<FuncId, Function>,
+    pub entry: FuncId,
+    /// What the caller promises about each parameter of the entry function that is a pointer.
+    pub borrows: Vec<(Value, Borrow)>,
+    pub tables: IndexVec<TableId, Table>,
+    /// The integer type that `usize` is.
+    pub usize: Scalar,
+    pub sources: SourceMap,
+}
+
+/// What is known of the memory behind a pointer parameter, and behind pointers loaded from there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Borrow {
+    /// `&T`: nothing writes it during the call.
+    Shared,
+    /// `&mut T`: nothing else reaches it during the call.
+    Unique,
+    /// A raw pointer, or anything that holds one: it may overlap any other that is `Raw`.
+    Raw,
+}
+
+/// Constant data.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Table {
+    /// Little-endian, with no pointers.
+    pub bytes: Vec<u8>,
+    pub align: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    /// Leaving this label returns.
+    pub label: Label,
+    pub results: Vec<Type>,
+    /// Its parameters are the function's.
+    pub body: Block,
+    pub names: Names,
+}
+
+/// The values, variables and labels of a function. They are kept apart from its body, so that a
+/// pass can make new ones while it holds the body.
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    pub values: IndexVec<Value, Type>,
+    pub vars: IndexVec<Var, Type>,
+    pub label_count: usize,
+}
+
+impl Names {
+    pub fn value(&mut self, ty: Type) -> Value {
+        self.values.push(ty)
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.label_count += 1;
+        Label::new(self.label_count - 1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub params: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub end: Jump,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub args: Vec<Value>,
+    pub results: Vec<Value>,
+    /// Empty unless this is a region.
+    pub blocks: Vec<Block>,
+    pub span: Span,
+    /// What float arithmetic may do. Other operations ignore it.
+    pub float: FloatMode,
+}
+
+/// How a block ends.
+#[derive(Clone, Debug)]
+pub struct Jump {
+    /// `None` where control cannot arrive: after a check that always fails, or a region that is
+    /// never left.
+    pub to: Option<Edge>,
+    pub args: Vec<Value>,
+    pub span: Span,
+}
+
+/// Where a jump goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    /// To just after the region. The jump's arguments become its results.
+    Leave(Label),
+    /// To the loop's next iteration. The jump's arguments become the values that it carries.
+    Repeat(Label),
+}
+
+impl Edge {
+    pub fn label(self) -> Label {
+        let (Edge::Leave(label) | Edge::Repeat(label)) = self;
+        label
+    }
+}
+
+impl Module {
+    /// Whether any function prints.
+    pub fn prints(&self) -> bool {
+        self.functions.iter().any(|f| f.body.any(&mut |inst| matches!(inst.op, Op::Print(_))))
+    }
+}
+
+impl Block {
+    /// Visits every instruction, each region before what it holds.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+        for inst in &self.insts {
+            visit(inst);
+            inst.blocks.iter().for_each(|block| block.walk(visit));
+        }
+    }
+
+    /// Whether `test` holds for some instruction, at any depth.
+    pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
+        self.insts.iter().any(|inst| test(inst) || inst.blocks.iter().any(|block| block.any(test)))
+    }
+}

@@ -1,0 +1,146 @@
+//! The text form, which `parse` reads back. It leaves out spans.
+//!
+//! ```text
+//! module i64 @0 [%0 unique]
+//! fn @0 "fill" ^0 -> [] {
+//!   (%0: ptr, %1: i64)
+//!   for ^1 1 gang %1 {
+//!     (%2: i64)
+//!     %3: ptr = offset 8 %0 %2
+//!     store %3 %2
+//!     repeat ^1
+//!   }
+//!   leave ^0
+//! }
+//! ```
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Block, Borrow, Edge, FloatMode, Function, Inst, Module, Names, Op, Type, Value};
+
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(self.scalar.name())?;
+        self.lanes.map_or(Ok(()), |lanes| write!(f, "x{lanes}"))
+    }
+}
+
+impl Display for Op {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Op::Const(bits) => write!(f, "const {bits}"),
+            Op::Arbitrary => f.write_str("arbitrary"),
+            Op::Unary(op) => f.write_str(op.name()),
+            Op::Binary(op) => f.write_str(op.name()),
+            Op::Compare(op) => f.write_str(op.name()),
+            Op::Cast(op) => f.write_str(op.name()),
+            Op::MulAdd => f.write_str("mul_add"),
+            Op::Select => f.write_str("select"),
+            Op::Local { size, align, declared } => {
+                write!(f, "local {size} {align} {}", declared.name())
+            }
+            Op::Table(table) => write!(f, "table {table}"),
+            Op::Offset { stride } => write!(f, "offset {stride}"),
+            Op::Load => f.write_str("load"),
+            Op::Store => f.write_str("store"),
+            Op::Get(var) => write!(f, "get {var}"),
+            Op::Set(var) => write!(f, "set {var}"),
+            Op::If(label) => write!(f, "if {label}"),
+            Op::Scope(label) => write!(f, "scope {label}"),
+            Op::Loop(label) => write!(f, "loop {label}"),
+            Op::For { label, dims, schedule } => {
+                write!(f, "for {label} {dims} {}", schedule.name())
+            }
+            Op::Call(function) => write!(f, "call {function}"),
+            Op::Check(site) => write!(f, "check {site}"),
+            Op::Print(site) => write!(f, "print {site}"),
+            Op::RequireUniform => f.write_str("require_uniform"),
+            Op::MakeVarying => f.write_str("make_varying"),
+        }
+    }
+}
+
+impl Display for Module {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let borrows = self.borrows.iter().map(|(value, borrow)| match borrow {
+            Borrow::Shared => format!("{value} shared"),
+            Borrow::Unique => format!("{value} unique"),
+            Borrow::Raw => format!("{value} raw"),
+        });
+        writeln!(f, "module {} {} [{}]", self.usize.name(), self.entry, commas(borrows))?;
+        for (id, table) in self.tables.iter_enumerated() {
+            writeln!(f, "data {id} {} [{}]", table.align, commas(&table.bytes))?;
+        }
+        self.functions
+            .iter_enumerated()
+            .try_for_each(|(id, function)| write!(f, "fn {id} {function}"))
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\" {} -> [{}]", self.name, self.label, commas(&self.results))?;
+        for (var, ty) in self.names.vars.iter_enumerated() {
+            write!(f, " {var}: {ty}")?;
+        }
+        Printer { f, names: &self.names, depth: 0 }.block(&self.body)?;
+        writeln!(f)
+    }
+}
+
+fn commas(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+struct Printer<'a, 'f> {
+    f: &'a mut Formatter<'f>,
+    names: &'a Names,
+    depth: usize,
+}
+
+impl Printer<'_, '_> {
+    fn new_line(&mut self) -> fmt::Result {
+        write!(self.f, "\n{:1$}", "", 2 * self.depth)
+    }
+
+    fn typed(&self, values: &[Value]) -> String {
+        commas(values.iter().map(|&value| format!("{value}: {}", self.names.values[value])))
+    }
+
+    fn args(&mut self, args: &[Value]) -> fmt::Result {
+        args.iter().try_for_each(|arg| write!(self.f, " {arg}"))
+    }
+
+    fn block(&mut self, block: &Block) -> fmt::Result {
+        self.f.write_str(" {")?;
+        self.depth += 1;
+        if !block.params.is_empty() {
+            self.new_line()?;
+            write!(self.f, "({})", self.typed(&block.params))?;
+        }
+        block.insts.iter().try_for_each(|inst| self.inst(inst))?;
+        self.new_line()?;
+        match block.end.to {
+            Some(Edge::Leave(label)) => write!(self.f, "leave {label}")?,
+            Some(Edge::Repeat(label)) => write!(self.f, "repeat {label}")?,
+            None => self.f.write_str("unreachable")?,
+        }
+        self.args(&block.end.args)?;
+        self.depth -= 1;
+        self.new_line()?;
+        self.f.write_str("}")
+    }
+
+    fn inst(&mut self, inst: &Inst) -> fmt::Result {
+        self.new_line()?;
+        if !inst.results.is_empty() {
+            write!(self.f, "{} = ", self.typed(&inst.results))?;
+        }
+        write!(self.f, "{}", inst.op)?;
+        self.args(&inst.args)?;
+        if inst.float != FloatMode::Strict && inst.op.obeys_float_mode() {
+            write!(self.f, " {}", inst.float.name())?;
+        }
+        inst.blocks.iter().try_for_each(|block| self.block(block))
+    }
+}

@@ -1,0 +1,208 @@
+//! Checks the invariants that every pass may assume and has to keep:
+//!
+//! - Each value is defined once, and used only after that, within the block that defines it.
+//! - Each label belongs to one region. A jump names an enclosing region, by an edge that the region
+//!   has, and passes values of the types that the edge takes.
+//! - Each instruction has the arguments, results and blocks that its operation takes.
+//! - A condition that branches is a scalar `bool`.
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Op, Scalar, Type, Unary,
+    Value,
+};
+
+/// Gives a description of the first broken invariant.
+pub fn verify(module: &Module) -> Result<(), String> {
+    module.functions.iter().try_for_each(|function| {
+        let mut verifier = Verifier {
+            module,
+            function,
+            states: index_vec![State::Undefined; function.names.values.len()],
+            edges: FxHashMap::from_iter([(Edge::Leave(function.label), function.results.clone())]),
+            labels: FxHashSet::from_iter([function.label]),
+        };
+        verifier
+            .block(&function.body)
+            .map_err(|problem| format!("in `{}`: {problem}", function.name))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Undefined,
+    Visible,
+    OutOfScope,
+}
+
+struct Verifier<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    states: IndexVec<Value, State>,
+    /// The edges that can be taken from here, and the types that they take.
+    edges: FxHashMap<Edge, Vec<Type>>,
+    labels: FxHashSet<Label>,
+}
+
+impl Verifier<'_> {
+    fn types(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self.function.names.values[value]).collect()
+    }
+
+    fn define(&mut self, values: &[Value]) -> Result<(), String> {
+        values.iter().try_for_each(|&value| match self.states.get_mut(value) {
+            Some(state @ State::Undefined) => {
+                *state = State::Visible;
+                Ok(())
+            }
+            _ => Err(format!("{value} is defined twice, or has no type")),
+        })
+    }
+
+    fn require_visible(&self, values: &[Value]) -> Result<(), String> {
+        let hidden = values.iter().find(|&&value| self.states.get(value) != Some(&State::Visible));
+        hidden.map_or(Ok(()), |value| Err(format!("{value} is used where it is not defined")))
+    }
+
+    fn block(&mut self, block: &Block) -> Result<(), String> {
+        self.define(&block.params)?;
+        block.insts.iter().try_for_each(|inst| self.inst(inst))?;
+        self.require_visible(&block.end.args)?;
+        if let Some(edge) = block.end.to
+            && self.edges.get(&edge) != Some(&self.types(&block.end.args))
+        {
+            return Err(format!("{edge:?} cannot be taken here with {:?}", block.end.args));
+        }
+        for &value in block.params.iter().chain(block.insts.iter().flat_map(|inst| &inst.results)) {
+            self.states[value] = State::OutOfScope;
+        }
+        Ok(())
+    }
+
+    fn inst(&mut self, inst: &Inst) -> Result<(), String> {
+        self.require_visible(&inst.args)?;
+        let (args, results) = (self.types(&inst.args), self.types(&inst.results));
+        let well_formed = match inst.op.label() {
+            Some(label) => self.region(inst, label, &args, &results)?,
+            None => inst.blocks.is_empty() && self.well_typed(inst.op, &args, &results),
+        };
+        if !well_formed {
+            return Err(format!(
+                "`{:?} = {} {:?}` is ill-formed",
+                inst.results, inst.op, inst.args
+            ));
+        }
+        self.define(&inst.results)
+    }
+
+    fn region(
+        &mut self,
+        inst: &Inst,
+        label: Label,
+        args: &[Type],
+        results: &[Type],
+    ) -> Result<bool, String> {
+        if label.index() >= self.function.names.label_count || !self.labels.insert(label) {
+            return Err(format!("{label} is defined twice, or was never made"));
+        }
+        let params: Vec<_> = inst.blocks.iter().map(|block| self.types(&block.params)).collect();
+        let (leave, repeat) = (Edge::Leave(label), Edge::Repeat(label));
+        let (well_formed, edges) = match inst.op {
+            Op::If(_) => {
+                (args == [Scalar::Bool.into()] && params == [[], []], vec![(leave, results)])
+            }
+            Op::Loop(_) => (params == [args], vec![(leave, results), (repeat, args)]),
+            Op::For { dims, .. } => {
+                let split = args.split_at_checked(dims.into());
+                let fits = split.is_some_and(|(counts, carried)| {
+                    counts.iter().all(|count| count.scalar.is_int()) && carried == results
+                });
+                (dims > 0 && fits && params == [args], vec![(repeat, results)])
+            }
+            _ => (args.is_empty() && params == [[]], vec![(leave, results)]),
+        };
+        self.edges.extend(edges.into_iter().map(|(edge, types)| (edge, types.to_vec())));
+        inst.blocks.iter().try_for_each(|block| self.block(block))?;
+        self.edges.remove(&leave);
+        self.edges.remove(&repeat);
+        Ok(well_formed)
+    }
+
+    fn well_typed(&self, op: Op, args: &[Type], results: &[Type]) -> bool {
+        let (pointer, truth) = (Type::from(Scalar::Ptr), Type::from(Scalar::Bool));
+        let var_type = |var| self.function.names.vars.get(var);
+        match (op, args, results) {
+            (Op::Const(bits), [], [r]) => bits <= r.scalar.ones(),
+            (Op::Arbitrary, [], [_]) | (Op::RequireUniform, [_], []) | (Op::Print(_), _, []) => {
+                true
+            }
+            (Op::Unary(op), [x], [r]) => x == r && unary_takes(op, r.scalar),
+            (Op::Binary(op), [x, y], [r]) => x == r && y == r && binary_takes(op, r.scalar),
+            (Op::Compare(op), [x, y], [r]) => {
+                x == y && *r == x.with(Scalar::Bool) && compare_takes(op, x.scalar)
+            }
+            (Op::Cast(op), [x], [r]) => x.lanes == r.lanes && self.casts(op, x.scalar, r.scalar),
+            (Op::MulAdd, [x, y, z], [r]) => [x, y, z] == [r; 3] && r.scalar.is_float(),
+            (Op::Select, [c, x, y], [r]) => {
+                x == r && y == r && [truth, r.with(Scalar::Bool)].contains(c)
+            }
+            (Op::Local { align, .. }, [], [r]) => *r == pointer && align.is_power_of_two(),
+            (Op::Table(table), [], [r]) => *r == pointer && self.module.tables.get(table).is_some(),
+            (Op::Offset { .. }, [p, i], [r]) => {
+                (p.scalar, i.scalar, r.scalar) == (Scalar::Ptr, self.module.usize, Scalar::Ptr)
+                    && r.lanes == p.lanes.or(i.lanes)
+            }
+            (Op::Load, [p], [_]) | (Op::Store, [p, _], []) => *p == pointer,
+            (Op::Get(var), [], [x]) | (Op::Set(var), [x], []) => var_type(var) == Some(x),
+            (Op::Call(id), ..) => self.module.functions.get(id).is_some_and(|callee| {
+                let params = callee.body.params.iter().map(|&param| &callee.names.values[param]);
+                params.eq(args) && callee.results == results
+            }),
+            (Op::Check(_), [ok, ..], []) => *ok == truth,
+            (Op::MakeVarying, [x], [r]) => x == r,
+            _ => false,
+        }
+    }
+
+    fn casts(&self, op: Cast, from: Scalar, to: Scalar) -> bool {
+        match op {
+            Cast::Truncate => from.is_int() && to.is_int() && to.bits() < from.bits(),
+            Cast::ZeroExtend | Cast::SignExtend => {
+                (from.is_int() || from == Scalar::Bool) && to.is_int() && to.bits() > from.bits()
+            }
+            Cast::FloatToUnsigned | Cast::FloatToSigned => from.is_float() && to.is_int(),
+            Cast::UnsignedToFloat | Cast::SignedToFloat => from.is_int() && to.is_float(),
+            Cast::FloatResize => from.is_float() && to.is_float() && from != to,
+            Cast::Bits => {
+                from.bits() == to.bits()
+                    && (from.is_float() && to.is_int() || from.is_int() && to.is_float())
+            }
+            Cast::Address => from == Scalar::Ptr && to == self.module.usize,
+        }
+    }
+}
+
+fn unary_takes(op: Unary, scalar: Scalar) -> bool {
+    match scalar {
+        Scalar::Bool => op == Unary::Not,
+        Scalar::Ptr => false,
+        _ => op.takes_floats() == scalar.is_float(),
+    }
+}
+
+fn binary_takes(op: Binary, scalar: Scalar) -> bool {
+    match scalar {
+        Scalar::Bool => matches!(op, Binary::And | Binary::Or | Binary::Xor),
+        Scalar::Ptr => false,
+        _ => op.takes_floats() == scalar.is_float(),
+    }
+}
+
+fn compare_takes(op: Compare, scalar: Scalar) -> bool {
+    match scalar {
+        Scalar::Bool | Scalar::Ptr => op <= Compare::ULe,
+        _ => op.takes_floats() == scalar.is_float(),
+    }
+}

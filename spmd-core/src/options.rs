@@ -1,0 +1,129 @@
+//! What a kernel is compiled for: its own options, and the settings of the build.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+pub use spmd_runtime::Target;
+
+/// The widest gang.
+pub const MAX_LANES: u16 = 64;
+
+/// The lanes of a gang: a power of two, at most [`MAX_LANES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Width(u16);
+
+impl Width {
+    pub fn new(lanes: u64) -> Result<Width, String> {
+        match u16::try_from(lanes) {
+            Ok(lanes) if lanes.is_power_of_two() && lanes <= MAX_LANES => Ok(Width(lanes)),
+            _ => Err(format!("the width must be a power of two from 1 to {MAX_LANES}")),
+        }
+    }
+
+    pub fn lanes(self) -> u16 {
+        self.0
+    }
+}
+
+/// One entry of a target list: `avx2`, or with a width as ISPC spells it, `avx2-i32x16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetChoice {
+    pub target: Target,
+    pub width: Option<Width>,
+}
+
+impl FromStr for TargetChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let with_width = text.split_once('-').and_then(|(name, shape)| {
+            let (element, lanes) = shape.split_once('x')?;
+            ["i8", "i16", "i32", "i64"].contains(&element).then_some((name, lanes.parse().ok()?))
+        });
+        let (name, width) = match with_width {
+            Some((name, lanes)) => (name, Some(Width::new(lanes)?)),
+            None => (text, None),
+        };
+        let target = name.parse::<Target>().map_err(|error| error.to_string())?;
+        Ok(TargetChoice { target, width })
+    }
+}
+
+/// Parses a comma-separated list of targets, and sorts it from the least capable to the most.
+pub fn parse_targets(list: &str) -> Result<Vec<TargetChoice>, String> {
+    let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let mut choices = names.map(str::parse).collect::<Result<Vec<TargetChoice>, _>>()?;
+    choices.sort_by_key(|choice| choice.target);
+    if let Some(pair) = choices.windows(2).find(|pair| pair[0].target == pair[1].target) {
+        return Err(format!("the target `{}` is listed twice", pair[0].target));
+    }
+    if choices.is_empty() {
+        return Err("the list of targets is empty".to_owned());
+    }
+    Ok(choices)
+}
+
+/// The options of `#[spmd::kernel(..)]` that reach past the front end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct KernelOptions {
+    pub targets: Option<Vec<TargetChoice>>,
+    pub width: Option<Width>,
+}
+
+/// The aids that `SPMD_DEBUG` turns on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DebugOptions {
+    /// Verify the IR after each pass.
+    pub validate: bool,
+    /// Write each stage to disk.
+    pub dump: bool,
+}
+
+impl FromStr for DebugOptions {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let mut options = DebugOptions::default();
+        for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+            match word {
+                "validate" => options.validate = true,
+                "dump" => options.dump = true,
+                _ => return Err(format!("unknown word `{word}`; the words are validate, dump")),
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// The settings that hold for every kernel of a build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Platform {
+    pub triple: String,
+    pub pointer_bits: u32,
+    /// A folder that the linker searches.
+    pub library_folder: PathBuf,
+    pub default_targets: Option<Vec<TargetChoice>>,
+    pub debug: DebugOptions,
+}
+
+impl Platform {
+    /// Takes the five values that the `spmd` package's build script records, in its order.
+    pub fn new(
+        triple: &str,
+        pointer_bits: u32,
+        library_folder: &str,
+        targets: &str,
+        debug: &str,
+    ) -> Result<Platform, String> {
+        let default_targets = (!targets.trim().is_empty()).then(|| parse_targets(targets));
+        Ok(Platform {
+            triple: triple.to_owned(),
+            pointer_bits,
+            library_folder: library_folder.into(),
+            default_targets: default_targets
+                .transpose()
+                .map_err(|problem| format!("SPMD_BUILD_TARGETS: {problem}"))?,
+            debug: debug.parse().map_err(|problem| format!("SPMD_DEBUG: {problem}"))?,
+        })
+    }
+}

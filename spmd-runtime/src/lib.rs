@@ -1,0 +1,10 @@
+//! What runs in the user's program: targets, dispatch and the one-lane prelude.
+//!
+//! Use it through the `spmd` crate, which exports all of it.
+
+mod dispatch;
+pub mod prelude;
+mod target;
+
+pub use dispatch::with_target;
+pub use target::{Target, UnknownTarget};

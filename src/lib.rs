@@ -1,0 +1,5 @@
+//! An SPMD compiler for Rust.
+
+pub use spmd_runtime::{Target, UnknownTarget, prelude, with_target};
+
+include!(concat!(env!("OUT_DIR"), "/platform.rs"));
