@@ -3,6 +3,7 @@
 //! Use it through the `spmd` crate, which exports all of it.
 
 mod dispatch;
+mod domain;
 pub mod prelude;
 mod target;
 

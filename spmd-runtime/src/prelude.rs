@@ -1,7 +1,24 @@
 //! What kernels use, as it runs in a gang of one lane.
 
+use crate::domain::Domain;
+
 /// A value that is the same in every lane. The compiler checks that it is.
 pub type Uniform<T> = T;
 
 /// A value of which each lane has its own copy.
 pub type Varying<T> = T;
+
+/// In `for PATTERN in foreach(domain)`, runs one iteration in each lane.
+///
+/// The domain is a range, a tuple of two or three ranges of which the last runs fastest, or slice
+/// iterators. The loop has the result of running its iterations in order.
+#[inline]
+pub fn foreach<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
+    domain.points()
+}
+
+/// As [`foreach`] over a tuple of ranges, with a wish that each gang take a compact tile.
+#[inline]
+pub fn foreach_tiled<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
+    domain.points()
+}
