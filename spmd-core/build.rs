@@ -1,6 +1,7 @@
 //! Links the LLVM that ships with the Rust toolchain, and sets `cfg(has_llvm)` if there is one.
 
 use std::env;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,6 +11,8 @@ const OLDEST_LLVM: u32 = 21;
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(has_llvm)");
     println!("cargo::rerun-if-env-changed=SPMD_LLVM");
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rustc-env=SPMD_SOURCE_HASH={:016x}", hash_tree(Path::new("src")));
     if env::var_os("SPMD_LLVM").is_some_and(|choice| choice == "none") {
         return;
     }
@@ -20,6 +23,20 @@ fn main() {
     println!("cargo::rustc-link-lib=dylib:+verbatim={library}");
     // rustc has the library loaded already, but this package's tests have to find it.
     println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.display());
+}
+
+/// Tells builds of the compiler apart where its version does not, as with a git dependency.
+fn hash_tree(path: &Path) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    match path.read_dir() {
+        Ok(entries) => entries
+            .flatten()
+            .map(|entry| hash_tree(&entry.path()))
+            .fold(0, u64::wrapping_add)
+            .hash(&mut hasher),
+        Err(_) => std::fs::read(path).ok().hash(&mut hasher),
+    }
+    hasher.finish()
 }
 
 fn toolchain_libraries() -> Option<PathBuf> {

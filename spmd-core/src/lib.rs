@@ -1,7 +1,13 @@
 //! The compiler behind spmd's attributes. It is an ordinary library, which tests drive without rustc.
 
+pub mod analysis;
 pub mod diagnostic;
 pub mod ir;
+pub mod isa;
 pub mod link;
+#[cfg(has_llvm)]
+pub mod llvm;
 pub mod options;
+pub mod pipeline;
 pub mod source;
+pub mod transform;

@@ -1,8 +1,8 @@
 //! Appends instructions to a stack of open blocks.
 
 use super::{
-    Binary, Block, Cast, Compare, Edge, FloatMode, Function, Inst, Jump, Label, Names, Op, Scalar,
-    Type, Unary, Value, Var,
+    Binary, Block, Cast, Combine, Compare, Copier, Edge, FloatMode, Function, Inst, Jump, Label,
+    Names, Op, Scalar, Schedule, Type, Unary, Value, Var,
 };
 use crate::source::Span;
 
@@ -84,6 +84,32 @@ impl Builder {
         self.region(op, args.to_vec(), Vec::new(), &[]);
     }
 
+    /// Defines `result`, which some removed instruction used to define, as `value`.
+    pub fn redefine(&mut self, result: Value, value: Value) {
+        let (span, float) = (self.span, self.float);
+        self.push(Inst {
+            op: Op::Copy,
+            args: vec![value],
+            results: vec![result],
+            blocks: Vec::new(),
+            span,
+            float,
+        });
+    }
+
+    pub fn redefine_all(&mut self, results: &[Value], values: &[Value]) {
+        results.iter().zip(values).for_each(|(&result, &value)| self.redefine(result, value));
+    }
+
+    pub fn types(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self.ty(value)).collect()
+    }
+
+    /// New values of the same types as `values`.
+    pub fn fresh(&mut self, values: &[Value]) -> Vec<Value> {
+        values.iter().map(|&value| self.names.value(self.ty(value))).collect()
+    }
+
     /// A constant. Bits that the type has no room for are dropped.
     pub fn constant(&mut self, ty: impl Into<Type>, bits: u64) -> Value {
         let ty = ty.into();
@@ -131,9 +157,54 @@ impl Builder {
         self.value(Op::Select, &[condition, if_true, if_false], self.ty(if_true))
     }
 
+    /// What a running value becomes with a new one.
+    pub fn combine(&mut self, combine: Combine, running: Value, new: Value) -> Value {
+        match combine {
+            Combine::Op(op) => self.binary(op, running, new),
+            Combine::Ignore => running,
+            Combine::Keep(keep) => {
+                let op = if keep.is_strict() { Compare::FLt } else { Compare::FLe };
+                let (x, y) = if keep.seeks_least() { (new, running) } else { (running, new) };
+                let is_better = self.compare(op, x, y);
+                self.select(is_better, new, running)
+            }
+        }
+    }
+
     pub fn offset(&mut self, pointer: Value, index: Value, stride: i64) -> Value {
         let lanes = self.ty(pointer).lanes.or(self.ty(index).lanes);
         self.value(Op::Offset { stride }, &[pointer, index], Type { scalar: Scalar::Ptr, lanes })
+    }
+
+    pub fn splat(&mut self, x: Value, lanes: u16) -> Value {
+        self.value(Op::Splat, &[x], self.ty(x).scalar.vector(lanes))
+    }
+
+    pub fn reduce(&mut self, op: Binary, vector: Value) -> Value {
+        self.value(Op::Reduce(op), &[vector], self.ty(vector).scalar)
+    }
+
+    pub fn mask_bits(&mut self, mask: Value) -> Value {
+        self.value(Op::MaskBits, &[mask], Scalar::I64)
+    }
+
+    pub fn shuffle(&mut self, vectors: &[Value], picks: impl IntoIterator<Item = u16>) -> Value {
+        let picks: Vec<u16> = picks.into_iter().collect();
+        let ty = self.ty(vectors[0]).scalar.vector(picks.len() as u16);
+        let pattern = self.names.pattern(picks);
+        self.value(Op::Shuffle(pattern), vectors, ty)
+    }
+
+    /// A pointer that is a constant number of bytes further.
+    pub fn offset_const(&mut self, pointer: Value, bytes: i64, usize: Scalar) -> Value {
+        let bytes = self.constant(usize, bytes.cast_unsigned());
+        self.offset(pointer, bytes, 1)
+    }
+
+    /// Ends the innermost open block as a scope with no results.
+    pub fn close_scope(&mut self, label: Label, end: Option<Edge>) {
+        let block = self.close(Vec::new(), end, Vec::new());
+        self.region(Op::Scope(label), Vec::new(), vec![block], &[]);
     }
 
     /// A new variable, which holds an arbitrary value until it is set.
@@ -149,6 +220,22 @@ impl Builder {
         self.effect(Op::Set(var), &[value]);
     }
 
+    /// An `if` whose arms run to their ends. `arm` builds each, and gives its results.
+    pub fn branch(
+        &mut self,
+        condition: Value,
+        mut arm: impl FnMut(&mut Builder, bool) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let label = self.names.label();
+        let blocks = [true, false].map(|truth| {
+            self.open();
+            let results = arm(self, truth);
+            self.close(Vec::new(), Some(Edge::Leave(label)), results)
+        });
+        let types = self.types(&blocks[0].end.args);
+        self.region(Op::If(label), vec![condition], blocks.into(), &types)
+    }
+
     /// An `if` with one result, whose arms run to their ends.
     pub fn choose(
         &mut self,
@@ -156,14 +243,61 @@ impl Builder {
         if_true: impl FnOnce(&mut Builder) -> Value,
         if_false: impl FnOnce(&mut Builder) -> Value,
     ) -> Value {
-        let label = self.names.label();
+        let (mut if_true, mut if_false) = (Some(if_true), Some(if_false));
+        self.branch(condition, |b, truth| {
+            let result = if truth {
+                if_true.take().map(|arm| arm(b))
+            } else {
+                if_false.take().map(|arm| arm(b))
+            };
+            result.into_iter().collect()
+        })[0]
+    }
+
+    /// A one-dimensional `for`. `body` gets the counter and the carried values, and gives the next ones.
+    pub fn count_to(
+        &mut self,
+        schedule: Schedule,
+        count: Value,
+        starts: &[Value],
+        body: impl FnOnce(&mut Builder, Value, &[Value]) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (label, args) = (self.names.label(), [&[count], starts].concat());
+        let params = self.fresh(&args);
         self.open();
-        let first = if_true(self);
-        let then = self.close(Vec::new(), Some(Edge::Leave(label)), vec![first]);
-        self.open();
-        let second = if_false(self);
-        let otherwise = self.close(Vec::new(), Some(Edge::Leave(label)), vec![second]);
-        self.region(Op::If(label), vec![condition], vec![then, otherwise], &[self.ty(first)])[0]
+        let nexts = body(self, params[0], &params[1..]);
+        let block = self.close(params, Some(Edge::Repeat(label)), nexts);
+        self.region(Op::For { label, dims: 1, schedule }, args, vec![block], &self.types(starts))
+    }
+
+    /// Runs `block` with `args` for its parameters. Gives what it passes along `end`, whose label
+    /// no other region may have.
+    pub fn enter(
+        &mut self,
+        mut block: Block,
+        args: &[Value],
+        end: Edge,
+        results: &[Type],
+    ) -> Vec<Value> {
+        self.redefine_all(&std::mem::take(&mut block.params), args);
+        if let Edge::Repeat(label) = end {
+            block.redirect(end, Edge::Leave(label));
+        }
+        self.region(Op::Scope(end.label()), Vec::new(), vec![block], results)
+    }
+
+    /// Runs a copy of `body`, which is that of the `for` with this label, for one iteration.
+    pub fn iterate(
+        &mut self,
+        label: Label,
+        body: &Block,
+        args: &[Value],
+        results: &[Type],
+    ) -> Vec<Value> {
+        let mut copier = Copier::within(&mut self.names);
+        let label = copier.rename(label);
+        let body = copier.block(body);
+        self.enter(body, args, Edge::Repeat(label), results)
     }
 
     /// Takes the edge `to` unless `condition` holds.

@@ -16,14 +16,21 @@
 //! No operation gives poison: integers wrap, shifts mask their count and casts saturate.
 
 mod builder;
+mod copy;
+mod evaluate;
 mod op;
+mod parse;
 mod print;
 mod types;
 mod verify;
+mod walk;
 
 pub use builder::Builder;
+pub use copy::Copier;
+pub use evaluate::evaluate;
 use index_vec::{IndexVec, define_index_type};
-pub use op::{Binary, Cast, Compare, Op, Schedule, Unary, Variability};
+pub use op::{Across, Binary, Cast, Combine, Compare, Keep, Op, Schedule, Unary, Variability};
+pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};
 pub use verify::verify;
 
@@ -36,6 +43,10 @@ define_index_type! { pub struct TableId = u32; DISPLAY_FORMAT = "#{}"; DEBUG_FOR
 define_index_type! {
     /// A mutable variable with no address. `transform::build_ssa` replaces them all with values.
     pub struct Var = u32; DISPLAY_FORMAT = "${}"; DEBUG_FORMAT = "${}";
+}
+define_index_type! {
+    /// Which lane a shuffle picks for each lane of its result.
+    pub struct Pattern = u32; DISPLAY_FORMAT = "~{}"; DEBUG_FORMAT = "~{}";
 }
 define_index_type! {
     /// A place that panics or prints. The front end keeps its message.
@@ -92,6 +103,7 @@ pub struct Function {
 pub struct Names {
     pub values: IndexVec<Value, Type>,
     pub vars: IndexVec<Var, Type>,
+    pub patterns: IndexVec<Pattern, Vec<u16>>,
     pub label_count: usize,
 }
 
@@ -100,20 +112,25 @@ impl Names {
         self.values.push(ty)
     }
 
+    pub fn pattern(&mut self, lanes: Vec<u16>) -> Pattern {
+        let known = self.patterns.position(|pattern| *pattern == lanes);
+        known.unwrap_or_else(|| self.patterns.push(lanes))
+    }
+
     pub fn label(&mut self) -> Label {
         self.label_count += 1;
         Label::new(self.label_count - 1)
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub params: Vec<Value>,
     pub insts: Vec<Inst>,
     pub end: Jump,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Inst {
     pub op: Op,
     pub args: Vec<Value>,
@@ -126,7 +143,7 @@ pub struct Inst {
 }
 
 /// How a block ends.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Jump {
     /// `None` where control cannot arrive: after a check that always fails, or a region that is
     /// never left.
@@ -155,20 +172,5 @@ impl Module {
     /// Whether any function prints.
     pub fn prints(&self) -> bool {
         self.functions.iter().any(|f| f.body.any(&mut |inst| matches!(inst.op, Op::Print(_))))
-    }
-}
-
-impl Block {
-    /// Visits every instruction, each region before what it holds.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
-        for inst in &self.insts {
-            visit(inst);
-            inst.blocks.iter().for_each(|block| block.walk(visit));
-        }
-    }
-
-    /// Whether `test` holds for some instruction, at any depth.
-    pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
-        self.insts.iter().any(|inst| test(inst) || inst.blocks.iter().any(|block| block.any(test)))
     }
 }

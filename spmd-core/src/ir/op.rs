@@ -1,6 +1,6 @@
 //! The operations, and what each one means.
 
-use super::{FuncId, Label, Site, TableId, Var};
+use super::{FuncId, Label, Pattern, Scalar, Site, TableId, Var};
 
 /// Defines an enum whose variants have names in the text form.
 macro_rules! named_enum {
@@ -29,6 +29,8 @@ pub enum Op {
     Const(u64),
     /// A value that nothing depends on, such as a field of the variant that an enum does not hold.
     Arbitrary,
+    /// `(x)`: the same value. It lets a pass redefine a result without finding its uses.
+    Copy,
     /// `(x)`
     Unary(Unary),
     /// `(x, y)`, both of the result's type.
@@ -61,6 +63,8 @@ pub enum Op {
     Load,
     /// `(pointer, value)`
     Store,
+    /// `(pointer, value)`: combines the value into memory. No lane's update is lost.
+    Update(Binary),
     Get(Var),
     /// `(value)`
     Set(Var),
@@ -88,10 +92,113 @@ pub enum Op {
     Check(Site),
     /// `(values..)`: hands the site and the values to the wrapper.
     Print(Site),
+    /// `(ok)`: unless `ok` holds in every active lane, the lockstep `for` around it ends, with the
+    /// values that it carried into this gang. Nothing before it in the iteration has an effect.
+    Stop,
     /// `(value)`: a compile error unless the value is uniform.
     RequireUniform,
     /// `(value)`: the same value, of which each lane has its own copy.
     MakeVarying,
+    /// The number of the lane, as any integer type.
+    LaneIndex,
+    /// Scalar IR only: an operation on the active lanes of the gang.
+    Across(Across),
+
+    // Vector IR only. `Load` and `Store` of a vector are contiguous, with every lane on.
+    /// `(scalar)`
+    Splat,
+    /// `(vector, lane)`. The lane is an `i32` below the width.
+    Extract,
+    /// `(vectors..)`: the pattern picks lanes, counting through all the vectors.
+    Shuffle(Pattern),
+    /// `(vector)`: its lanes combined, in an order that depends only on the width.
+    Reduce(Binary),
+    /// `(mask)`: an `i64` with bit `l` set if lane `l` is on.
+    MaskBits,
+    /// `(pointer, mask)`. Lanes that are off touch no memory, and get arbitrary values.
+    MaskedLoad,
+    /// `(pointer, vector, mask)`
+    MaskedStore,
+    /// `(pointer, vector, mask)`: stores the lanes that are on, with no gaps between them.
+    PackedStore,
+    /// `(pointer, indices, mask)`: each lane loads from `scale` bytes times its signed index on.
+    Gather {
+        scale: u8,
+    },
+    /// `(pointer, indices, vector, mask)`. Where lanes collide, the highest wins.
+    Scatter {
+        scale: u8,
+    },
+}
+
+/// An operation whose result depends on which lanes are active.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Across {
+    /// `(x)`: the values of the active lanes combined, which is uniform.
+    Reduce(Binary),
+    /// `(x, condition)`: the `x` of the first active lane in which the condition holds.
+    First,
+    /// `(start, x, restarts)`: a running value that begins at the uniform `start`, into which each
+    /// lane in turn combines its `x`, or which it replaces with `x` if it restarts. The results are
+    /// the value that the lane finds, and the uniform one that the last lane leaves.
+    Scan(Combine),
+    /// `(start, end, later_start, later_end)`: whether the first span of some lane overlaps the
+    /// second span of a later lane, which is uniform.
+    Overlap,
+}
+
+/// How a new value changes a running one. Each way is associative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Combine {
+    Op(Binary),
+    /// A float replaces the running one if it compares with it like this.
+    Keep(Keep),
+    /// It does not.
+    Ignore,
+}
+
+named_enum! {
+    pub enum Keep {
+        Less = "less", LessOrEqual = "less_or_equal",
+        Greater = "greater", GreaterOrEqual = "greater_or_equal",
+    }
+}
+
+impl Keep {
+    pub fn seeks_least(self) -> bool {
+        self <= Keep::LessOrEqual
+    }
+
+    /// Whether the earlier of two equal values stays.
+    pub fn is_strict(self) -> bool {
+        matches!(self, Keep::Less | Keep::Greater)
+    }
+}
+
+impl Combine {
+    /// The value that changes nothing.
+    pub fn identity(self, scalar: Scalar) -> u64 {
+        match self {
+            Combine::Op(op) => op.identity(scalar).expect("the operation can reduce"),
+            Combine::Keep(keep) if keep.seeks_least() => scalar.float_bits(f64::INFINITY),
+            Combine::Keep(_) => scalar.float_bits(f64::NEG_INFINITY),
+            Combine::Ignore => 0,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Combine::Op(op) => op.name(),
+            Combine::Keep(keep) => keep.name(),
+            Combine::Ignore => "ignore",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Combine> {
+        let named =
+            Binary::from_name(name).map(Combine::Op).or(Keep::from_name(name).map(Combine::Keep));
+        named.or((name == Combine::Ignore.name()).then_some(Combine::Ignore))
+    }
 }
 
 named_enum! {
@@ -100,6 +207,8 @@ named_enum! {
         Inferred = "inferred",
         Uniform = "uniform",
         Varying = "varying",
+        /// Not the user's word: the local has room for all lanes, whatever they store in it.
+        Shared = "shared",
     }
 }
 
@@ -112,6 +221,9 @@ named_enum! {
         Gang = "gang",
         /// `foreach_tiled`: as `Gang`, with a wish that each gang take a compact tile.
         Tiled = "tiled",
+        /// A gang at a time, with no promise of order: each lane carries values of its own, and
+        /// the lanes of a gang finish one instruction before any starts the next.
+        Lockstep = "lockstep",
     }
 }
 
@@ -168,6 +280,8 @@ named_enum! {
         ZeroExtend = "zext", SignExtend = "sext",
         /// As `as` does: these saturate, and take NaN to 0.
         FloatToUnsigned = "float_to_unsigned", FloatToSigned = "float_to_signed",
+        /// As those for floats that fit, and arbitrary for others.
+        FittingToUnsigned = "fitting_to_unsigned", FittingToSigned = "fitting_to_signed",
         UnsignedToFloat = "unsigned_to_float", SignedToFloat = "signed_to_float",
         /// Between `f32` and `f64`.
         FloatResize = "float_resize",
@@ -189,6 +303,63 @@ impl Op {
         }
     }
 
+    /// Whether it only computes a result from its arguments, and may run anywhere.
+    pub fn is_pure(self) -> bool {
+        match self {
+            Op::Binary(op) => !op.divides(),
+            Op::Const(_) | Op::Arbitrary | Op::Copy | Op::Table(_) | Op::Offset { .. } => true,
+            Op::Unary(_) | Op::Compare(_) | Op::Cast(_) | Op::MulAdd | Op::Select => true,
+            Op::LaneIndex
+            | Op::Splat
+            | Op::Extract
+            | Op::Shuffle(_)
+            | Op::Reduce(_)
+            | Op::MaskBits => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it may write memory.
+    pub fn writes(self) -> bool {
+        matches!(
+            self,
+            Op::Store
+                | Op::Update(_)
+                | Op::MaskedStore
+                | Op::PackedStore
+                | Op::Scatter { .. }
+                | Op::Call(_)
+        )
+    }
+
+    /// Whether it has to run even if nothing uses its results. A `loop` does, as it may not end.
+    pub fn has_effect(self) -> bool {
+        self.writes()
+            || matches!(
+                self,
+                Op::Set(_)
+                    | Op::Loop(_)
+                    | Op::Check(_)
+                    | Op::Stop
+                    | Op::Print(_)
+                    | Op::RequireUniform
+            )
+    }
+
+    /// Whether it is a `for` that runs a gang at a time.
+    pub fn is_foreach(self) -> bool {
+        matches!(self, Op::For { schedule, .. } if schedule != Schedule::Serial)
+    }
+
+    pub fn is_loop(self) -> bool {
+        matches!(self, Op::Loop(_) | Op::For { .. })
+    }
+
+    /// How many of a loop's arguments are counts, and of its block's parameters counters.
+    pub fn dims(self) -> usize {
+        if let Op::For { dims, .. } = self { dims.into() } else { 0 }
+    }
+
     /// Whether the instruction's float mode bears on its result.
     pub fn obeys_float_mode(self) -> bool {
         matches!(self, Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv))
@@ -205,10 +376,43 @@ impl Binary {
     pub fn takes_floats(self) -> bool {
         self >= Binary::FAdd
     }
+
+    /// Whether it is an integer division, which traps on a bad divisor.
+    pub fn divides(self) -> bool {
+        matches!(self, Binary::UDiv | Binary::SDiv | Binary::URem | Binary::SRem)
+    }
+
+    pub fn commutes(self) -> bool {
+        use Binary::*;
+        self.identity(Scalar::I8).is_some() || matches!(self, SAddSat | UMulHigh | SMulHigh)
+    }
+
+    /// For an operation that can reduce, the value that leaves the other argument as it is.
+    pub fn identity(self, scalar: Scalar) -> Option<u64> {
+        use Binary::*;
+        Some(match self {
+            Add | Or | Xor | UMax | UAddSat => 0,
+            Mul => 1,
+            And | UMin => scalar.ones(),
+            SMin => scalar.sign_bit() - 1,
+            SMax => scalar.sign_bit(),
+            FAdd => scalar.float_bits(-0.0),
+            FMul => scalar.float_bits(1.0),
+            FMin | FMax => scalar.float_bits(f64::NAN),
+            _ => return None,
+        })
+    }
 }
 
 impl Compare {
     pub fn takes_floats(self) -> bool {
         self >= Compare::FEq
+    }
+
+    /// The comparison that holds for `(y, x)` exactly when this one fails for `(x, y)`.
+    pub fn negated_and_swapped(self) -> Option<Compare> {
+        use Compare::*;
+        let pairs = [(Eq, Ne), (ULt, ULe), (SLt, SLe), (FEq, FNe)];
+        pairs.into_iter().find_map(|(a, b)| (self == a).then_some(b).or((self == b).then_some(a)))
     }
 }

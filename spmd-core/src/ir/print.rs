@@ -16,7 +16,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Block, Borrow, Edge, FloatMode, Function, Inst, Module, Names, Op, Type, Value};
+use super::{
+    Across, Block, Borrow, Edge, FloatMode, Function, Inst, Module, Names, Op, Type, Value,
+};
 
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -30,6 +32,7 @@ impl Display for Op {
         match *self {
             Op::Const(bits) => write!(f, "const {bits}"),
             Op::Arbitrary => f.write_str("arbitrary"),
+            Op::Copy => f.write_str("copy"),
             Op::Unary(op) => f.write_str(op.name()),
             Op::Binary(op) => f.write_str(op.name()),
             Op::Compare(op) => f.write_str(op.name()),
@@ -43,6 +46,7 @@ impl Display for Op {
             Op::Offset { stride } => write!(f, "offset {stride}"),
             Op::Load => f.write_str("load"),
             Op::Store => f.write_str("store"),
+            Op::Update(op) => write!(f, "update {}", op.name()),
             Op::Get(var) => write!(f, "get {var}"),
             Op::Set(var) => write!(f, "set {var}"),
             Op::If(label) => write!(f, "if {label}"),
@@ -54,8 +58,24 @@ impl Display for Op {
             Op::Call(function) => write!(f, "call {function}"),
             Op::Check(site) => write!(f, "check {site}"),
             Op::Print(site) => write!(f, "print {site}"),
+            Op::Stop => f.write_str("stop"),
             Op::RequireUniform => f.write_str("require_uniform"),
             Op::MakeVarying => f.write_str("make_varying"),
+            Op::LaneIndex => f.write_str("lane_index"),
+            Op::Across(Across::Reduce(op)) => write!(f, "across_reduce {}", op.name()),
+            Op::Across(Across::First) => f.write_str("across_first"),
+            Op::Across(Across::Scan(combine)) => write!(f, "across_scan {}", combine.name()),
+            Op::Across(Across::Overlap) => f.write_str("across_overlap"),
+            Op::Splat => f.write_str("splat"),
+            Op::Extract => f.write_str("extract"),
+            Op::Shuffle(pattern) => write!(f, "shuffle {pattern}"),
+            Op::Reduce(op) => write!(f, "reduce {}", op.name()),
+            Op::MaskBits => f.write_str("mask_bits"),
+            Op::MaskedLoad => f.write_str("masked_load"),
+            Op::MaskedStore => f.write_str("masked_store"),
+            Op::PackedStore => f.write_str("packed_store"),
+            Op::Gather { scale } => write!(f, "gather {scale}"),
+            Op::Scatter { scale } => write!(f, "scatter {scale}"),
         }
     }
 }
@@ -82,6 +102,9 @@ impl Display for Function {
         write!(f, "\"{}\" {} -> [{}]", self.name, self.label, commas(&self.results))?;
         for (var, ty) in self.names.vars.iter_enumerated() {
             write!(f, " {var}: {ty}")?;
+        }
+        for (pattern, lanes) in self.names.patterns.iter_enumerated() {
+            write!(f, " {pattern} [{}]", commas(lanes))?;
         }
         Printer { f, names: &self.names, depth: 0 }.block(&self.body)?;
         writeln!(f)

@@ -10,8 +10,8 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Op, Scalar, Type, Unary,
-    Value,
+    Across, Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Op, Scalar, Type,
+    Unary, Value,
 };
 
 /// Gives a description of the first broken invariant.
@@ -160,8 +160,45 @@ impl Verifier<'_> {
                 let params = callee.body.params.iter().map(|&param| &callee.names.values[param]);
                 params.eq(args) && callee.results == results
             }),
-            (Op::Check(_), [ok, ..], []) => *ok == truth,
-            (Op::MakeVarying, [x], [r]) => x == r,
+            (Op::Check(_), [ok, ..], []) | (Op::Stop, [ok], []) => *ok == truth,
+            (Op::Copy | Op::MakeVarying, [x], [r]) => x == r,
+            (Op::LaneIndex, [], [r]) => r.scalar.is_int(),
+            (Op::Across(Across::Reduce(op)), [x], [r]) => x == r && reduces(op, r.scalar),
+            (Op::Across(Across::First), [x, c], [r]) => x == r && *c == truth,
+            (Op::Across(Across::Scan(_)), [start, x, restarts], [found, left]) => {
+                [x, found, left] == [start; 3] && *restarts == truth
+            }
+            (Op::Across(Across::Overlap), _, [r]) => {
+                args == [self.module.usize.into(); 4] && *r == truth
+            }
+            (Op::Update(op), [p, x], []) => *p == pointer && reduces(op, x.scalar),
+            _ => self.well_typed_vector(op, args, results),
+        }
+    }
+
+    fn well_typed_vector(&self, op: Op, args: &[Type], results: &[Type]) -> bool {
+        let pointer = Type::from(Scalar::Ptr);
+        let lane_of = |v: &Type, x: &Type| v.is_vector() && *x == v.scalar.into();
+        let masks = |m: &Type, v: &Type| v.is_vector() && *m == v.with(Scalar::Bool);
+        match (op, args, results) {
+            (Op::Splat, [x], [v]) => lane_of(v, x),
+            (Op::Extract, [v, lane], [x]) => lane_of(v, x) && *lane == Scalar::I32.into(),
+            (Op::Shuffle(pattern), [v, rest @ ..], [r]) => {
+                let available = usize::from(v.lanes.unwrap_or(0)) * args.len();
+                rest.iter().all(|other| other == v)
+                    && self.function.names.patterns.get(pattern).is_some_and(|picks| {
+                        *r == v.scalar.vector(picks.len() as u16)
+                            && picks.iter().all(|&pick| usize::from(pick) < available)
+                    })
+            }
+            (Op::Reduce(op), [v], [x]) => lane_of(v, x) && reduces(op, x.scalar),
+            (Op::MaskBits, [m], [r]) => masks(m, m) && *r == Scalar::I64.into(),
+            (Op::MaskedLoad, [p, m], [v]) | (Op::MaskedStore | Op::PackedStore, [p, v, m], []) => {
+                *p == pointer && masks(m, v)
+            }
+            (Op::Gather { .. }, [p, i, m], [v]) | (Op::Scatter { .. }, [p, i, v, m], []) => {
+                *p == pointer && i.scalar.is_int() && masks(m, i) && masks(m, v)
+            }
             _ => false,
         }
     }
@@ -172,7 +209,10 @@ impl Verifier<'_> {
             Cast::ZeroExtend | Cast::SignExtend => {
                 (from.is_int() || from == Scalar::Bool) && to.is_int() && to.bits() > from.bits()
             }
-            Cast::FloatToUnsigned | Cast::FloatToSigned => from.is_float() && to.is_int(),
+            Cast::FloatToUnsigned
+            | Cast::FloatToSigned
+            | Cast::FittingToUnsigned
+            | Cast::FittingToSigned => from.is_float() && to.is_int(),
             Cast::UnsignedToFloat | Cast::SignedToFloat => from.is_int() && to.is_float(),
             Cast::FloatResize => from.is_float() && to.is_float() && from != to,
             Cast::Bits => {
@@ -182,6 +222,10 @@ impl Verifier<'_> {
             Cast::Address => from == Scalar::Ptr && to == self.module.usize,
         }
     }
+}
+
+fn reduces(op: Binary, scalar: Scalar) -> bool {
+    binary_takes(op, scalar) && op.identity(scalar).is_some()
 }
 
 fn unary_takes(op: Unary, scalar: Scalar) -> bool {

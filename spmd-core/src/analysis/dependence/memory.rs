@@ -1,0 +1,262 @@
+//! Whether two accesses can touch one place from two lanes of a gang, in the wrong order.
+//!
+//! In lockstep, all lanes make an access before any lane makes the next. That differs from running
+//! in order only where a lane's access meets one that an *earlier* lane makes *later* in the code.
+
+use super::access::Access;
+use super::carried::Chain;
+use crate::analysis::{Affine, Affinity, Claim, Extent, LIMIT, Number, Polynomial};
+use crate::ir::{Binary, Cast, Compare, Inst, Op, Value};
+use crate::options::MAX_LANES;
+
+/// A hazard is a pair of accesses of which `ahead` may come first in an iteration, one a write.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// Lockstep keeps their order if this holds ahead of the loop, which it does in sensible use.
+    SafeIf(Claim),
+    /// Each gang has to compare the addresses, unless this holds ahead of the loop.
+    CheckUnless(Claim),
+    /// Iterations this far apart always meet.
+    Certain { distance: i64 },
+}
+
+pub const SAFE: Verdict = Verdict::SafeIf(Claim::TRUE);
+
+pub struct Judge<'a> {
+    pub affinity: &'a Affinity<'a>,
+    pub foreach: &'a Inst,
+    pub chains: &'a [Chain],
+}
+
+/// An access in the terms that the tests need.
+struct Side {
+    pointer: Value,
+    size: i64,
+    form: Affine,
+}
+
+impl Judge<'_> {
+    pub fn verdict(&self, ahead: &Access, behind: &Access) -> Verdict {
+        if matches!((ahead.inst.op, behind.inst.op), (Op::Update(x), Op::Update(y)) if x == y) {
+            return SAFE;
+        }
+        let side = |(pointer, size)| Side {
+            pointer,
+            size,
+            form: Affine::clone(&self.affinity.form(pointer)),
+        };
+        let (Some(a), Some(b)) = (ahead.place.map(side), behind.place.map(side)) else {
+            return Verdict::CheckUnless(Claim::FALSE);
+        };
+        let is_once = ahead.inner_loop.is_none() && behind.inner_loop.is_none();
+        if self.are_other_fields(&a, &b)
+            || is_once && a.pointer == b.pointer && self.is_one_to_one(&a)
+        {
+            return SAFE;
+        }
+        let exact =
+            Claim::all([&a, &b].map(|side| self.affinity.holds(&side.form, Some(side.pointer))));
+        if let Some(distances) = self.constant_distances(&a, &b) {
+            let only_overwrites = ahead.inst.op == Op::Store && behind.inst.op == Op::Store;
+            return match distances.iter().min_by_key(|distance| distance.abs()) {
+                Some(distance) if ahead.is_certain && behind.is_certain && !only_overwrites => {
+                    Verdict::Certain { distance: distance.abs() }
+                }
+                _ if distances.iter().any(|&distance| distance > 0) || exact == Claim::FALSE => {
+                    Verdict::CheckUnless(Claim::FALSE)
+                }
+                _ => Verdict::SafeIf(exact),
+            };
+        }
+        let trails = if is_once { self.trails(&a, &b) } else { None };
+        let moves_alike = self.lane_step(&a).is_some() && self.lane_step(&a) == self.lane_step(&b);
+        let is_expected =
+            trails.is_some() || moves_alike && [&a, &b].iter().all(|side| self.is_orderly(side));
+        match Claim::all([exact, trails.unwrap_or_else(|| self.apart(&a, &b))]) {
+            claim @ Claim::Known(true) => Verdict::SafeIf(claim),
+            claim if is_expected && claim != Claim::FALSE => Verdict::SafeIf(claim),
+            claim => Verdict::CheckUnless(claim),
+        }
+    }
+
+    /// Whether the two never overlap within one iteration.
+    pub fn are_apart_in_iteration(&self, a: &Access, b: &Access) -> bool {
+        let (Some((p, p_size)), Some((q, q_size))) = (a.place, b.place) else { return false };
+        let gap = self.affinity.form(p).minus(&self.affinity.form(q));
+        let is_constant = gap.terms.is_empty() && gap.extensions.is_empty() && !a.shares_loop(b);
+        is_constant && gap.fixed.as_constant().is_some_and(|gap| gap >= q_size || gap <= -p_size)
+    }
+
+    fn counter(&self) -> Value {
+        self.foreach.blocks[0].params[0]
+    }
+
+    fn lane_step<'s>(&self, side: &'s Side) -> Option<&'s Polynomial> {
+        side.form.terms.get(&self.counter())
+    }
+
+    /// The most iterations that lie between two lanes of a gang.
+    fn widest_distance(&self) -> i64 {
+        self.affinity.ranges.of(self.counter()).unsigned.max.min(i128::from(MAX_LANES) - 1) as i64
+    }
+
+    /// Whether its address is made only of counters and variables of loops, and not of data.
+    fn is_orderly(&self, side: &Side) -> bool {
+        side.form.terms.keys().all(|&atom| self.affinity.defs.expression(atom).is_none())
+    }
+
+    /// Whether they are different fields of the elements of one array, whatever the indices.
+    fn are_other_fields(&self, a: &Side, b: &Side) -> bool {
+        let defs = self.affinity.defs;
+        let ((a_base, a_offsets), (b_base, b_offsets)) =
+            (defs.offsets(a.pointer), defs.offsets(b.pointer));
+        let (mut period, mut gap) = (0, 0i64);
+        for (offset, sign) in
+            a_offsets.iter().map(|o| (o, 1)).chain(b_offsets.iter().map(|o| (o, -1)))
+        {
+            match defs.signed_constant(offset.index) {
+                Some(index) => gap = gap.wrapping_add(index.wrapping_mul(offset.stride * sign)),
+                None => period = greatest_common_divisor(period, offset.stride.abs()),
+            }
+        }
+        let is_one_array = a_base == b_base && self.affinity.is_fixed(a_base);
+        is_one_array && period > 0 && (b.size..=period - a.size).contains(&gap.rem_euclid(period))
+    }
+
+    /// Whether its index is a narrow integer that differs in every lane, even if it wraps.
+    fn is_one_to_one(&self, side: &Side) -> bool {
+        let (base, mut offsets) = self.affinity.defs.offsets(side.pointer);
+        offsets.retain(|offset| !self.affinity.is_fixed(offset.index));
+        let &[offset] = offsets.as_slice() else { return false };
+        let Some((Op::Cast(Cast::ZeroExtend | Cast::SignExtend), &[narrow])) =
+            self.affinity.defs.expression(offset.index)
+        else {
+            return false;
+        };
+        let form = self.affinity.form(narrow);
+        let step = form.terms.get(&self.counter()).and_then(Polynomial::as_constant);
+        let modulus = 1 << self.affinity.defs.scalar(narrow).bits();
+        let differs = |step: i64| {
+            (1..=self.widest_distance()).all(|distance| step.wrapping_mul(distance) % modulus != 0)
+        };
+        let is_plain =
+            form.terms.len() == 1 && form.extensions.is_empty() && self.affinity.is_fixed(base);
+        is_plain && offset.stride.abs() >= side.size && step.is_some_and(differs)
+    }
+
+    /// If they are a constant apart, each number of iterations by which `a` meets an earlier `b`.
+    fn constant_distances(&self, a: &Side, b: &Side) -> Option<Vec<i64>> {
+        let gap = a.form.fixed.minus(&b.form.fixed).as_constant()?;
+        let step = self
+            .lane_step(a)
+            .filter(|_| a.form.terms.len() == 1 && a.form.terms == b.form.terms)?
+            .as_constant()?;
+        let meets = |distance: i64| {
+            (1 - a.size..b.size).contains(&gap.wrapping_add(step.wrapping_mul(distance)))
+        };
+        let widest = self.widest_distance();
+        Some((-widest..=widest).filter(|&distance| distance != 0 && meets(distance)).collect())
+    }
+
+    /// For a compaction in place: that `b`, whose index is a count, never overtakes `a`.
+    fn trails(&self, a: &Side, b: &Side) -> Option<Claim> {
+        let step = self.lane_step(a).filter(|_| a.form.terms.len() == 1)?.as_constant()?;
+        let (&count, stride) =
+            b.form.terms.first_key_value().filter(|_| b.form.terms.len() == 1)?;
+        let (stride, chain) =
+            (stride.as_constant()?, self.chains.iter().find(|chain| chain.param == count)?);
+        let keeps_up = stride > 0
+            && chain.growth(self.affinity)?.checked_mul(stride)? <= step
+            && step >= b.size;
+        let start = Number::unsigned(self.foreach.args[1 + chain.index]);
+        let lead =
+            self.affinity.number(&a.form.fixed.minus(&b.form.fixed)) - start.clone() * stride;
+        let reach = Extent::stepping(step.into(), 0, Number::unsigned(self.foreach.args[0]));
+        let fits = [
+            start.is(Compare::ULe, LIMIT / stride.max(1)),
+            lead.is(Compare::ULe, LIMIT),
+            reach.holds,
+        ];
+        // A narrower count is read as signed, and could seem to fall.
+        (keeps_up && self.affinity.defs.scalar(count).bits() == 64).then(|| Claim::all(fits))
+    }
+
+    /// That the addresses of `a` stay clear of those that `b` has in earlier lanes.
+    ///
+    /// They do if the two lie to either side of each other: outright, or as columns of a matrix
+    /// whose rows some loop steps through.
+    fn apart(&self, a: &Side, b: &Side) -> Claim {
+        let mut rows: Vec<&Polynomial> =
+            a.form.terms.values().chain(b.form.terms.values()).collect();
+        rows.retain(|row| {
+            Some(*row) != self.lane_step(a)
+                && row.as_constant().is_none_or(|row| row.abs() > a.size)
+        });
+        rows.sort_unstable();
+        rows.dedup();
+        let fixed_width = Number::Const(self.widest_distance());
+        let exact_width = Number::unsigned(self.foreach.args[0])
+            .with(Binary::USubSat, 1)
+            .with(Binary::UMin, fixed_width.clone());
+        let tests = |widest: &Number| {
+            let rows = [None].into_iter().chain(rows.iter().copied().map(Some));
+            Claim::any(rows.map(|row| self.apart_in_row(a, b, row, widest.clone())))
+        };
+        Some(tests(&fixed_width))
+            .filter(|claim| *claim == Claim::TRUE)
+            .unwrap_or_else(|| tests(&exact_width))
+    }
+
+    fn apart_in_row(&self, a: &Side, b: &Side, row: Option<&Polynomial>, widest: Number) -> Claim {
+        let within_row = |polynomial: &Polynomial| {
+            row.map_or(polynomial.clone(), |row| {
+                polynomial.minus(&polynomial.quotient(row).times(row))
+            })
+        };
+        let shared_step = self.lane_step(a).filter(|&step| Some(step) == self.lane_step(b));
+        let extent = |side: &Side,
+                      fixed: Polynomial,
+                      reduce: &dyn Fn(&Polynomial) -> Polynomial| {
+            let terms = side
+                .form
+                .terms
+                .iter()
+                .filter(|(atom, _)| shared_step.is_none() || **atom != self.counter());
+            let terms =
+                terms.map(|(&atom, step)| (atom, reduce(step))).filter(|(_, step)| !step.is_zero());
+            let form = Affine { terms: terms.collect(), ..Affine::fixed(reduce(&fixed)) };
+            self.affinity.extent(&form, Some(side.pointer))
+        };
+        let gap = |reduce: &dyn Fn(&Polynomial) -> Polynomial| {
+            let fixed = a.form.fixed.minus(&b.form.fixed);
+            extent(a, fixed, reduce).plus(extent(b, Polynomial::default(), reduce).negated())
+        };
+        let mut columns = gap(&within_row);
+        if let Some(step) = shared_step {
+            columns = columns.plus(Extent::stepping(
+                self.affinity.number(step),
+                1,
+                widest.with(Binary::USubSat, 1),
+            ));
+        }
+        let to_one_side = Claim::any([
+            columns.clone().within(b.size, 8 * LIMIT),
+            columns.clone().within(-8 * LIMIT, -a.size),
+        ]);
+        let Some(row) = row else { return to_one_side };
+        let rows = gap(&|polynomial| polynomial.quotient(row));
+        let most_rows = rows.last().abs().with(Binary::UMax, rows.first.abs());
+        let row = self.affinity.number(row).abs();
+        Claim::all([
+            to_one_side,
+            rows.holds,
+            Extent::stepping(row.clone(), 0, most_rows).holds,
+            (columns.last() + a.size).is(Compare::SLe, row.clone()),
+            (Number::Const(b.size) - columns.first).is(Compare::SLe, row),
+        ])
+    }
+}
+
+fn greatest_common_divisor(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}

@@ -1,0 +1,225 @@
+//! Which values depend on which, through data, control flow and private memory.
+//!
+//! It is a graph, so one search answers both "what varies by lane?" and "what depends on this
+//! accumulator?". Nothing flows from one iteration of a `foreach` to the next, or out of it: its
+//! results mean what they would in order.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Defs, Effects, Root, Roots};
+use crate::ir::{Block, Edge, Inst, Jump, Op, Schedule, Value, Variability};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// For a local's address, this also stands for what the local holds.
+    Value(Value),
+    /// Which jump takes this edge, and when.
+    Edge(Edge),
+}
+
+#[derive(Debug)]
+pub struct Influence {
+    arcs: FxHashMap<Node, Vec<Node>>,
+}
+
+/// What some seeds influence. Each node has the one before it on a shortest path.
+#[derive(Debug)]
+pub struct Reach(FxHashMap<Node, Option<Node>>);
+
+impl Reach {
+    pub fn has(&self, value: Value) -> bool {
+        self.0.contains_key(&Node::Value(value))
+    }
+
+    pub fn has_edge(&self, edge: Edge) -> bool {
+        self.0.contains_key(&Node::Edge(edge))
+    }
+
+    pub fn has_any(&self, values: &[Value]) -> bool {
+        values.iter().any(|&value| self.has(value))
+    }
+
+    /// The path from `value` back to a seed.
+    pub fn path(&self, value: Value) -> Vec<Node> {
+        std::iter::successors(Some(Node::Value(value)), |node| *self.0.get(node)?).collect()
+    }
+}
+
+impl Influence {
+    pub fn new(defs: &Defs, roots: &Roots, effects: &Effects) -> Influence {
+        let mut builder = GraphBuilder {
+            defs,
+            roots,
+            effects,
+            arcs: FxHashMap::default(),
+            open: Vec::new(),
+            local_depths: FxHashMap::default(),
+            taken_repeatedly: FxHashSet::default(),
+        };
+        builder.block(&defs.function.body);
+        Influence { arcs: builder.arcs }
+    }
+
+    pub fn reach(&self, seeds: impl IntoIterator<Item = Value>) -> Reach {
+        let mut queue: VecDeque<Node> = seeds.into_iter().map(Node::Value).collect();
+        let mut reached: FxHashMap<_, _> = queue.iter().map(|&seed| (seed, None)).collect();
+        while let Some(node) = queue.pop_front() {
+            for &next in self.arcs.get(&node).into_iter().flatten() {
+                if let Entry::Vacant(entry) = reached.entry(next) {
+                    entry.insert(Some(node));
+                    queue.push_back(next);
+                }
+            }
+        }
+        Reach(reached)
+    }
+}
+
+struct GraphBuilder<'a> {
+    defs: &'a Defs<'a>,
+    roots: &'a Roots,
+    effects: &'a Effects,
+    arcs: FxHashMap<Node, Vec<Node>>,
+    /// The regions around the current block, outermost first.
+    open: Vec<&'a Inst>,
+    /// How many regions are around each local.
+    local_depths: FxHashMap<Value, usize>,
+    /// The edges with a jump that comes out of a loop, which lanes may take at different times.
+    taken_repeatedly: FxHashSet<Edge>,
+}
+
+fn keeps_order(inst: &Inst) -> bool {
+    matches!(inst.op, Op::For { schedule: Schedule::Gang | Schedule::Tiled, .. })
+}
+
+fn edges(region: &Inst) -> [Edge; 2] {
+    [Edge::Leave(region.label()), Edge::Repeat(region.label())]
+}
+
+impl<'a> GraphBuilder<'a> {
+    fn arc(&mut self, from: Node, to: Node) {
+        self.arcs.entry(from).or_default().push(to);
+    }
+
+    fn feed(&mut self, from: &[Value], to: Node) {
+        from.iter().for_each(|&value| self.arc(Node::Value(value), to));
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        for inst in &block.insts {
+            match inst.op {
+                _ if !inst.blocks.is_empty() => self.region(inst),
+                Op::Local { declared: Variability::Shared, .. } => {}
+                Op::Local { .. } => _ = self.local_depths.insert(inst.results[0], self.open.len()),
+                Op::Across(_) => {}
+                _ => inst
+                    .results
+                    .iter()
+                    .for_each(|&result| self.feed(&inst.args, Node::Value(result))),
+            }
+            if self.effects.of(inst).writes {
+                self.write(inst);
+            }
+        }
+        self.jump(&block.end);
+    }
+
+    fn write(&mut self, inst: &Inst) {
+        for root in self.roots.touched_by(inst) {
+            let Root::Local(local) = root else { continue };
+            let between = self.local_depths.get(&local).and_then(|&depth| self.open.get(depth..));
+            // The iterations of a `foreach` share a local from outside it.
+            let Some(between) =
+                between.filter(|regions| !regions.iter().any(|region| region.op.is_foreach()))
+            else {
+                continue;
+            };
+            for edge in between.iter().flat_map(|region| edges(region)).collect::<Vec<_>>() {
+                self.arc(Node::Edge(edge), Node::Value(local));
+            }
+            self.feed(&inst.args, Node::Value(local));
+        }
+    }
+
+    fn jump(&mut self, jump: &Jump) {
+        let Some(edge) = jump.to else { return };
+        let target = self.open.iter().position(|region| region.label() == edge.label());
+        let crossed = &self.open[target.map_or(0, |depth| depth + 1)..];
+        if crossed.iter().any(|region| keeps_order(region)) {
+            return;
+        }
+        let leaves_loop = target.is_some_and(|depth| self.open[depth].op.is_loop())
+            && matches!(edge, Edge::Leave(_));
+        if leaves_loop || crossed.iter().any(|region| region.op.is_loop()) {
+            self.taken_repeatedly.insert(edge);
+        }
+        let mut deciders: Vec<Edge> = crossed.iter().flat_map(|region| edges(region)).collect();
+        deciders.extend(leaves_loop.then_some(Edge::Repeat(edge.label())));
+        deciders.into_iter().for_each(|decider| self.arc(Node::Edge(decider), Node::Edge(edge)));
+        if let Some(region) =
+            target.map(|depth| self.open[depth]).filter(|region| !keeps_order(region))
+        {
+            let receivers = match edge {
+                Edge::Leave(_) => &region.results[..],
+                Edge::Repeat(_) => region.carried(),
+            };
+            jump.args
+                .iter()
+                .zip(receivers)
+                .for_each(|(&arg, &receiver)| self.feed(&[arg], Node::Value(receiver)));
+        }
+    }
+
+    fn region(&mut self, inst: &'a Inst) {
+        self.open.push(inst);
+        inst.blocks.iter().for_each(|block| self.block(block));
+        self.open.pop();
+
+        let [leave, repeat] = edges(inst);
+        let (controls, starts) = inst.args.split_at(inst.controls().len());
+        let carried = inst.carried();
+        self.feed(controls, Node::Edge(leave));
+        starts
+            .iter()
+            .zip(carried)
+            .for_each(|(&start, &param)| self.feed(&[start], Node::Value(param)));
+        if keeps_order(inst) {
+            starts
+                .iter()
+                .zip(&inst.results)
+                .for_each(|(&start, &result)| self.feed(&[start], Node::Value(result)));
+            return;
+        }
+        self.merge(repeat, carried);
+        if let Op::For { .. } = inst.op {
+            for (&param, &result) in carried.iter().zip(&inst.results) {
+                self.feed(&[param], Node::Value(result));
+                self.arc(Node::Edge(leave), Node::Value(result));
+            }
+        } else {
+            self.merge(leave, &inst.results);
+        }
+    }
+
+    /// Makes an edge influence those of its receivers whose value depends on the jump.
+    fn merge(&mut self, edge: Edge, receivers: &[Value]) {
+        for (index, &receiver) in receivers.iter().enumerate() {
+            if self.taken_repeatedly.contains(&edge) || passes_several(self.defs, edge, index) {
+                self.arc(Node::Edge(edge), Node::Value(receiver));
+            }
+        }
+    }
+}
+
+/// Whether the jumps along an edge differ in the argument at `index`.
+fn passes_several(defs: &Defs, edge: Edge, index: usize) -> bool {
+    let mut values = defs
+        .jumps(edge)
+        .iter()
+        .map(|jump| jump.args[index])
+        .filter(|&value| !defs.is_arbitrary(value));
+    values.next().is_some_and(|first| values.any(|value| value != first))
+}

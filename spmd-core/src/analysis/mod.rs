@@ -1,0 +1,65 @@
+//! Facts about the IR. Nothing here changes it.
+
+mod affine;
+mod bound;
+mod claim;
+mod defs;
+pub mod dependence;
+mod effects;
+mod gang;
+mod influence;
+mod liveness;
+mod polynomial;
+mod range;
+mod roots;
+mod shape;
+mod uniformity;
+
+use std::cell::OnceCell;
+
+pub use affine::{Affine, Affinity, Extent, LIMIT};
+pub use claim::{Claim, Number};
+pub use defs::{Def, Defs, Offset};
+pub use effects::Effects;
+pub use gang::{Gang, check_lane_memory};
+pub use influence::{Influence, Node, Reach};
+pub use liveness::{Live, Liveness};
+pub use polynomial::Polynomial;
+pub use range::{Interval, Range, Ranges};
+pub use roots::{Root, RootSet, Roots};
+pub use shape::{Entrance, Shape, Shapes, linear_stride};
+pub use uniformity::check_uniformity;
+
+use crate::ir::{Inst, Module};
+
+/// The analyses of a module's entry function that the passes over its `foreach` loops share.
+pub struct Facts<'a> {
+    pub module: &'a Module,
+    pub defs: Defs<'a>,
+    pub effects: Effects,
+    pub roots: Roots,
+    pub ranges: Ranges,
+    influence: OnceCell<Influence>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let defs = Defs::new(&module.functions[module.entry]);
+        Facts {
+            module,
+            effects: Effects::new(module),
+            roots: Roots::new(&defs),
+            ranges: Ranges::new(&defs),
+            influence: OnceCell::new(),
+            defs,
+        }
+    }
+
+    pub fn influence(&self) -> &Influence {
+        self.influence.get_or_init(|| Influence::new(&self.defs, &self.roots, &self.effects))
+    }
+
+    pub fn affinity(&self, the_loop: &Inst) -> Affinity<'_> {
+        Affinity::new(&self.defs, &self.ranges, the_loop)
+    }
+}

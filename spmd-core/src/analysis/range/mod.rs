@@ -1,0 +1,260 @@
+//! The range of each integer, in the lanes that are active where it is computed.
+
+mod interval;
+
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+pub use interval::{Interval, Range};
+use rustc_hash::FxHashMap;
+
+use super::Defs;
+use crate::ir::{Binary, Block, Cast, Compare, Edge, Inst, Op, Scalar, Unary, Value};
+
+/// The walk in which a carried value that still grows is widened to the ends of its type.
+const WIDEN_AT: usize = 2;
+/// The walk in which all carried values are given up on.
+const GIVE_UP_AT: usize = 8;
+
+#[derive(Debug)]
+pub struct Ranges {
+    defined: IndexVec<Value, Range>,
+    /// By the result of an instruction, the ranges of its arguments there.
+    arguments: FxHashMap<Value, Vec<Range>>,
+    /// By pointer, what holds at every load or store through it.
+    orderings: FxHashMap<Value, Vec<Orderings>>,
+}
+
+/// A list of pairs whose first value is below the second, read as unsigned.
+type Orderings = Option<Rc<Ordering>>;
+
+#[derive(Debug)]
+struct Ordering {
+    less: Value,
+    greater: Value,
+    rest: Orderings,
+}
+
+impl Ranges {
+    pub fn new(defs: &Defs) -> Ranges {
+        let full: IndexVec<Value, Range> =
+            defs.function.names.values.iter().map(|ty| Range::full(ty.scalar)).collect();
+        let mut carried = FxHashMap::default();
+        for round in 0.. {
+            let mut walk = Walk {
+                defs,
+                ranges: Ranges {
+                    defined: full.clone(),
+                    arguments: FxHashMap::default(),
+                    orderings: FxHashMap::default(),
+                },
+                current: full.clone(),
+                refined: Vec::new(),
+                orderings: None,
+                passed: FxHashMap::default(),
+                carried: &mut carried,
+                round,
+                settled: true,
+            };
+            walk.block(&defs.function.body, |_| {});
+            if walk.settled {
+                return walk.ranges;
+            }
+        }
+        unreachable!("full ranges cannot grow")
+    }
+
+    pub fn of(&self, value: Value) -> Range {
+        self.defined[value]
+    }
+
+    /// The range of an argument of the instruction that gives `result`. Conditions there may make
+    /// it tighter than [`Self::of`].
+    pub fn of_argument(&self, result: Value, index: usize) -> Range {
+        self.arguments[&result][index]
+    }
+
+    /// The values that `value` is below wherever `pointer` is accessed.
+    pub fn bounds_at(&self, pointer: Value, value: Value) -> Vec<Value> {
+        let bounds = |orderings: &Orderings| -> Vec<Value> {
+            let pairs =
+                std::iter::successors(orderings.as_deref(), |ordering| ordering.rest.as_deref());
+            pairs.filter(|pair| pair.less == value).map(|pair| pair.greater).collect()
+        };
+        let each_access = self.orderings.get(&pointer).into_iter().flatten().map(bounds);
+        each_access
+            .reduce(|all, these| all.into_iter().filter(|bound| these.contains(bound)).collect())
+            .unwrap_or_default()
+    }
+}
+
+struct Walk<'a> {
+    defs: &'a Defs<'a>,
+    ranges: Ranges,
+    current: IndexVec<Value, Range>,
+    /// The ranges that conditions have tightened, as they were before.
+    refined: Vec<(Value, Range)>,
+    orderings: Orderings,
+    /// All that the jumps so far pass along each edge.
+    passed: FxHashMap<Edge, Vec<Range>>,
+    /// What earlier walks saw of each carried value.
+    carried: &'a mut FxHashMap<Value, Range>,
+    round: usize,
+    settled: bool,
+}
+
+impl Walk<'_> {
+    fn all(&self, values: &[Value]) -> Vec<Range> {
+        values.iter().map(|&value| self.current[value]).collect()
+    }
+
+    fn define(&mut self, value: Value, range: Range) {
+        (self.current[value], self.ranges.defined[value]) = (range, range);
+    }
+
+    fn block(&mut self, block: &Block, enter: impl FnOnce(&mut Self)) {
+        let (mark, orderings) = (self.refined.len(), self.orderings.clone());
+        enter(self);
+        block.insts.iter().for_each(|inst| self.inst(inst));
+        if let Some(edge) = block.end.to {
+            let mut ranges = self.all(&block.end.args);
+            let earlier = self.passed.get(&edge).into_iter().flatten();
+            ranges
+                .iter_mut()
+                .zip(earlier)
+                .for_each(|(range, &earlier)| *range = range.join(earlier));
+            self.passed.insert(edge, ranges);
+        }
+        self.refined.drain(mark..).rev().for_each(|(value, range)| self.current[value] = range);
+        self.orderings = orderings;
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        match inst.op {
+            Op::If(label) => self.branch(inst, Edge::Leave(label)),
+            Op::Scope(_) => self.block(&inst.blocks[0], |_| {}),
+            Op::Loop(_) | Op::For { .. } => self.repeat(inst),
+            Op::Check(_) | Op::Stop => self.assume(inst.args[0], true),
+            Op::Load | Op::Store | Op::Update(_) => {
+                self.ranges.orderings.entry(inst.args[0]).or_default().push(self.orderings.clone())
+            }
+            _ => {
+                let &[result] = inst.results.as_slice() else { return };
+                let args = self.all(&inst.args);
+                self.define(result, self.transfer(inst, &args));
+                self.ranges.arguments.insert(result, args);
+            }
+        }
+        let leaves = inst.op.label().and_then(|label| self.passed.remove(&Edge::Leave(label)));
+        inst.results
+            .iter()
+            .zip(leaves.into_iter().flatten())
+            .for_each(|(&result, range)| self.define(result, range));
+    }
+
+    fn transfer(&self, inst: &Inst, args: &[Range]) -> Range {
+        let scalar = self.defs.scalar(inst.results[0]);
+        let exactly = |bits: u64| Range::between(scalar, bits.into(), bits.into());
+        match (inst.op, args) {
+            (Op::Const(bits), _) => exactly(bits),
+            (Op::LaneIndex, _) => {
+                Range::between(scalar, 0, i128::from(crate::options::MAX_LANES) - 1)
+            }
+            (Op::Copy | Op::MakeVarying, &[x]) => x,
+            (Op::Select, &[_, x, y]) => x.join(y),
+            (Op::Unary(op), &[x]) => Range::unary(op, scalar, x),
+            (Op::Binary(op), &[x, y]) => Range::binary(op, scalar, x, y),
+            (Op::Cast(op), &[x]) => Range::cast(op, scalar, x),
+            (Op::Compare(op), &[x, y]) if !op.takes_floats() => Range::compare(op, x, y)
+                .map_or(Range::full(scalar), |outcome| exactly(outcome.into())),
+            _ => Range::full(scalar),
+        }
+    }
+
+    fn branch(&mut self, inst: &Inst, leave: Edge) {
+        let condition = inst.args[0];
+        for (arm, truth) in inst.blocks.iter().zip([true, false]) {
+            self.block(arm, |this| this.assume(condition, truth));
+        }
+        // After a guard, the condition is that of the only arm that leaves.
+        let leaving = inst.blocks.iter().position(|arm| arm.end.to == Some(leave));
+        if let (Some(arm), [_]) = (leaving, self.defs.jumps(leave)) {
+            self.assume(condition, arm == 0);
+        }
+    }
+
+    fn repeat(&mut self, inst: &Inst) {
+        let (body, dims) = (&inst.blocks[0], inst.op.dims());
+        for (index, (&param, &arg)) in body.params.iter().zip(&inst.args).enumerate() {
+            let (scalar, start) = (self.defs.scalar(param), self.current[arg]);
+            let range = match self.carried.get(&param) {
+                _ if index < dims => Range::between(scalar, 0, (start.unsigned.max - 1).max(0)),
+                _ if self.round >= GIVE_UP_AT => Range::full(scalar),
+                seen => seen.map_or(start, |&seen| seen.join(start)),
+            };
+            self.define(param, range);
+        }
+        self.block(body, |_| {});
+        let repeats = self.passed.remove(&Edge::Repeat(inst.label())).unwrap_or_default();
+        for (&param, next) in body.params[dims..].iter().zip(repeats) {
+            let (assumed, grown) = (self.current[param], self.current[param].join(next));
+            self.settled &= grown == assumed;
+            let widened = assumed.widen(grown, self.defs.scalar(param));
+            self.carried.insert(param, if self.round >= WIDEN_AT { widened } else { grown });
+        }
+        if dims > 0 {
+            let finals = self.all(&body.params[dims..]);
+            inst.results.iter().zip(finals).for_each(|(&result, range)| self.define(result, range));
+        }
+    }
+
+    fn assume(&mut self, condition: Value, truth: bool) {
+        // Conditions share parts, so without this a walk over them could take exponential time.
+        if self.current[condition].constant().is_some() {
+            return;
+        }
+        self.refine(condition, Range::between(Scalar::Bool, truth.into(), truth.into()));
+        match (self.defs.expression(condition), truth) {
+            (Some((Op::Unary(Unary::Not), &[x])), _) => self.assume(x, !truth),
+            (Some((Op::Binary(Binary::And), &[x, y])), true)
+            | (Some((Op::Binary(Binary::Or), &[x, y])), false) => {
+                self.assume(x, truth);
+                self.assume(y, truth);
+            }
+            (Some((Op::Compare(op), &[x, y])), _) if self.defs.scalar(x).is_int() => {
+                match op.negated_and_swapped() {
+                    Some(opposite) if !truth && matches!(op, Compare::Eq | Compare::Ne) => {
+                        self.assume_comparison(opposite, x, y)
+                    }
+                    Some(opposite) if !truth => self.assume_comparison(opposite, y, x),
+                    _ => self.assume_comparison(op, x, y),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn assume_comparison(&mut self, op: Compare, x: Value, y: Value) {
+        let (for_x, for_y) =
+            Range::refine(op, self.defs.scalar(x), self.current[x], self.current[y]);
+        self.refine(x, for_x);
+        self.refine(y, for_y);
+        if op == Compare::ULt || op == Compare::SLt && for_x.signed.min >= 0 {
+            self.orderings =
+                Some(Rc::new(Ordering { less: x, greater: y, rest: self.orderings.take() }));
+        }
+    }
+
+    fn refine(&mut self, value: Value, range: Range) {
+        self.refined.push((value, std::mem::replace(&mut self.current[value], range)));
+        if let Some((Op::Cast(Cast::ZeroExtend | Cast::SignExtend), &[narrow])) =
+            self.defs.expression(value)
+        {
+            let scalar = self.defs.scalar(narrow);
+            self.refine(
+                narrow,
+                self.current[narrow].meet(Range::cast(Cast::Truncate, scalar, range), scalar),
+            );
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Which objects each pointer may point into.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::{Def, Defs};
+use crate::ir::{Inst, Op, Scalar, Value};
+
+/// An object in memory. Constant tables are left out, as nothing writes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Root {
+    /// All that can be reached through this parameter of the function.
+    Param(Value),
+    Local(Value),
+}
+
+pub type RootSet = BTreeSet<Root>;
+
+#[derive(Debug, Default)]
+pub struct Roots {
+    pointers: FxHashMap<Value, RootSet>,
+    /// Where the pointers that are stored in each object may point.
+    contents: FxHashMap<Root, RootSet>,
+    changed: bool,
+}
+
+impl Roots {
+    pub fn new(defs: &Defs) -> Roots {
+        let mut roots = Roots { changed: true, ..Roots::default() };
+        let body = &defs.function.body;
+        for &param in body.params.iter().filter(|&&param| defs.scalar(param) == Scalar::Ptr) {
+            roots.pointers.insert(param, [Root::Param(param)].into());
+            roots.contents.insert(Root::Param(param), [Root::Param(param)].into());
+        }
+        while std::mem::take(&mut roots.changed) {
+            body.walk(&mut |inst| roots.visit(defs, inst));
+        }
+        roots
+    }
+
+    pub fn of(&self, pointer: Value) -> RootSet {
+        self.of_all(&[pointer])
+    }
+
+    /// The objects that an instruction may read or write.
+    pub fn touched_by(&self, inst: &Inst) -> RootSet {
+        match inst.op {
+            Op::Call(_) => self.reachable(&inst.args),
+            op if op == Op::Load || op.writes() => self.of(inst.args[0]),
+            _ => RootSet::new(),
+        }
+    }
+
+    fn of_all(&self, values: &[Value]) -> RootSet {
+        values.iter().filter_map(|value| self.pointers.get(value)).flatten().copied().collect()
+    }
+
+    fn behind(&self, roots: &RootSet) -> RootSet {
+        roots.iter().filter_map(|root| self.contents.get(root)).flatten().copied().collect()
+    }
+
+    fn reachable(&self, values: &[Value]) -> RootSet {
+        let mut reached = self.of_all(values);
+        while grow(&mut reached.clone(), self.behind(&reached)) {
+            reached.extend(self.behind(&reached));
+        }
+        reached
+    }
+
+    fn visit(&mut self, defs: &Defs, inst: &Inst) {
+        let stored = match inst.op {
+            Op::Store => self.of(inst.args[1]),
+            Op::Call(_) => self.reachable(&inst.args),
+            _ => RootSet::new(),
+        };
+        if !stored.is_empty() {
+            for root in self.touched_by(inst) {
+                self.changed |= grow(self.contents.entry(root).or_default(), stored.clone());
+            }
+        }
+        let params = inst.blocks.iter().flat_map(|block| &block.params);
+        for &value in
+            params.chain(&inst.results).filter(|&&value| defs.scalar(value) == Scalar::Ptr)
+        {
+            let found = match (defs.def(value), inst.op) {
+                (Def::Inst(_), Op::Local { .. }) => [Root::Local(value)].into(),
+                (Def::Inst(_), Op::Load) => self.behind(&self.of(inst.args[0])),
+                (Def::Inst(_), Op::Call(_)) => self.reachable(&inst.args),
+                (Def::Inst(_), _) => self.of_all(&inst.args),
+                _ => self.of_all(&defs.sources(value)),
+            };
+            self.changed |= grow(self.pointers.entry(value).or_default(), found);
+        }
+    }
+}
+
+/// Gives whether the set grew.
+fn grow(set: &mut RootSet, more: RootSet) -> bool {
+    let before = set.len();
+    set.extend(more);
+    set.len() > before
+}

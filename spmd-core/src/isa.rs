@@ -1,0 +1,69 @@
+//! What the compiler needs to know of each instruction set.
+
+use crate::ir::Scalar;
+use crate::options::Target;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Isa {
+    pub target: Target,
+    pub vector_bits: u32,
+    pub vector_registers: u32,
+    /// Whether masks have registers of their own. If not, they are vectors of all-ones and zeros.
+    pub has_mask_registers: bool,
+    /// Whether it has instructions for `floor` and its kin.
+    pub rounds: bool,
+    /// The narrowest elements that it loads and stores under a mask, if any.
+    masked_access_bits: Option<u32>,
+    /// The narrowest elements that it packs within a register, if any.
+    packing_bits: Option<u32>,
+}
+
+impl Isa {
+    /// `None` for `generic-1`, which is rustc's to compile.
+    pub fn of(target: Target) -> Option<Isa> {
+        let sse2 = Isa {
+            target,
+            vector_bits: 128,
+            vector_registers: 16,
+            has_mask_registers: false,
+            rounds: false,
+            masked_access_bits: None,
+            packing_bits: None,
+        };
+        let sse4 = Isa { rounds: true, ..sse2 };
+        let avx2 =
+            Isa { vector_bits: 256, masked_access_bits: Some(32), packing_bits: Some(32), ..sse4 };
+        let skx = Isa {
+            vector_bits: 512,
+            vector_registers: 32,
+            has_mask_registers: true,
+            masked_access_bits: Some(8),
+            ..avx2
+        };
+        match target {
+            Target::Sse2 => Some(sse2),
+            Target::Sse4 => Some(sse4),
+            Target::Avx2 => Some(avx2),
+            Target::Avx512Skx => Some(skx),
+            Target::Avx512Icl => Some(Isa { packing_bits: Some(8), ..skx }),
+            _ => None,
+        }
+    }
+
+    pub fn masks_accesses_to(self, element: Scalar) -> bool {
+        self.masked_access_bits.is_some_and(|bits| element.bits() >= bits)
+    }
+
+    pub fn packs(self, element: Scalar, lanes: u16) -> bool {
+        let bits = element.bits() * u32::from(lanes);
+        (128..=self.vector_bits).contains(&bits)
+            && self.packing_bits.is_some_and(|bits| element.bits() >= bits)
+            && element != Scalar::Ptr
+    }
+
+    /// The CPU features that its code may use, which are those that dispatch tests for.
+    pub fn features(self) -> impl Iterator<Item = &'static str> {
+        let included = Target::ALL.iter().filter(move |&&other| other <= self.target);
+        included.flat_map(|target| target.added_features()).copied()
+    }
+}

@@ -1,0 +1,100 @@
+//! The static library of a kernel, with one object for each target.
+
+use std::io::{self, Cursor};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::{fs, process, thread};
+
+use ar_archive_writer::{
+    ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream,
+};
+
+use super::{Job, spawn};
+use crate::analysis::Gang;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Module, verify};
+use crate::isa::Isa;
+use crate::llvm::{self, Unit};
+use crate::options::{Platform, Width};
+use crate::pipeline;
+use crate::source::Span;
+
+/// Why no library can be made, if that is so.
+pub fn obstacle(platform: &Platform) -> Option<String> {
+    let is_supported = platform.triple.starts_with("x86_64-")
+        && platform.triple.contains("-linux-")
+        && platform.pointer_bits == 64;
+    (!is_supported).then(|| {
+        format!("spmd makes vector code for x86-64 Linux, and not for {}", platform.triple)
+    })
+}
+
+pub fn compiler_identity() -> String {
+    format!("{} {:?}", env!("SPMD_SOURCE_HASH"), llvm::version())
+}
+
+fn path(job: &Job) -> PathBuf {
+    job.platform.library_folder.join(format!("lib{}.a", job.name))
+}
+
+pub fn is_cached(job: &Job) -> bool {
+    path(job).exists()
+}
+
+pub fn write(job: &Job, prepared: &Module) -> Result<(), Diagnostic> {
+    let objects = compile_all(job, prepared).map_err(|problem| job.internal_error(&problem))?;
+    archive(job, objects).map_err(|error| {
+        Diagnostic::new(Span::KERNEL, format!("cannot write {}: {error}", path(job).display()))
+    })
+}
+
+/// Compiles the targets side by side. Gives each one's name and object.
+fn compile_all(job: &Job, prepared: &Module) -> Result<Vec<(String, Vec<u8>)>, String> {
+    let waiting = Mutex::new(job.targets.iter().rev());
+    let next = || waiting.lock().expect("taking a target does not panic").next().copied();
+    let work = || -> Vec<_> {
+        std::iter::from_fn(next).map(|(isa, width)| compile(job, prepared, isa, width)).collect()
+    };
+    let worker_count =
+        thread::available_parallelism().map_or(1, usize::from).min(job.targets.len());
+    let mut objects = thread::scope(|scope| {
+        let workers: Vec<_> = (0..worker_count).map(|_| spawn(scope, work)).collect();
+        let finished = workers
+            .into_iter()
+            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        finished.flatten().collect::<Result<Vec<_>, _>>()
+    })?;
+    objects.sort_unstable();
+    Ok(objects)
+}
+
+fn compile(
+    job: &Job,
+    prepared: &Module,
+    isa: Isa,
+    width: Option<Width>,
+) -> Result<(String, Vec<u8>), String> {
+    let (target, gang) = (isa.target.name(), Gang::choose(prepared, isa, width));
+    let module = pipeline::specialise(prepared, isa, gang, &job.observer(target));
+    let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
+    let unit =
+        Unit { module: &module, isa, gang, triple: &job.platform.triple, symbol: &job.symbol(isa) };
+    // Invalid input can crash LLVM, and rustc with it.
+    let object = verify(&module)
+        .and_then(|()| llvm::compile(&unit, job.platform.debug.dump.then_some(&dump)));
+    Ok((format!("{target}.o"), object.map_err(|problem| format!("for {target}: {problem}"))?))
+}
+
+fn archive(job: &Job, objects: Vec<(String, Vec<u8>)>) -> io::Result<()> {
+    let members: Vec<_> = objects
+        .into_iter()
+        .map(|(name, bytes)| NewArchiveMember::new(bytes, &DEFAULT_OBJECT_READER, name))
+        .collect();
+    let mut bytes = Cursor::new(Vec::new());
+    write_archive_to_stream(&mut bytes, &members, ArchiveKind::Gnu, false, None)?;
+    // Another build may be reading the library, or writing the same one.
+    let temporary = path(job).with_extension(format!("{}.tmp", process::id()));
+    fs::create_dir_all(&job.platform.library_folder)?;
+    fs::write(&temporary, bytes.into_inner())?;
+    fs::rename(temporary, path(job))
+}

@@ -1,0 +1,190 @@
+//! Operations on each lane by itself. None gets a flag that could make poison.
+
+use inkwell::values::{BasicValue, FastMathFlags};
+use inkwell::{FloatPredicate, IntPredicate};
+
+use super::Emitter;
+use super::raw::{Opcode, Val, int_type, vector_type};
+use crate::ir::{Binary, Cast, Compare, FloatMode, Inst, Op, Scalar, Type, Unary, Value};
+
+impl<'c> Emitter<'_, 'c> {
+    pub(super) fn compute(&self, inst: &Inst) -> Val<'c> {
+        let ty = self.ty(inst.results[0]);
+        match (inst.op, inst.args.as_slice()) {
+            (Op::Const(bits), _) => self.constant(ty, bits),
+            (Op::Arbitrary, _) => self.constant(ty, 0),
+            (Op::Table(table), _) => self.shared.tables[table].into(),
+            (Op::Copy, &[x]) => self.get(x),
+            (Op::Unary(op), &[x]) => self.unary(op, self.get(x), ty),
+            (Op::Binary(op), &[x, y]) => {
+                let value = self.binary(op, self.get(x), self.get(y), ty);
+                if let Some(built) =
+                    value.as_instruction_value().filter(|_| inst.op.obeys_float_mode())
+                {
+                    built
+                        .set_fast_math_flags(fast_math_flags(inst.float))
+                        .expect("it is float arithmetic");
+                }
+                value
+            }
+            (Op::Compare(op), &[x, y]) => {
+                self.kept(self.compare(op, self.plain(x), self.plain(y)), ty)
+            }
+            (Op::Cast(op), &[x]) => self.cast(op, self.plain(x), ty),
+            (Op::MulAdd, args) => self.raw.simple_intrinsic("fma", &self.get_all(args)),
+            (Op::Select, &[condition, x, y]) => {
+                self.raw.select(self.plain(condition), self.get(x), self.get(y))
+            }
+            (Op::Offset { stride }, &[pointer, index]) => self.offset(pointer, index, stride),
+            _ => self.across_lanes(inst, ty),
+        }
+    }
+
+    fn unary(&self, op: Unary, x: Val<'c>, ty: Type) -> Val<'c> {
+        let name = match op {
+            Unary::Not => {
+                return self.raw.binary(Opcode::LLVMXor, x, self.constant(ty, ty.scalar.ones()));
+            }
+            Unary::FNeg => return self.raw.negate_float(x),
+            Unary::SwapBytes if ty.scalar == Scalar::I8 => return x,
+            Unary::LeadingZeros | Unary::TrailingZeros => {
+                let (name, zero_is_poison) = (
+                    if op == Unary::LeadingZeros { "ctlz" } else { "cttz" },
+                    self.constant(Scalar::Bool, 0),
+                );
+                return self.raw.simple_intrinsic(name, &[x, zero_is_poison]);
+            }
+            Unary::CountOnes => "ctpop",
+            Unary::SwapBytes => "bswap",
+            Unary::ReverseBits => "bitreverse",
+            Unary::FAbs => "fabs",
+            Unary::Sqrt => "sqrt",
+            Unary::Floor => "floor",
+            Unary::Ceil => "ceil",
+            Unary::Trunc => "trunc",
+            Unary::RoundEven => "roundeven",
+        };
+        self.raw.simple_intrinsic(name, &[x])
+    }
+
+    fn binary(&self, op: Binary, x: Val<'c>, y: Val<'c>, ty: Type) -> Val<'c> {
+        use Opcode::*;
+        let raw = &self.raw;
+        let plain = |opcode| raw.binary(opcode, x, y);
+        let shift = |opcode| {
+            raw.binary(
+                opcode,
+                x,
+                raw.binary(LLVMAnd, y, self.constant(ty, u64::from(ty.scalar.bits()) - 1)),
+            )
+        };
+        let intrinsic = |name| raw.simple_intrinsic(name, &[x, y]);
+        let high_half = |extend| {
+            let wide = vector_type(int_type(raw.context, 2 * ty.scalar.bits()), ty.lanes);
+            let product = raw.binary(LLVMMul, raw.cast(extend, x, wide), raw.cast(extend, y, wide));
+            raw.cast(
+                LLVMTrunc,
+                raw.binary(LLVMLShr, product, raw.constant(wide, ty.scalar.bits().into())),
+                x.get_type(),
+            )
+        };
+        match op {
+            Binary::Add => plain(LLVMAdd),
+            Binary::Sub => plain(LLVMSub),
+            Binary::Mul => plain(LLVMMul),
+            Binary::UDiv => plain(LLVMUDiv),
+            Binary::SDiv => plain(LLVMSDiv),
+            Binary::URem => plain(LLVMURem),
+            Binary::SRem => plain(LLVMSRem),
+            Binary::And => plain(LLVMAnd),
+            Binary::Or => plain(LLVMOr),
+            Binary::Xor => plain(LLVMXor),
+            Binary::Shl => shift(LLVMShl),
+            Binary::LShr => shift(LLVMLShr),
+            Binary::AShr => shift(LLVMAShr),
+            Binary::RotateLeft => raw.simple_intrinsic("fshl", &[x, x, y]),
+            Binary::UMin => intrinsic("umin"),
+            Binary::UMax => intrinsic("umax"),
+            Binary::SMin => intrinsic("smin"),
+            Binary::SMax => intrinsic("smax"),
+            Binary::UAddSat => intrinsic("uadd.sat"),
+            Binary::SAddSat => intrinsic("sadd.sat"),
+            Binary::USubSat => intrinsic("usub.sat"),
+            Binary::SSubSat => intrinsic("ssub.sat"),
+            Binary::UMulHigh => high_half(LLVMZExt),
+            Binary::SMulHigh => high_half(LLVMSExt),
+            Binary::FAdd => plain(LLVMFAdd),
+            Binary::FSub => plain(LLVMFSub),
+            Binary::FMul => plain(LLVMFMul),
+            Binary::FDiv => plain(LLVMFDiv),
+            Binary::FRem => plain(LLVMFRem),
+            Binary::CopySign => intrinsic("copysign"),
+            Binary::FMin | Binary::FMax => unreachable!("`expand` has spelled these out"),
+        }
+    }
+
+    fn compare(&self, op: Compare, x: Val<'c>, y: Val<'c>) -> Val<'c> {
+        let ints = |predicate| self.raw.compare_ints(predicate, x, y);
+        let floats = |predicate| self.raw.compare_floats(predicate, x, y);
+        match op {
+            Compare::Eq => ints(IntPredicate::EQ),
+            Compare::Ne => ints(IntPredicate::NE),
+            Compare::ULt => ints(IntPredicate::ULT),
+            Compare::ULe => ints(IntPredicate::ULE),
+            Compare::SLt => ints(IntPredicate::SLT),
+            Compare::SLe => ints(IntPredicate::SLE),
+            Compare::FEq => floats(FloatPredicate::OEQ),
+            Compare::FNe => floats(FloatPredicate::UNE),
+            Compare::FLt => floats(FloatPredicate::OLT),
+            Compare::FLe => floats(FloatPredicate::OLE),
+        }
+    }
+
+    fn cast(&self, op: Cast, x: Val<'c>, to: Type) -> Val<'c> {
+        let cast = |opcode| self.raw.cast(opcode, x, self.shared.types.of(to));
+        match op {
+            Cast::Truncate => cast(Opcode::LLVMTrunc),
+            Cast::ZeroExtend => cast(Opcode::LLVMZExt),
+            Cast::SignExtend => cast(Opcode::LLVMSExt),
+            // The freeze also keeps a loose float mode from giving an index's check and its use
+            // two different values.
+            Cast::FittingToUnsigned => self.raw.freeze(cast(Opcode::LLVMFPToUI)),
+            Cast::FittingToSigned => self.raw.freeze(cast(Opcode::LLVMFPToSI)),
+            Cast::UnsignedToFloat => cast(Opcode::LLVMUIToFP),
+            Cast::SignedToFloat => cast(Opcode::LLVMSIToFP),
+            Cast::FloatResize if to.scalar == Scalar::F32 => cast(Opcode::LLVMFPTrunc),
+            Cast::FloatResize => cast(Opcode::LLVMFPExt),
+            Cast::Bits => cast(Opcode::LLVMBitCast),
+            Cast::Address => cast(Opcode::LLVMPtrToInt),
+            Cast::FloatToUnsigned | Cast::FloatToSigned => {
+                unreachable!("`expand` has spelled these out")
+            }
+        }
+    }
+
+    fn offset(&self, pointer: Value, index: Value, stride: i64) -> Val<'c> {
+        if let Ok(stride) = u32::try_from(stride) {
+            return self.raw.offset(self.get(pointer), self.get(index), stride);
+        }
+        let bytes = self.raw.binary(
+            Opcode::LLVMMul,
+            self.get(index),
+            self.constant(self.ty(index), stride.cast_unsigned()),
+        );
+        self.raw.offset(self.get(pointer), bytes, 1)
+    }
+}
+
+/// Never `nnan` or `ninf`, under which a NaN or an infinity is poison.
+fn fast_math_flags(mode: FloatMode) -> FastMathFlags {
+    match mode {
+        FloatMode::Strict => FastMathFlags::empty(),
+        FloatMode::Contract => FastMathFlags::AllowContract,
+        FloatMode::Fast => {
+            FastMathFlags::AllowContract
+                | FastMathFlags::AllowReassoc
+                | FastMathFlags::AllowReciprocal
+                | FastMathFlags::NoSignedZeros
+        }
+    }
+}

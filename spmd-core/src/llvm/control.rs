@@ -1,0 +1,226 @@
+//! Regions as basic blocks, and the ways into and out of a function.
+
+use inkwell::IntPredicate;
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{BasicMetadataValueEnum, InstructionValue, PhiValue};
+
+use super::Emitter;
+use super::raw::{Opcode, POSITIONED, Val};
+use crate::ir::{Block, Edge, FuncId, Inst, Op, Scalar, Site, Type, Value};
+
+/// The block that an edge goes to, and the values that it receives there.
+pub struct Landing<'c> {
+    block: BasicBlock<'c>,
+    phis: Vec<PhiValue<'c>>,
+}
+
+impl<'c> Emitter<'_, 'c> {
+    pub(super) fn function(mut self) {
+        let (source, start) = (self.source, self.new_block());
+        self.raw.builder.position_at_end(start);
+        self.define_all(&source.body.params, self.function.get_params());
+        self.allocate_locals();
+        let leave = Edge::Leave(source.label);
+        self.make_landing(leave, &source.results);
+        self.block(&source.body);
+        let results = self.land(leave);
+        if self.is_entry {
+            self.fill_cells(&results);
+        }
+        self.finish(self.raw.int32(0), &results);
+    }
+
+    fn new_block(&self) -> BasicBlock<'c> {
+        self.raw.context.append_basic_block(self.function, "")
+    }
+
+    fn here(&self) -> BasicBlock<'c> {
+        self.raw.builder.get_insert_block().expect(POSITIONED)
+    }
+
+    fn make_landing(&mut self, edge: Edge, types: &[Type]) {
+        let (here, block) = (self.here(), self.new_block());
+        self.raw.builder.position_at_end(block);
+        let phis = types
+            .iter()
+            .map(|&ty| self.raw.builder.build_phi(self.shared.types.of(ty), "").expect(POSITIONED));
+        self.landings.insert(edge, Landing { block, phis: phis.collect() });
+        self.raw.builder.position_at_end(here);
+    }
+
+    /// Goes on from where an edge arrives. Gives the values that it brings.
+    fn land(&mut self, edge: Edge) -> Vec<Val<'c>> {
+        let Landing { block, phis } = &self.landings[&edge];
+        // Source order is a good first layout.
+        block.move_after(self.here()).expect("both blocks are in the function");
+        self.raw.builder.position_at_end(*block);
+        phis.iter().map(|phi| phi.as_basic_value()).collect()
+    }
+
+    fn jump(&self, edge: Edge, args: &[Value]) {
+        let Landing { block, phis } = &self.landings[&edge];
+        phis.iter()
+            .zip(args)
+            .for_each(|(phi, &arg)| phi.add_incoming(&[(&self.get(arg), self.here())]));
+        self.raw.builder.build_unconditional_branch(*block).expect(POSITIONED);
+    }
+
+    fn block(&mut self, block: &Block) {
+        block.insts.iter().for_each(|inst| self.inst(inst));
+        match block.end.to {
+            Some(edge) => self.jump(edge, &block.end.args),
+            None => _ = self.raw.builder.build_unreachable().expect(POSITIONED),
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        let results = match inst.op {
+            Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
+            Op::Call(callee) => self.call(callee, &inst.args),
+            Op::Check(site) => return self.check(site, &inst.args),
+            Op::Print(site) => return self.print(site, &inst.args),
+            Op::Local { .. } => return,
+            op if op.writes() => return self.store(inst),
+            Op::Load | Op::MaskedLoad | Op::Gather { .. } => vec![self.load(inst)],
+            _ => vec![self.compute(inst)],
+        };
+        self.define_all(&inst.results, results);
+    }
+
+    fn region(&mut self, inst: &Inst) -> Vec<Val<'c>> {
+        let types =
+            |values: &[Value]| values.iter().map(|&value| self.ty(value)).collect::<Vec<_>>();
+        let (results, carried) = (types(&inst.results), types(inst.carried()));
+        let (leave, repeat) = (Edge::Leave(inst.label()), Edge::Repeat(inst.label()));
+        self.make_landing(leave, &results);
+        match inst.op {
+            Op::If(_) => self.branch(inst),
+            Op::Loop(_) => {
+                self.make_landing(repeat, &carried);
+                self.jump(repeat, &inst.args);
+                let values = self.land(repeat);
+                self.define_all(inst.carried(), values);
+                self.block(&inst.blocks[0]);
+            }
+            _ => self.block(&inst.blocks[0]),
+        }
+        self.land(leave)
+    }
+
+    fn branch(&mut self, inst: &Inst) {
+        let (starts, branch) = self.fork(self.get(inst.args[0]));
+        let only_fails = |arm: &Block, other: &Block| {
+            other.insts.is_empty()
+                && arm.end.to == other.end.to
+                && arm.insts.last().is_some_and(|last| matches!(last.op, Op::Check(_)))
+        };
+        if only_fails(&inst.blocks[1], &inst.blocks[0]) {
+            self.expect_true(branch);
+        }
+        for (arm, start) in inst.blocks.iter().zip(starts) {
+            start.move_after(self.here()).expect("both blocks are in the function");
+            self.raw.builder.position_at_end(start);
+            self.block(arm);
+        }
+    }
+
+    fn fork(&self, condition: Val<'c>) -> ([BasicBlock<'c>; 2], InstructionValue<'c>) {
+        let blocks = [self.new_block(), self.new_block()];
+        let branch = self.raw.builder.build_conditional_branch(
+            condition.into_int_value(),
+            blocks[0],
+            blocks[1],
+        );
+        (blocks, branch.expect(POSITIONED))
+    }
+
+    fn expect_true(&self, branch: InstructionValue<'c>) {
+        let context = self.raw.context;
+        let weights = [
+            context.metadata_string("branch_weights").into(),
+            self.raw.int32(2000).into(),
+            self.raw.int32(1).into(),
+        ];
+        branch
+            .set_metadata(context.metadata_node(&weights), context.get_kind_id("prof"))
+            .expect("it is a node");
+    }
+
+    /// Unless `ok`, returns `status` with `values` in the cells.
+    fn fail_unless(&self, ok: Val<'c>, status: Val<'c>, values: &[Val<'c>]) {
+        let ([passed, failed], branch) = self.fork(ok);
+        self.expect_true(branch);
+        self.raw.builder.position_at_end(failed);
+        self.fill_cells(values);
+        let zeros: Vec<Val> = self.source.results.iter().map(|&ty| self.constant(ty, 0)).collect();
+        self.finish(status, &zeros);
+        self.raw.builder.position_at_end(passed);
+    }
+
+    fn check(&self, site: Site, args: &[Value]) {
+        self.fail_unless(
+            self.get(args[0]),
+            self.raw.int32(u64::from(site.raw()) + 1),
+            &self.get_all(&args[1..]),
+        );
+    }
+
+    fn finish(&self, status: Val<'c>, results: &[Val<'c>]) {
+        let builder = &self.raw.builder;
+        let built = match self.is_entry {
+            true => builder.build_return(Some(&status)),
+            false => builder.build_aggregate_return(&[&[status], results].concat()),
+        };
+        built.expect(POSITIONED);
+    }
+
+    /// The cells, and the printer if there is one.
+    fn extra_params(&self) -> Vec<Val<'c>> {
+        self.function.get_params().split_off(self.source.body.params.len())
+    }
+
+    fn fill_cells(&self, values: &[Val<'c>]) {
+        let (cells, types) = (self.extra_params()[0], self.shared.types);
+        for (position, &value) in (0..).zip(values) {
+            let is_bool = value.get_type() == types.of(Scalar::Bool.into());
+            let value = if is_bool {
+                self.raw.cast(Opcode::LLVMZExt, value, types.of(Scalar::I8.into()))
+            } else {
+                value
+            };
+            self.raw.store(self.raw.offset(cells, self.raw.int32(position), 8), value);
+        }
+    }
+
+    fn print(&self, site: Site, args: &[Value]) {
+        self.fill_cells(&self.get_all(args));
+        let &[cells, printer] = self.extra_params().as_slice() else {
+            unreachable!("a module that prints has a printer")
+        };
+        let site = self.raw.int32(site.raw().into());
+        let ty = self
+            .raw
+            .context
+            .void_type()
+            .fn_type(&[site.get_type().into(), cells.get_type().into()], false);
+        self.raw
+            .builder
+            .build_indirect_call(ty, printer.into_pointer_value(), &[site.into(), cells.into()], "")
+            .expect(POSITIONED);
+    }
+
+    fn call(&self, callee: FuncId, args: &[Value]) -> Vec<Val<'c>> {
+        let builder = &self.raw.builder;
+        let args: Vec<BasicMetadataValueEnum> =
+            self.get_all(args).into_iter().chain(self.extra_params()).map(Into::into).collect();
+        let call = builder.build_call(self.shared.functions[callee], &args, "").expect(POSITIONED);
+        let returned =
+            call.try_as_basic_value().basic().expect("it returns a status").into_struct_value();
+        let field = |position| {
+            builder.build_extract_value(returned, position, "").expect("it has the field")
+        };
+        let ok = self.raw.compare_ints(IntPredicate::EQ, field(0), self.raw.int32(0));
+        self.fail_unless(ok, field(0), &[]);
+        (1..returned.get_type().count_fields()).map(field).collect()
+    }
+}

@@ -1,0 +1,288 @@
+//! Makes an object file of vector IR. This is the only code that touches LLVM.
+
+mod arithmetic;
+mod control;
+mod memory;
+mod raw;
+mod vector;
+
+use std::sync::Once;
+
+use index_vec::{IndexVec, index_vec};
+use inkwell::OptimizationLevel;
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::context::Context;
+use inkwell::module::{Linkage, Module as LlvmModule};
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{
+    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+};
+use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
+use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
+use rustc_hash::FxHashMap;
+
+use self::control::Landing;
+use self::raw::Raw;
+use crate::analysis::Gang;
+use crate::ir::{Borrow, Edge, FuncId, Function, Module, Scalar, TableId, Type, Value};
+use crate::isa::Isa;
+
+/// Our own passes have inlined, unrolled and vectorised, so LLVM only has to tidy up.
+const PASSES: &str = "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),\
+                      early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
+
+/// One kernel for one target.
+pub struct Unit<'a> {
+    pub module: &'a Module,
+    pub isa: Isa,
+    pub gang: Gang,
+    pub triple: &'a str,
+    /// The name of the entry function in the object.
+    pub symbol: &'a str,
+}
+
+/// Is shown each stage: its name as a file extension, and its text.
+pub type Observer<'a> = &'a dyn Fn(&str, &str);
+
+/// The version of the LLVM that is loaded, which is the toolchain's.
+pub fn version() -> (u32, u32, u32) {
+    inkwell::support::get_llvm_version()
+}
+
+/// An error is a fault of the compiler's, and never of the user's.
+pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, String> {
+    let machine = target_machine(unit)?;
+    let context = Context::create();
+    let built = context.create_module(unit.symbol);
+    built.set_triple(&machine.get_triple());
+    built.set_data_layout(&machine.get_target_data().get_data_layout());
+    emit_module(unit, &context, &built);
+
+    // Intrinsics are declared as LLVM 21 has them. Reading bitcode brings them up to date.
+    let bitcode = built.write_bitcode_to_memory();
+    let context = Context::create();
+    let module = LlvmModule::parse_bitcode_from_buffer(&bitcode, &context)
+        .map_err(|error| error.to_string())?;
+    module.verify().map_err(|error| error.to_string())?;
+    let show =
+        |stage| observer.inspect(|observer| observer(stage, &module.print_to_string().to_string()));
+    show("ll");
+    module
+        .run_passes(PASSES, &machine, PassBuilderOptions::create())
+        .map_err(|error| error.to_string())?;
+    show("optimised.ll");
+    let write = |module, kind| {
+        machine.write_to_memory_buffer(module, kind).map_err(|error| error.to_string())
+    };
+    if let Some(observer) = observer {
+        let copy = module.clone();
+        observer(
+            "s",
+            String::from_utf8_lossy(write(&copy, FileType::Assembly)?.as_slice())
+                .trim_end_matches('\0'),
+        );
+    }
+    Ok(machine
+        .write_to_memory_buffer(&module, FileType::Object)
+        .map_err(|error| error.to_string())?
+        .as_slice()
+        .to_vec())
+}
+
+fn target_machine(unit: &Unit) -> Result<TargetMachine, String> {
+    static INITIALISE: Once = Once::new();
+    INITIALISE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
+    let triple = TargetTriple::create(unit.triple);
+    let target = Target::from_triple(&triple).map_err(|error| error.to_string())?;
+    let level = OptimizationLevel::Aggressive;
+    let machine = target.create_target_machine(
+        &triple,
+        "x86-64",
+        &features(unit.isa),
+        level,
+        RelocMode::PIC,
+        CodeModel::Default,
+    );
+    machine.ok_or_else(|| format!("LLVM cannot make code for {}", unit.triple))
+}
+
+fn features(isa: Isa) -> String {
+    let features = isa.features().map(|feature| if feature == "bmi1" { "bmi" } else { feature });
+    // Without these, LLVM splits gathers and unaligned accesses, for CPUs from before the target.
+    let tuning =
+        ["fast-gather", "fast-variable-crosslane-shuffle", "fast-variable-perlane-shuffle"];
+    let tuning = tuning.into_iter().filter(|_| isa.vector_bits >= 256);
+    features.chain(tuning).map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(",")
+}
+
+fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
+    let types =
+        Types { context, mask: (!unit.isa.has_mask_registers).then_some(unit.gang.element) };
+    let functions =
+        unit.module.functions.indices().map(|id| declare(unit, &types, module, id)).collect();
+    let tables = unit.module.tables.iter().map(|table| {
+        let bytes = context.const_string(&table.bytes, false);
+        raw::constant_global(module, bytes.into(), table.align.max(64))
+    });
+    let shared = Shared { unit, types, functions, tables: tables.collect() };
+    for (id, source) in unit.module.functions.iter_enumerated() {
+        let function = shared.functions[id];
+        let emitter = Emitter {
+            shared: &shared,
+            raw: Raw::new(context, module),
+            source,
+            function,
+            is_entry: id == unit.module.entry,
+            values: index_vec![None; source.names.values.len()],
+            landings: FxHashMap::default(),
+        };
+        emitter.function();
+    }
+}
+
+/// After its own parameters, a function takes the cells and the printer that `link` describes. The
+/// entry returns a status. Any other returns the status and then its results.
+fn declare<'c>(
+    unit: &Unit,
+    types: &Types<'c>,
+    module: &LlvmModule<'c>,
+    id: FuncId,
+) -> FunctionValue<'c> {
+    let (context, source) = (types.context, &unit.module.functions[id]);
+    let own = source.body.params.iter().map(|&param| source.names.values[param]);
+    let extra = std::iter::repeat_n(Scalar::Ptr.into(), 1 + usize::from(unit.module.prints()));
+    let params: Vec<BasicMetadataTypeEnum> =
+        own.chain(extra).map(|ty| types.of(ty).into()).collect();
+    let flag = |name| context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+    let function = if id == unit.module.entry {
+        let function =
+            module.add_function(unit.symbol, context.i32_type().fn_type(&params, false), None);
+        for (position, param) in (0..).zip(&source.body.params) {
+            if unit
+                .module
+                .borrows
+                .iter()
+                .any(|(other, borrow)| other == param && *borrow != Borrow::Raw)
+            {
+                function.add_attribute(AttributeLoc::Param(position), flag("noalias"));
+            }
+        }
+        function
+    } else {
+        let results: Vec<_> =
+            [Scalar::I32.into()].iter().chain(&source.results).map(|&ty| types.of(ty)).collect();
+        let name = format!("{}.{}", source.name, id.index());
+        module.add_function(
+            &name,
+            context.struct_type(&results, false).fn_type(&params, false),
+            Some(Linkage::Internal),
+        )
+    };
+    const ASYNCHRONOUS: u64 = 2;
+    let unwind_table =
+        context.create_enum_attribute(Attribute::get_named_enum_kind_id("uwtable"), ASYNCHRONOUS);
+    let width = unit.isa.vector_bits.to_string();
+    let settings = [
+        ("probe-stack", "inline-asm"),
+        ("tune-cpu", "generic"),
+        ("prefer-vector-width", &width),
+        ("min-legal-vector-width", &width),
+    ];
+    let settings = settings.map(|(name, value)| context.create_string_attribute(name, value));
+    settings
+        .into_iter()
+        .chain([unwind_table])
+        .for_each(|attribute| function.add_attribute(AttributeLoc::Function, attribute));
+    function
+}
+
+#[derive(Clone, Copy)]
+struct Types<'c> {
+    context: &'c Context,
+    /// With no mask registers, the integer of which masks are vectors. LLVM would choose the
+    /// narrowest that fills a register, and convert at each end of every block.
+    mask: Option<Scalar>,
+}
+
+impl<'c> Types<'c> {
+    fn of(&self, ty: Type) -> BasicTypeEnum<'c> {
+        self.plain(
+            self.mask
+                .filter(|_| ty.is_vector() && ty.scalar == Scalar::Bool)
+                .map_or(ty, |element| ty.with(element)),
+        )
+    }
+
+    /// The type with no regard to how masks are kept.
+    fn plain(&self, ty: Type) -> BasicTypeEnum<'c> {
+        let scalar = match ty.scalar {
+            Scalar::F32 => self.context.f32_type().into(),
+            Scalar::F64 => self.context.f64_type().into(),
+            Scalar::Ptr => self.context.ptr_type(Default::default()).into(),
+            int => raw::int_type(self.context, int.bits()),
+        };
+        raw::vector_type(scalar, ty.lanes)
+    }
+}
+
+/// What all functions of a module have in common.
+struct Shared<'a, 'c> {
+    unit: &'a Unit<'a>,
+    types: Types<'c>,
+    functions: IndexVec<FuncId, FunctionValue<'c>>,
+    tables: IndexVec<TableId, PointerValue<'c>>,
+}
+
+/// Emits one function.
+struct Emitter<'a, 'c> {
+    shared: &'a Shared<'a, 'c>,
+    raw: Raw<'a, 'c>,
+    source: &'a Function,
+    function: FunctionValue<'c>,
+    is_entry: bool,
+    values: IndexVec<Value, Option<BasicValueEnum<'c>>>,
+    landings: FxHashMap<Edge, Landing<'c>>,
+}
+
+impl<'c> Emitter<'_, 'c> {
+    fn ty(&self, value: Value) -> Type {
+        self.source.names.values[value]
+    }
+
+    fn get(&self, value: Value) -> BasicValueEnum<'c> {
+        self.values[value].expect("a value is defined before it is used")
+    }
+
+    fn get_all(&self, values: &[Value]) -> Vec<BasicValueEnum<'c>> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    fn define_all(
+        &mut self,
+        values: &[Value],
+        emitted: impl IntoIterator<Item = BasicValueEnum<'c>>,
+    ) {
+        values.iter().zip(emitted).for_each(|(&value, emitted)| self.values[value] = Some(emitted));
+    }
+
+    /// A value as LLVM's operations take it: a mask as a vector of `i1`.
+    fn plain(&self, value: Value) -> BasicValueEnum<'c> {
+        let (ty, kept) = (self.ty(value), self.get(value));
+        if self.shared.types.of(ty) == self.shared.types.plain(ty) {
+            return kept;
+        }
+        self.raw.compare_ints(inkwell::IntPredicate::SLT, kept, kept.get_type().const_zero())
+    }
+
+    /// The reverse of [`Self::plain`].
+    fn kept(&self, plain: BasicValueEnum<'c>, ty: Type) -> BasicValueEnum<'c> {
+        self.raw.cast(raw::Opcode::LLVMSExt, plain, self.shared.types.of(ty))
+    }
+
+    fn constant(&self, ty: impl Into<Type>, bits: u64) -> BasicValueEnum<'c> {
+        let ty: Type = ty.into();
+        let llvm_type = self.shared.types.of(ty);
+        let bits = if ty.scalar == Scalar::Bool { bits.wrapping_neg() } else { bits };
+        self.raw.constant(llvm_type.as_basic_type_enum(), bits)
+    }
+}

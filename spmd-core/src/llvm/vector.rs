@@ -1,0 +1,84 @@
+//! Operations between the lanes of vectors.
+
+use inkwell::IntPredicate;
+
+use super::Emitter;
+use super::raw::{Opcode, POSITIONED, Val, int_type};
+use crate::ir::{Binary, Inst, Op, Scalar, Type, Value};
+
+impl<'c> Emitter<'_, 'c> {
+    pub(super) fn across_lanes(&self, inst: &Inst, ty: Type) -> Val<'c> {
+        let (raw, lanes) = (&self.raw, u32::from(ty.lanes.unwrap_or(1)));
+        match (inst.op, inst.args.as_slice()) {
+            (Op::LaneIndex, _) => {
+                raw.vector((0..lanes).map(|lane| self.constant(ty.scalar, lane.into())))
+            }
+            (Op::Splat, &[x]) => {
+                let empty = self.constant(ty, 0).into_vector_value();
+                let lane =
+                    raw.cast(Opcode::LLVMSExt, self.get(x), empty.get_type().get_element_type());
+                let first = raw
+                    .builder
+                    .build_insert_element(empty, lane, raw.int32(0).into_int_value(), "")
+                    .expect(POSITIONED);
+                raw.shuffle(first.into(), first.into(), (0..lanes).map(|_| 0))
+            }
+            (Op::Extract, &[vector, lane]) => {
+                let (vector, lane) =
+                    (self.plain(vector).into_vector_value(), self.get(lane).into_int_value());
+                raw.builder.build_extract_element(vector, lane, "").expect(POSITIONED)
+            }
+            (Op::Shuffle(pattern), vectors) => {
+                self.shuffle(vectors, &self.source.names.patterns[pattern])
+            }
+            (Op::MaskBits, &[mask]) => {
+                raw.cast(Opcode::LLVMZExt, self.mask_bits(mask), self.shared.types.of(ty))
+            }
+            (Op::Reduce(op), &[vector]) => self.reduce(op, vector),
+            (op, _) => unreachable!("`{op}` is not vector IR"),
+        }
+    }
+
+    /// An integer with one bit for each lane.
+    pub(super) fn mask_bits(&self, mask: Value) -> Val<'c> {
+        let lanes = self.ty(mask).lanes.expect("a mask is a vector");
+        self.raw.cast(
+            Opcode::LLVMBitCast,
+            self.plain(mask),
+            int_type(self.raw.context, lanes.into()),
+        )
+    }
+
+    /// LLVM shuffles two vectors at a time, so each further one is merged into the result so far.
+    fn shuffle(&self, vectors: &[Value], picks: &[u16]) -> Val<'c> {
+        let width = u32::from(self.ty(vectors[0]).lanes.expect("a shuffle takes vectors"));
+        let (picks, vectors) = (picks.iter().map(|&pick| u32::from(pick)), self.get_all(vectors));
+        let first_two = picks.clone().map(|pick| if pick < 2 * width { pick } else { 0 });
+        let start = self.raw.shuffle(vectors[0], *vectors.get(1).unwrap_or(&vectors[0]), first_two);
+        (2..).zip(vectors.iter().skip(2)).fold(start, |so_far, (position, &vector)| {
+            let merge = |(lane, pick): (u32, u32)| {
+                if pick / width == position { width + pick % width } else { lane }
+            };
+            self.raw.shuffle(so_far, vector, (0..).zip(picks.clone()).map(merge))
+        })
+    }
+
+    fn reduce(&self, op: Binary, vector: Value) -> Val<'c> {
+        let scalar = self.ty(vector).scalar;
+        if let (Scalar::Bool, Binary::Or | Binary::And) = (scalar, op) {
+            let (predicate, bits) =
+                if op == Binary::Or { (IntPredicate::NE, 0) } else { (IntPredicate::EQ, u64::MAX) };
+            let mask = self.mask_bits(vector);
+            return self.raw.compare_ints(
+                predicate,
+                mask,
+                self.raw.constant(mask.get_type(), bits),
+            );
+        }
+        let (name, vector) = (format!("vector.reduce.{}", op.name()), self.plain(vector));
+        let result = self.shared.types.of(scalar.into());
+        self.raw
+            .intrinsic(&name, &[vector.get_type()], &[vector], Some(result))
+            .expect("it has a result")
+    }
+}

@@ -1,0 +1,150 @@
+//! Replaces the checks that a `foreach` is sure to make, on affine indices, with one test ahead of it.
+//!
+//! If that test fails, some iteration is going to panic, or an index wraps. A plain loop with all
+//! its checks then runs instead, and does just what scalar Rust does.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::loops::serialise;
+use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number};
+use crate::ir::{Binary, Block, Builder, Cast, Compare, Copier, Inst, Op, Scalar, Value};
+
+pub fn hoist_checks(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
+    let affinity = facts.affinity(&foreach);
+    let mut hoister = Hoister {
+        affinity: &affinity,
+        claims: Vec::new(),
+        passed: FxHashSet::default(),
+        widened: FxHashMap::default(),
+    };
+    // A search may well end before the iteration that would fail.
+    if !foreach.may_escape() {
+        hoister.block(&foreach.blocks[0]);
+    }
+    let Hoister { claims, passed, widened, .. } = hoister;
+    let claim = Claim::all(claims);
+    if passed.is_empty() || claim == Claim::FALSE {
+        return b.push(foreach);
+    }
+
+    let plain = Copier::within(&mut b.names).inst(&foreach);
+    b.open();
+    b.push(plain.clone());
+    let mut fallback = b.close(Vec::new(), None, Vec::new());
+    serialise(&mut fallback, false);
+
+    let usize = facts.module.usize;
+    foreach.blocks[0].rewrite(b, &mut |b, inst| match inst
+        .results
+        .first()
+        .and_then(|result| widened.get(result))
+    {
+        Some(number) => {
+            let wide = number.emit(b, usize);
+            let value = b.resize(Cast::ZeroExtend, wide, b.ty(inst.results[0]).scalar);
+            b.redefine(inst.results[0], value);
+        }
+        None if matches!(inst.op, Op::Check(_)) && passed.contains(&inst.args[0]) => {}
+        None => b.push(inst),
+    });
+    let fresh = b.fresh(&foreach.results);
+    let results = std::mem::replace(&mut foreach.results, fresh);
+    let mut versions = [foreach].into_iter().chain(fallback.insts);
+    let holds = claim.emit(b, usize);
+    let finals = b.branch(holds, |b, _| {
+        let version = versions.next().expect("there is a loop for each arm");
+        let results = version.results.clone();
+        b.push(version);
+        results
+    });
+    b.redefine_all(&results, &finals);
+}
+
+struct Hoister<'a> {
+    affinity: &'a Affinity<'a>,
+    claims: Vec<Claim>,
+    /// The conditions that the claims make true throughout the loop.
+    passed: FxHashSet<Value>,
+    /// The extensions that the claims keep from wrapping, computed in the wide type.
+    widened: FxHashMap<Value, Number>,
+}
+
+impl Hoister<'_> {
+    fn block(&mut self, block: &Block) {
+        for inst in &block.insts {
+            match inst.op {
+                Op::Check(_) => self.check(inst.args[0]),
+                Op::Scope(_) => self.block(&inst.blocks[0]),
+                Op::For { .. }
+                    if self.affinity.is_regular(inst.blocks[0].params[0]) && !inst.may_escape() =>
+                {
+                    self.block(&inst.blocks[0]);
+                }
+                _ => {}
+            }
+            if inst.may_escape() {
+                return;
+            }
+        }
+    }
+
+    fn check(&mut self, ok: Value) {
+        let mut extensions = Vec::new();
+        let Some(claim) = self.claim(ok, &mut extensions, 0) else { return };
+        self.claims.push(claim);
+        self.passed.insert(ok);
+        let affinity = self.affinity;
+        self.widened.extend(
+            extensions.into_iter().map(|value| (value, affinity.value_of(&affinity.form(value)))),
+        );
+    }
+
+    /// What makes `condition` hold in every iteration, and fails only if it fails in some.
+    fn claim(&self, condition: Value, extensions: &mut Vec<Value>, depth: usize) -> Option<Claim> {
+        let affinity = self.affinity;
+        if affinity.is_fixed(condition) {
+            return Some(Claim::Value(condition));
+        }
+        match affinity.defs.expression(condition)? {
+            (Op::Binary(Binary::And), &[x, y]) if depth < 2 => Some(Claim::all([
+                self.claim(x, extensions, depth + 1)?,
+                self.claim(y, extensions, depth + 1)?,
+            ])),
+            (Op::Compare(op @ (Compare::ULt | Compare::ULe)), &[x, y])
+                if affinity.defs.scalar(x) == Scalar::I64 =>
+            {
+                let index = affinity.form(x);
+                let room = affinity.form(y).minus(&index).shifted(-i64::from(op == Compare::ULt));
+                if !self.is_exact(&index) || !self.is_exact(&room) {
+                    return None;
+                }
+                extensions.extend(&room.extensions);
+                let (exact, index, room) = (
+                    affinity.holds(&room, None),
+                    affinity.extent(&index, None),
+                    affinity.extent(&room, None),
+                );
+                // Neither the index nor the room that it leaves is negative, so their sum does not wrap.
+                let starts = [
+                    index.first.is(Compare::ULe, LIMIT),
+                    Number::Const(0).is(Compare::SLe, room.first),
+                ];
+                Some(Claim::all([exact, index.holds, room.holds].into_iter().chain(starts)))
+                    .filter(|claim| *claim != Claim::FALSE)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a form reaches both ends of its extent. Types under 32 bits are often meant to wrap.
+    fn is_exact(&self, form: &Affine) -> bool {
+        let Affinity { defs, .. } = *self.affinity;
+        let is_regular =
+            |form: &Affine| form.terms.keys().all(|&atom| self.affinity.is_regular(atom));
+        let is_from_wide = |&extension: &Value| {
+            defs.expression(extension).is_some_and(|(_, args)| defs.scalar(args[0]).bits() >= 32)
+                && is_regular(&self.affinity.form(extension))
+        };
+        is_regular(form) && form.extensions.iter().all(is_from_wide)
+    }
+}

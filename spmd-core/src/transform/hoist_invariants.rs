@@ -1,0 +1,82 @@
+//! Moves what is the same in every iteration of a `foreach` ahead of it.
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{Facts, Root, RootSet};
+use crate::ir::{Binary, Block, Borrow, Builder, Compare, Inst, Op, Scalar, Value};
+
+pub fn hoist_invariants(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
+    let mut written = RootSet::new();
+    foreach.blocks[0].walk(&mut |inst| {
+        if facts.effects.of(inst).writes {
+            written.extend(facts.roots.touched_by(inst));
+        }
+    });
+    let raw = facts
+        .module
+        .borrows
+        .iter()
+        .filter(|(_, borrow)| *borrow == Borrow::Raw)
+        .map(|&(param, _)| Root::Param(param));
+    if raw.clone().any(|root| written.contains(&root)) {
+        written.extend(raw);
+    }
+    let mut hoister =
+        Hoister { facts, written, inside: foreach.blocks[0].definitions(), hoisted: Vec::new() };
+    hoister.block(&mut foreach.blocks[0], true);
+    if hoister.hoisted.iter().all(|inst| inst.op.is_pure()) {
+        hoister.hoisted.into_iter().for_each(|inst| b.push(inst));
+        return b.push(foreach);
+    }
+    // Loads and divisions are only safe if the loop would have reached them.
+    let runs = runs_at_all(b, &foreach);
+    let fresh = b.fresh(&foreach.results);
+    let results = std::mem::replace(&mut foreach.results, fresh.clone());
+    let starts = foreach.args[foreach.op.dims()..].to_vec();
+    hoister.hoisted.push(foreach);
+    let finals = b.branch(runs, |b, runs| {
+        hoister.hoisted.drain(..).for_each(|inst| b.push(inst));
+        if runs { fresh.clone() } else { starts.clone() }
+    });
+    b.redefine_all(&results, &finals);
+}
+
+/// Whether a `for` has any iteration.
+pub(super) fn runs_at_all(b: &mut Builder, the_loop: &Inst) -> Value {
+    the_loop.controls().iter().fold(b.constant(Scalar::Bool, 1), |so_far, &count| {
+        let has_some = b.compare_const(Compare::Ne, count, 0);
+        b.binary(Binary::And, so_far, has_some)
+    })
+}
+
+struct Hoister<'a> {
+    facts: &'a Facts<'a>,
+    written: RootSet,
+    inside: FxHashSet<Value>,
+    hoisted: Vec<Inst>,
+}
+
+impl Hoister<'_> {
+    /// `is_reached` says whether the first iteration is sure to get here.
+    fn block(&mut self, block: &mut Block, mut is_reached: bool) {
+        for mut inst in std::mem::take(&mut block.insts) {
+            let can_move = match inst.op {
+                Op::LaneIndex => false,
+                Op::Load => {
+                    is_reached && self.facts.roots.of(inst.args[0]).is_disjoint(&self.written)
+                }
+                Op::Binary(op) if op.divides() => is_reached,
+                op => op.is_pure(),
+            };
+            if can_move && !inst.args.iter().any(|arg| self.inside.contains(arg)) {
+                self.inside.remove(&inst.results[0]);
+                self.hoisted.push(inst);
+                continue;
+            }
+            let is_entered = is_reached && matches!(inst.op, Op::Scope(_));
+            inst.blocks.iter_mut().for_each(|inner| self.block(inner, is_entered));
+            is_reached = is_reached && !inst.may_stop_short();
+            block.insts.push(inst);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Emits the probes of a plan: slices of the body that find out what lanes are going to do.
+
+use rustc_hash::FxHashMap;
+
+use super::mirror::mirror;
+use super::plan::{Plan, Probe, Purpose};
+use crate::analysis::{Claim, Live, Root};
+use crate::ir::{
+    Across, Binary, Block, Builder, Cast, Edge, Inst, Label, Op, Scalar, Unary, Value, Var,
+};
+use crate::transform::dead_code::sweep;
+
+/// A copy of the loop in which each block that is sure to leave it only stops. Those stops have no
+/// condition, so the copy has no value that the analyses of the original do not know.
+pub fn stub_exits(b: &mut Builder, foreach: &Inst) -> Inst {
+    let mut stubbed = foreach.clone();
+    let exits: Vec<Edge> = foreach.escapes().iter().filter_map(|jump| jump.to).collect();
+    let mut inner = vec![foreach.label()];
+    stub(b, &mut stubbed.blocks[0], &exits, &mut inner);
+    stubbed
+}
+
+/// `around` are the labels of the loop, and of the regions between it and the block.
+fn stub(b: &mut Builder, block: &mut Block, exits: &[Edge], around: &mut Vec<Label>) {
+    let (mut leaves, mut stays) = (false, false);
+    block.walk_blocks(&mut |inner| {
+        leaves |= inner.end.to.is_some_and(|edge| exits.contains(&edge));
+        stays |= inner.end.to.is_some_and(|edge| around.contains(&edge.label()));
+    });
+    let ends_in_exit = block.end.to.is_some_and(|edge| exits.contains(&edge));
+    if leaves && !stays {
+        block.insts.clear();
+    }
+    for inst in block.insts.iter_mut().filter(|inst| leaves && !inst.blocks.is_empty()) {
+        around.push(inst.label());
+        inst.blocks.iter_mut().for_each(|inner| stub(b, inner, exits, around));
+        around.pop();
+    }
+    if ends_in_exit || leaves && !stays {
+        b.open();
+        b.effect(Op::Stop, &[]);
+        block.insts.extend(b.take());
+        (block.end.to, block.end.args) = (None, Vec::new());
+    }
+}
+
+/// Marks the ways out of a stubbed body as never taken, which the probe before it has shown.
+pub fn assume_no_exit(b: &mut Builder, body: &mut Block) {
+    body.rewrite(b, &mut |b, inst| {
+        if inst.op != Op::Stop {
+            b.push(inst);
+        }
+    });
+}
+
+/// `args` are those of the body. Each scan's is replaced with the value that the lane finds.
+/// Gives the position of each scan, and the value that the gang leaves in it.
+pub fn emit_probes(b: &mut Builder, plan: &Plan, args: &mut [Value]) -> Vec<(usize, Value)> {
+    let mut scanned = Vec::new();
+    for probe in &plan.probes {
+        match probe.purpose {
+            Purpose::Scan(index) => scanned.push((index, scan(b, plan, probe, index, args))),
+            Purpose::Exits => {
+                let body = slice(b, plan, &probe.live, &FxHashMap::default());
+                b.iterate(plan.foreach.label(), &body, args, &[]);
+            }
+            Purpose::Collisions => collisions(b, plan, probe, args),
+        }
+    }
+    scanned
+}
+
+fn scan(b: &mut Builder, plan: &Plan, probe: &Probe, index: usize, args: &mut [Value]) -> Value {
+    let (chain, start) = (&plan.chains[index], args[1 + index]);
+    let ty = b.ty(start);
+    let mut body = slice(b, plan, &probe.live, &FxHashMap::default());
+    body.end.args = vec![chain.next];
+    let flags = [0, 1].map(|truth| b.constant(Scalar::Bool, truth));
+    mirror(b, &mut body, chain, flags, false);
+    args[1 + index] = b.constant(ty, chain.combine.identity(ty.scalar));
+    let own = b.iterate(plan.foreach.label(), &body, args, &[ty, Scalar::Bool.into()]);
+    let results = b.region(
+        Op::Across(Across::Scan(chain.combine)),
+        vec![start, own[0], own[1]],
+        Vec::new(),
+        &[ty; 2],
+    );
+    args[1 + index] = results[0];
+    results[1]
+}
+
+/// The addresses from the first that an access touches in an iteration, to just past the last.
+#[derive(Clone, Copy)]
+struct Span {
+    start: Var,
+    end: Var,
+}
+
+fn collisions(b: &mut Builder, plan: &Plan, probe: &Probe, args: &[Value]) {
+    let usize = plan.facts.module.usize;
+    let is_needless =
+        Claim::all(plan.collisions.iter().map(|pair| pair.unless.clone())).emit(b, usize);
+    b.branch(is_needless, |b, is_needless| {
+        if is_needless {
+            return Vec::new();
+        }
+        let new_span = |position| {
+            let span = Span { start: b.var(usize), end: b.var(usize) };
+            for (var, empty) in [(span.start, u64::MAX), (span.end, 0)] {
+                let empty = b.constant(usize, empty);
+                b.set(var, empty);
+            }
+            (position, span)
+        };
+        let spans: FxHashMap<usize, Span> = plan.compared().into_iter().map(new_span).collect();
+        let body = slice(b, plan, &probe.live, &spans);
+        b.iterate(plan.foreach.label(), &body, args, &[]);
+        for pair in &plan.collisions {
+            let (early, late) = (spans[&pair.behind], spans[&pair.ahead]);
+            let bounds = [early.start, early.end, late.start, late.end].map(|var| b.get(var));
+            let collides = b.value(Op::Across(Across::Overlap), &bounds, Scalar::Bool);
+            let is_clear = b.unary(Unary::Not, collides);
+            b.effect(Op::Stop, &[is_clear]);
+        }
+        Vec::new()
+    });
+}
+
+/// The live part of the body, with no effect but on private memory and on `spans`, which are by
+/// the position of their access. It passes nothing on at its end.
+fn slice(b: &mut Builder, plan: &Plan, live: &Live, spans: &FxHashMap<usize, Span>) -> Block {
+    let mut body = plan.body().clone();
+    body.end.args.clear();
+    let defined = body.definitions();
+    let is_private = |root: &Root| matches!(root, Root::Local(local) if live.values[*local] && defined.contains(local));
+    let mut originals = Vec::new();
+    plan.body().walk(&mut |inst| originals.extend(inst.blocks.is_empty().then_some(inst)));
+    let (mut originals, mut accesses) = (originals.into_iter(), plan.accesses.iter().peekable());
+
+    body.rewrite(b, &mut |b, inst| {
+        if !inst.blocks.is_empty() {
+            return b.push(inst);
+        }
+        let original = originals.next().expect("the body is a copy");
+        let access = accesses.next_if(|access| std::ptr::eq(access.inst, original));
+        if let Some((span, (pointer, size))) =
+            access.and_then(|access| spans.get(&access.position).zip(access.place))
+        {
+            extend(b, *span, pointer, size);
+        }
+        match inst.op {
+            Op::Check(_) if live.values[inst.args[0]] => b.effect(Op::Stop, &inst.args[..1]),
+            Op::Store
+                if access.is_none() && plan.facts.roots.of(inst.args[0]).iter().any(is_private) =>
+            {
+                b.push(inst)
+            }
+            Op::Stop => {
+                let never = b.constant(Scalar::Bool, 0);
+                b.effect(Op::Stop, &[never]);
+            }
+            op if !op.has_effect() => b.push(inst),
+            _ => {}
+        }
+    });
+    // The rewriting made values of its own, which are all needed.
+    let mut live = Live { values: live.values.clone(), regions: live.regions.clone() };
+    live.values.resize(b.names.values.len(), true);
+    sweep(&mut body, &live);
+    body
+}
+
+fn extend(b: &mut Builder, span: Span, pointer: Value, size: i64) {
+    let start = b.cast(Cast::Address, pointer, b.names.vars[span.start].scalar);
+    let end = b.binary_const(Binary::Add, start, size.cast_unsigned());
+    for (var, op, address) in [(span.start, Binary::UMin, start), (span.end, Binary::UMax, end)] {
+        let so_far = b.get(var);
+        let extended = b.binary(op, so_far, address);
+        b.set(var, extended);
+    }
+}

@@ -1,0 +1,35 @@
+//! The passes, one to a file or folder. `pipeline` lists them in order.
+
+mod apply_ranges;
+mod build_ssa;
+mod dead_code;
+mod expand;
+mod hoist_checks;
+mod hoist_invariants;
+mod inline;
+mod lockstep;
+mod loops;
+mod simplify;
+mod split_locals;
+mod split_parts;
+mod strip_marks;
+mod unroll;
+mod vectorise;
+
+pub use apply_ranges::apply_ranges;
+pub use build_ssa::build_ssa;
+pub use dead_code::remove_dead_code;
+pub use expand::expand;
+pub use hoist_checks::hoist_checks;
+pub use hoist_invariants::hoist_invariants;
+pub use inline::inline;
+pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep};
+pub use loops::{
+    close_inductions, join_repeats, lower_counted_loops, nest_dimensions, serialise_nested,
+};
+pub use simplify::simplify;
+pub use split_locals::split_locals;
+pub use split_parts::split_parts;
+pub use strip_marks::strip_marks;
+pub use unroll::unroll;
+pub use vectorise::vectorise;

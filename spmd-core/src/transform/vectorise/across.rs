@@ -1,0 +1,170 @@
+//! Operations across the active lanes.
+
+use super::Vectoriser;
+use super::lanes::{Hint, Lanes, Line};
+use crate::ir::{Across, Binary, Cast, Combine, Compare, Inst, Op, Scalar, Unary, Value};
+
+impl Vectoriser<'_> {
+    pub(super) fn across(&mut self, inst: &Inst, op: Across) -> Vec<Lanes> {
+        let args: Vec<Lanes> = inst.args.iter().map(|&arg| self.lanes(arg)).collect();
+        let result = match op {
+            Across::Reduce(op) => self.reduce(op, args[0]),
+            Across::First => {
+                let chosen = self.active_where(args[1]);
+                let lane = self.first_lane(chosen);
+                self.extract(args[0], lane)
+            }
+            Across::Scan(combine) => return self.scan(inst, combine),
+            Across::Overlap => self.overlap(&args),
+        };
+        vec![Lanes::Uniform(result)]
+    }
+
+    fn active_where(&mut self, condition: Lanes) -> Value {
+        let (mask, condition) = (self.mask(), self.spread(condition));
+        self.b.binary(Binary::And, mask, condition)
+    }
+
+    fn count(&mut self, mask: Value, scalar: Scalar) -> Value {
+        let bits = self.b.mask_bits(mask);
+        let count = self.b.unary(Unary::CountOnes, bits);
+        self.b.resize(Cast::ZeroExtend, count, scalar)
+    }
+
+    /// The active lanes of a value, and `bits` in the others.
+    fn padded(&mut self, lanes: Lanes, bits: impl FnOnce(Scalar) -> u64) -> Value {
+        let (mask, vector) = (self.mask(), self.spread(lanes));
+        let padding = self.b.constant(self.b.ty(vector), bits(self.b.ty(vector).scalar));
+        self.b.select(mask, vector, padding)
+    }
+
+    pub(super) fn reduce(&mut self, op: Binary, lanes: Lanes) -> Value {
+        if let (Binary::Add, Lanes::Uniform(each)) = (op, lanes) {
+            let mask = self.mask();
+            let count = self.count(mask, self.b.ty(each).scalar);
+            return self.b.binary(Binary::Mul, each, count);
+        }
+        let vector = self.padded(lanes, |scalar| Combine::Op(op).identity(scalar));
+        self.b.reduce(op, vector)
+    }
+
+    /// `vector` moved up by some lanes, with the top of `below` moving in.
+    fn shifted(&mut self, below: Value, vector: Value, by: u16) -> Value {
+        let width = self.gang.lanes;
+        self.b.shuffle(&[below, vector], width - by..2 * width - by)
+    }
+
+    fn scan(&mut self, inst: &Inst, combine: Combine) -> Vec<Lanes> {
+        let &[start, own, restarts] = inst.args.as_slice() else {
+            unreachable!("a scan has three arguments")
+        };
+        let start = self.lanes(start).uniform().expect("a scan starts from a uniform value");
+        let (scalar, width) = (self.b.ty(start).scalar, self.gang.lanes);
+        let mut running = self.padded(self.lanes(own), |scalar| combine.identity(scalar));
+        let mut has_restarted = self.active_where(self.lanes(restarts));
+        let (nothing, never) = (
+            self.b.constant(self.b.ty(running), combine.identity(scalar)),
+            self.b.constant(self.mask_type(), 0),
+        );
+        // After each step, a lane has taken in twice as many of the lanes before it.
+        for by in (0..width.ilog2()).map(|step| 1 << step) {
+            let earlier = self.shifted(nothing, running, by);
+            let combined = self.b.combine(combine, earlier, running);
+            running = self.b.select(has_restarted, running, combined);
+            let earlier = self.shifted(never, has_restarted, by);
+            has_restarted = self.b.binary(Binary::Or, has_restarted, earlier);
+        }
+        let starts = self.b.splat(start, width);
+        let combined = self.b.combine(combine, starts, running);
+        let inclusive = self.b.select(has_restarted, running, combined);
+        let found = self.shifted(starts, inclusive, 1);
+
+        let is_count =
+            combine == Combine::Op(Binary::Add) && self.defs.constant(restarts) == Some(0);
+        if let Some(counted) = self.counted_condition(own).filter(|_| is_count) {
+            let counted = self.active_where(self.lanes(counted));
+            let (line, count) = (
+                Line { base: start, stride: 1, guard: None, packed: Some(counted) },
+                self.count(counted, scalar),
+            );
+            return vec![
+                Lanes::Varying(found, Some(Hint::Line(line))),
+                Lanes::Uniform(self.b.binary(Binary::Add, start, count)),
+            ];
+        }
+        // Only one scalar operation lies between one gang's start and the next's.
+        let last = self.b.constant(Scalar::I32, u64::from(width) - 1);
+        let [total, restarted] =
+            [running, has_restarted].map(|vector| self.extract(Lanes::Varying(vector, None), last));
+        let combined = self.b.combine(combine, start, total);
+        vec![Lanes::Varying(found, None), Lanes::Uniform(self.b.select(restarted, total, combined))]
+    }
+
+    /// If a value is 1 where a condition holds and 0 elsewhere, that condition.
+    fn counted_condition(&self, value: Value) -> Option<Value> {
+        match self.defs.expression(value)? {
+            (Op::Cast(Cast::ZeroExtend), &[condition])
+                if self.defs.scalar(condition) == Scalar::Bool =>
+            {
+                Some(condition)
+            }
+            (Op::Select, &[condition, x, y])
+                if [x, y].map(|arm| self.defs.constant(arm)) == [Some(1), Some(0)] =>
+            {
+                Some(condition)
+            }
+            _ => None,
+        }
+    }
+
+    fn overlap(&mut self, args: &[Lanes]) -> Value {
+        let [later_start, later_end] = [args[2], args[3]].map(|lanes| self.spread(lanes));
+        let meets = |this: &mut Self, start: Value, end: Value, lanes: Value| {
+            let starts_before = this.b.compare(Compare::ULt, start, later_end);
+            let ends_after = this.b.compare(Compare::ULt, later_start, end);
+            let overlaps = this.b.binary(Binary::And, starts_before, ends_after);
+            let overlaps = this.b.binary(Binary::And, overlaps, lanes);
+            let active = this.active_where(Lanes::Varying(overlaps, None));
+            this.b.reduce(Binary::Or, active)
+        };
+        let lane = self.lane_index(self.gang.element);
+        let after = |this: &mut Self, earlier: Value| {
+            let earlier = this.b.splat(earlier, this.gang.lanes);
+            this.b.compare(Compare::SLt, earlier, lane)
+        };
+        let zero = self.b.constant(self.gang.element, 0);
+        // Spans in a line lie between the first lane's and that of the lane just before.
+        if let [
+            Lanes::Linear { base: start, stride },
+            Lanes::Linear { base: end, stride: end_stride },
+        ] = args[..2]
+            && stride == end_stride
+        {
+            let mut previous = |base| Lanes::Linear {
+                base: self.b.binary_const(Binary::Sub, base, stride.cast_unsigned()),
+                stride,
+            };
+            let hull = if stride < 0 {
+                [previous(start), Lanes::Uniform(end)]
+            } else {
+                [Lanes::Uniform(start), previous(end)]
+            };
+            let ([start, end], lanes) = (hull.map(|lanes| self.spread(lanes)), after(self, zero));
+            return meets(self, start, end, lanes);
+        }
+        let (found, none) = (self.b.var(Scalar::Bool), self.b.constant(Scalar::Bool, 0));
+        self.b.set(found, none);
+        self.for_each_lane(
+            &[args[0], args[1], Lanes::Linear { base: zero, stride: 1 }],
+            |this, values| {
+                let [start, end] =
+                    [values[0], values[1]].map(|value| this.b.splat(value, this.gang.lanes));
+                let lanes = after(this, values[2]);
+                let (so_far, now) = (this.b.get(found), meets(this, start, end, lanes));
+                let either = this.b.binary(Binary::Or, so_far, now);
+                this.b.set(found, either);
+            },
+        );
+        self.b.get(found)
+    }
+}

@@ -1,0 +1,147 @@
+//! Operations that work on each lane by itself.
+
+use super::Vectoriser;
+use super::lanes::{Hint, Lanes, Line};
+use crate::analysis::{Shape, linear_stride};
+use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
+
+impl Vectoriser<'_> {
+    pub(super) fn arithmetic(&mut self, inst: &Inst) -> Lanes {
+        let result = inst.results[0];
+        let scalar = self.defs.scalar(result);
+        match (inst.op, self.shapes.of(result)) {
+            (Op::LaneIndex, _) => Lanes::Linear { base: self.b.constant(scalar, 0), stride: 1 },
+            (op, shape @ (Shape::Uniform | Shape::Linear(_))) => {
+                if matches!(op, Op::Binary(op) if op.divides()) {
+                    self.require_live_lane();
+                }
+                Lanes::stored(self.on_bases(inst), shape)
+            }
+            (Op::MakeVarying | Op::Copy, _) => Lanes::Varying(self.vector(inst.args[0]), None),
+            _ => Lanes::Varying(self.on_vectors(inst), self.hint(inst)),
+        }
+    }
+
+    fn on_bases(&mut self, inst: &Inst) -> Value {
+        let base = |&arg: &Value| {
+            self.lanes(arg).line().expect("a linear value has linear arguments").base
+        };
+        let bases: Vec<Value> = inst.args.iter().map(base).collect();
+        self.b.value(inst.op, &bases, self.defs.scalar(inst.results[0]))
+    }
+
+    fn on_vectors(&mut self, inst: &Inst) -> Value {
+        let ty = self.defs.scalar(inst.results[0]).vector(self.gang.lanes);
+        if let Some(narrow) = self.narrow_comparison(inst) {
+            return narrow;
+        }
+        let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.vector(arg)).collect();
+        match inst.op {
+            Op::Select | Op::Offset { .. } => {
+                args[0] = self.lanes(inst.args[0]).uniform().unwrap_or(args[0])
+            }
+            Op::Binary(op)
+                if op.divides()
+                    && matches!(self.defs.signed_constant(inst.args[1]), None | Some(0 | -1)) =>
+            {
+                let (mask, one) = (self.mask(), self.b.constant(ty, 1));
+                args[1] = self.b.select(mask, args[1], one);
+            }
+            _ => {}
+        }
+        self.b.value(inst.op, &args, ty)
+    }
+
+    /// Compares an index that was widened to `usize` with a uniform length in its own type.
+    fn narrow_comparison(&mut self, inst: &Inst) -> Option<Value> {
+        let (Op::Compare(Compare::ULt), &[index, length]) = (inst.op, inst.args.as_slice()) else {
+            return None;
+        };
+        let (Op::Cast(extend @ (Cast::ZeroExtend | Cast::SignExtend)), &[narrow]) =
+            self.defs.expression(index)?
+        else {
+            return None;
+        };
+        let (length, scalar) = (self.lanes(length).uniform()?, self.defs.scalar(narrow));
+        if !scalar.is_int() {
+            return None;
+        }
+        let narrow = self.vector(narrow);
+        let limit = if extend == Cast::ZeroExtend { scalar.ones() } else { scalar.sign_bit() };
+        let is_short = self.b.compare_const(Compare::ULe, length, limit);
+        let compare = |this: &mut Self, is_short| {
+            let index = if is_short { narrow } else { this.vector(index) };
+            let length = this.b.resize(extend, length, this.b.ty(index).scalar);
+            let lengths = this.b.splat(length, this.gang.lanes);
+            vec![this.b.compare(Compare::ULt, index, lengths)]
+        };
+        if extend == Cast::SignExtend {
+            return Some(self.branch(is_short, compare)[0]);
+        }
+        let (within, is_long) = (compare(self, true)[0], self.b.unary(Unary::Not, is_short));
+        let is_long = self.b.splat(is_long, self.gang.lanes);
+        Some(self.b.binary(Binary::Or, within, is_long))
+    }
+
+    fn hint(&mut self, inst: &Inst) -> Option<Hint> {
+        let all_true = |lanes| match lanes {
+            Lanes::Uniform(truth) | Lanes::Varying(_, Some(Hint::AllTrue(truth))) => Some(truth),
+            _ => None,
+        };
+        match (inst.op, inst.args.as_slice()) {
+            (Op::Cast(op @ (Cast::ZeroExtend | Cast::SignExtend)), &[x]) => self
+                .extended_line(op, self.lanes(x).line()?, self.defs.scalar(inst.results[0]))
+                .map(Hint::Line),
+            (Op::Compare(Compare::ULt | Compare::ULe), &[x, y]) => {
+                self.all_below(self.lanes(x).line()?, self.lanes(y).uniform()?).map(Hint::AllTrue)
+            }
+            (Op::Binary(Binary::And), &[x, y]) if self.defs.scalar(x) == Scalar::Bool => {
+                let (x, y) = (all_true(self.lanes(x))?, all_true(self.lanes(y))?);
+                Some(Hint::AllTrue(self.b.binary(Binary::And, x, y)))
+            }
+            _ => self.derived_line(inst).map(Hint::Line),
+        }
+    }
+
+    fn derived_line(&mut self, inst: &Inst) -> Option<Line> {
+        let stride = linear_stride(self.defs, inst, |arg| Some(self.lanes(arg).line()?.stride))?;
+        let lines: Vec<Line> = inst.args.iter().filter_map(|&arg| self.lanes(arg).line()).collect();
+        let mut kinds = lines.iter().filter(|line| line.stride != 0).map(|line| line.packed);
+        let packed = kinds.next().filter(|&first| kinds.all(|kind| kind == first))?;
+        let guard = lines.iter().fold(None, |guard, line| self.both(guard, line.guard));
+        Some(Line { base: self.on_bases(inst), stride, guard, packed })
+    }
+
+    /// How far a line reaches from its base, if that is well within its type.
+    fn reach(&self, line: Line) -> Option<u64> {
+        let reach = line.stride.unsigned_abs().checked_mul(u64::from(self.gang.lanes) - 1)?;
+        (reach < self.b.ty(line.base).scalar.sign_bit()).then_some(reach)
+    }
+
+    /// An extended line is still a line, in a gang in which it does not wrap.
+    fn extended_line(&mut self, op: Cast, line: Line, to: Scalar) -> Option<Line> {
+        let (reach, from) = (self.reach(line)?, self.b.ty(line.base).scalar);
+        let bias = if op == Cast::SignExtend { from.sign_bit() } else { 0 };
+        let lowest = self.b.binary_const(
+            Binary::Add,
+            line.base,
+            bias.wrapping_sub(if line.stride < 0 { reach } else { 0 }),
+        );
+        let stays_whole = self.b.compare_const(Compare::ULe, lowest, from.ones() - reach);
+        Some(Line {
+            base: self.b.cast(op, line.base, to),
+            guard: self.both(line.guard, Some(stays_whole)),
+            ..line
+        })
+    }
+
+    /// A test that shows all of a line to be below `limit`.
+    fn all_below(&mut self, line: Line, limit: Value) -> Option<Value> {
+        let reach = self.reach(line).filter(|_| self.b.ty(limit).scalar.is_int())?;
+        let lowest =
+            self.b.binary_const(Binary::Sub, line.base, if line.stride < 0 { reach } else { 0 });
+        let room = self.b.binary_const(Binary::USubSat, limit, reach);
+        let fits = self.b.compare(Compare::ULt, lowest, room);
+        self.both(line.guard, Some(fits))
+    }
+}

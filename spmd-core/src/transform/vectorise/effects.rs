@@ -1,0 +1,165 @@
+//! Checks, prints and calls, and work that is done one lane at a time.
+
+use super::Vectoriser;
+use super::control::Status;
+use super::lanes::{Hint, Lanes};
+use crate::analysis::{Entrance, Shape};
+use crate::ir::{Binary, Cast, Compare, Edge, FuncId, Inst, Op, Scalar, Unary, Value, Variability};
+
+impl Vectoriser<'_> {
+    pub(super) fn effect(&mut self, inst: &Inst) {
+        let args: Vec<Lanes> = inst.args.iter().map(|&arg| self.lanes(arg)).collect();
+        match inst.op {
+            Op::Store => self.store(inst),
+            Op::Update(op) => self.update(inst, op),
+            Op::Check(_) | Op::Stop => self.check(inst.op, args[0], &args[1..]),
+            Op::Print(_) => {
+                self.for_each_lane(&args, |this, values| this.b.effect(inst.op, values))
+            }
+            op => unreachable!("`{op}` does not reach the vectoriser"),
+        }
+    }
+
+    fn check(&mut self, op: Op, ok: Lanes, reported: &[Lanes]) {
+        match ok {
+            Lanes::Uniform(ok) => {
+                self.require_live_lane();
+                let mask = self.mask();
+                self.fail_unless(ok, op, mask, reported);
+            }
+            Lanes::Varying(ok, Some(Hint::AllTrue(is_sure))) => {
+                self.branch(is_sure, |this, is_sure| {
+                    if !is_sure {
+                        this.check(op, Lanes::Varying(ok, None), reported);
+                    }
+                    Vec::new()
+                });
+            }
+            _ => {
+                let (ok, mask) = (self.spread(ok), self.mask());
+                let failing = self.b.unary(Unary::Not, ok);
+                let failing = self.b.binary(Binary::And, failing, mask);
+                let any = self.b.reduce(Binary::Or, failing);
+                let none = self.b.unary(Unary::Not, any);
+                self.fail_unless(none, op, failing, reported);
+            }
+        }
+    }
+
+    /// Unless `ok`, stops the loop, or reports the values of the first `failing` lane.
+    fn fail_unless(&mut self, ok: Value, op: Op, failing: Value, reported: &[Lanes]) {
+        if op == Op::Stop {
+            return self.b.jump_unless(
+                ok,
+                Edge::Leave(self.stop.expect("a stop is in a lockstep loop")),
+                Vec::new(),
+            );
+        }
+        self.branch(ok, |this, ok| {
+            if !ok {
+                let lane = this.first_lane(failing);
+                let mut args = vec![this.b.constant(Scalar::Bool, 0)];
+                args.extend(reported.iter().map(|&lanes| this.extract(lanes, lane)));
+                this.b.effect(op, &args);
+            }
+            Vec::new()
+        });
+    }
+
+    /// The number of the lowest lane of a mask, or of some lane if it is empty.
+    pub(super) fn first_lane(&mut self, mask: Value) -> Value {
+        let bits = self.b.mask_bits(mask);
+        let lane = self.b.unary(Unary::TrailingZeros, bits);
+        let lane = self.b.binary_const(Binary::And, lane, u64::from(self.gang.lanes) - 1);
+        self.b.cast(Cast::Truncate, lane, Scalar::I32)
+    }
+
+    pub(super) fn call(&mut self, inst: &Inst, callee: FuncId) -> Vec<Lanes> {
+        self.require_live_lane();
+        let entrance = self.shapes.entrance(inst, self.effects, self.in_gang);
+        let shape_of = |varies: bool| if varies { Shape::Varying } else { Shape::Uniform };
+        let mut args: Vec<Value> = Vec::new();
+        for &arg in &inst.args {
+            args.push(self.store_as(self.lanes(arg), shape_of(!self.shapes.is_uniform(arg))));
+        }
+        let shape = shape_of(entrance != Entrance::Scalar);
+        args.extend((shape == Shape::Varying).then(|| self.mask()));
+        let types: Vec<_> = inst
+            .results
+            .iter()
+            .map(|&result| self.stored_type(self.defs.scalar(result), shape))
+            .collect();
+        let instance = (callee, entrance);
+        let id = self
+            .instances
+            .position(|known| *known == instance)
+            .unwrap_or_else(|| self.instances.push(instance));
+        self.b
+            .region(Op::Call(id), args, Vec::new(), &types)
+            .into_iter()
+            .map(|result| Lanes::stored(result, shape))
+            .collect()
+    }
+
+    /// Runs `body` on the values of each active lane in turn. Outside a gang, it runs once.
+    pub(super) fn for_each_lane(
+        &mut self,
+        values: &[Lanes],
+        mut body: impl FnMut(&mut Self, &[Value]),
+    ) {
+        if !self.in_gang {
+            let values: Vec<Value> =
+                values.iter().map(|lanes| lanes.uniform().expect("only gangs vary")).collect();
+            return body(self, &values);
+        }
+        let spilled: Vec<Option<Value>> = values.iter().map(|&lanes| self.spill(lanes)).collect();
+        let mut run = |this: &mut Self, lane: Value| {
+            let narrow = this.b.cast(Cast::Truncate, lane, Scalar::I32);
+            let read = |(&lanes, spilled): (&Lanes, &Option<Value>)| match (lanes, spilled) {
+                (Lanes::Varying(vector, _), &Some(memory)) => {
+                    let (scalar, lane) = (
+                        this.b.ty(vector).scalar,
+                        this.b.resize(Cast::ZeroExtend, lane, this.usize),
+                    );
+                    let pointer = this.b.offset(memory, lane, scalar.bytes(this.usize).into());
+                    this.b.value(Op::Load, &[pointer], scalar)
+                }
+                _ => this.extract(lanes, narrow),
+            };
+            let values: Vec<Value> = values.iter().zip(&spilled).map(read).collect();
+            body(this, &values);
+        };
+        if self.status == Status::AllOn {
+            for lane in 0..self.gang.lanes {
+                let lane = self.b.constant(Scalar::I64, lane.into());
+                run(self, lane);
+            }
+            return;
+        }
+        let (waiting, mask) = (self.b.var(Scalar::I64), self.mask());
+        let bits = self.b.mask_bits(mask);
+        self.b.set(waiting, bits);
+        self.real_loop(|this, leave| {
+            let bits = this.b.get(waiting);
+            let any = this.b.compare_const(Compare::Ne, bits, 0);
+            this.b.jump_unless(any, leave, Vec::new());
+            let lane = this.b.unary(Unary::TrailingZeros, bits);
+            run(this, lane);
+            let below = this.b.binary_const(Binary::Sub, bits, 1);
+            let rest = this.b.binary(Binary::And, bits, below);
+            this.b.set(waiting, rest);
+        });
+    }
+
+    /// Puts a vector on the stack, from where single lanes are cheaper to get.
+    fn spill(&mut self, lanes: Lanes) -> Option<Value> {
+        let Lanes::Varying(vector, _) = lanes else { return None };
+        let scalar = Some(self.b.ty(vector).scalar).filter(|&scalar| scalar != Scalar::Bool)?;
+        let size = u64::from(scalar.bytes(self.usize)) * u64::from(self.gang.lanes);
+        let local =
+            Op::Local { size, align: self.isa.vector_bits / 8, declared: Variability::Inferred };
+        let memory = self.b.value(local, &[], Scalar::Ptr);
+        self.b.effect(Op::Store, &[memory, vector]);
+        Some(memory)
+    }
+}

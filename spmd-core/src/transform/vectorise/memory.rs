@@ -1,0 +1,334 @@
+//! Chooses each memory operation from the shape of its address: scalar, contiguous, reversed,
+//! strided or packed, and only then a gather or a scatter.
+
+use super::Vectoriser;
+use super::control::Status;
+use super::lanes::{Lanes, Line};
+use crate::analysis::{Interval, Offset, Range};
+use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
+
+/// The widest stride, in elements, for which loads and shuffles beat a gather.
+const MAX_STRIDE: i64 = 4;
+
+/// How the lanes of an access lie in memory.
+#[derive(Clone, Copy)]
+enum Layout {
+    /// The pointer is that of the first lane.
+    Forward(Value),
+    Backward(Value),
+    /// With this many elements from one lane to the next.
+    Strided(Value, u16),
+    Packed(Value),
+    Scattered,
+}
+
+/// A pointer, and for each lane a signed index that counts `scale` bytes from it.
+struct Indexed {
+    base: Value,
+    indices: Value,
+    scale: u8,
+}
+
+/// Vector memory operations work on bytes in place of `bool`s.
+fn in_memory(scalar: Scalar) -> Scalar {
+    if scalar == Scalar::Bool { Scalar::I8 } else { scalar }
+}
+
+impl Vectoriser<'_> {
+    pub(super) fn load(&mut self, inst: &Inst) -> Lanes {
+        let (pointer, scalar) = (inst.args[0], self.defs.scalar(inst.results[0]));
+        let element = in_memory(scalar);
+        let uniform = self.lanes(pointer).uniform();
+        let mut value = match uniform {
+            Some(pointer) => {
+                self.require_live_lane();
+                self.b.value(Op::Load, &[pointer], element)
+            }
+            None => self.by_layout(pointer, element, false, |this, layout| {
+                vec![this.load_lanes(pointer, layout, element)]
+            })[0],
+        };
+        if scalar == Scalar::Bool {
+            value = self.b.compare_const(Compare::Ne, value, 0);
+        }
+        if uniform.is_some() { Lanes::Uniform(value) } else { Lanes::Varying(value, None) }
+    }
+
+    pub(super) fn store(&mut self, inst: &Inst) {
+        let (pointer, lanes) = (inst.args[0], self.lanes(inst.args[1]));
+        let element = in_memory(self.defs.scalar(inst.args[1]));
+        if let Some(pointer) = self.lanes(pointer).uniform() {
+            self.require_live_lane();
+            let last = self.last_lane();
+            let value = self.extract(lanes, last);
+            let value = self.as_element(value);
+            return self.b.effect(Op::Store, &[pointer, value]);
+        }
+        let vector = self.spread(lanes);
+        let vector = self.as_element(vector);
+        self.by_layout(pointer, element, true, |this, layout| {
+            this.store_lanes(pointer, layout, vector);
+            Vec::new()
+        });
+    }
+
+    pub(super) fn update(&mut self, inst: &Inst, op: Binary) {
+        let (pointer, lanes) = (inst.args[0], self.lanes(inst.args[1]));
+        let apply = |this: &mut Self, pointer: Value, value: Value| {
+            let value = this.as_element(value);
+            let old = this.b.value(Op::Load, &[pointer], this.b.ty(value));
+            let new = this.b.binary(op, old, value);
+            this.b.effect(Op::Store, &[pointer, new]);
+        };
+        if let Some(pointer) = self.lanes(pointer).uniform() {
+            self.require_live_lane();
+            let total =
+                lanes.uniform().filter(|_| !self.in_gang).unwrap_or_else(|| self.reduce(op, lanes));
+            return apply(self, pointer, total);
+        }
+        self.for_each_address(pointer, lanes, apply);
+    }
+
+    fn for_each_address(
+        &mut self,
+        pointer: Value,
+        lanes: Lanes,
+        mut body: impl FnMut(&mut Self, Value, Value),
+    ) {
+        let Indexed { base, indices, scale } = self.indexed(pointer);
+        self.for_each_lane(&[Lanes::Varying(indices, None), lanes], |this, values| {
+            let index = this.b.resize(Cast::SignExtend, values[0], this.usize);
+            let pointer = this.b.offset(base, index, scale.into());
+            body(this, pointer, values[1]);
+        });
+    }
+
+    fn as_element(&mut self, value: Value) -> Value {
+        if self.b.ty(value).scalar == Scalar::Bool {
+            self.b.cast(Cast::ZeroExtend, value, Scalar::I8)
+        } else {
+            value
+        }
+    }
+
+    fn last_lane(&mut self) -> Value {
+        let mask = self.mask();
+        let bits = self.b.mask_bits(mask);
+        let zeros = self.b.unary(Unary::LeadingZeros, bits);
+        let lane = self.b.binary_const(Binary::Xor, zeros, 63);
+        self.b.cast(Cast::Truncate, lane, Scalar::I32)
+    }
+
+    /// Makes an access in the best layout, and also as a scattered one if that layout is only likely.
+    fn by_layout(
+        &mut self,
+        pointer: Value,
+        element: Scalar,
+        stores: bool,
+        mut access: impl FnMut(&mut Self, Layout) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let Some(Line { base, stride, mut guard, packed }) = self.lanes(pointer).line() else {
+            return access(self, Layout::Scattered);
+        };
+        let size = i64::from(element.bytes(self.usize));
+        let layout = match (packed, stride / size) {
+            _ if stride % size != 0 => Layout::Scattered,
+            (None, 1) => Layout::Forward(base),
+            (None, -1) => Layout::Backward(base),
+            (None, step @ 2..=MAX_STRIDE)
+                if !stores
+                    && self.status == Status::AllOn
+                    && i64::from(self.gang.lanes) >= step =>
+            {
+                Layout::Strided(base, step as u16)
+            }
+            (Some(counted), 1) if stores => {
+                let mask = self.mask();
+                let differing = self.b.binary(Binary::Xor, mask, counted);
+                let differs = self.b.reduce(Binary::Or, differing);
+                let is_same = self.b.unary(Unary::Not, differs);
+                guard = self.both(guard, Some(is_same));
+                Layout::Packed(base)
+            }
+            _ => Layout::Scattered,
+        };
+        match guard.filter(|_| !matches!(layout, Layout::Scattered)) {
+            Some(guard) => self.branch(guard, |this, holds| {
+                access(this, if holds { layout } else { Layout::Scattered })
+            }),
+            None => access(self, layout),
+        }
+    }
+
+    fn reversed(&mut self, vector: Value) -> Value {
+        self.b.shuffle(&[vector], (0..self.gang.lanes).rev())
+    }
+
+    /// The pointer that is some elements further.
+    fn step(&mut self, pointer: Value, elements: i64, element: Scalar) -> Value {
+        self.b.offset_const(pointer, elements * i64::from(element.bytes(self.usize)), self.usize)
+    }
+
+    /// Makes a contiguous access: a plain one if all lanes are on, or else a masked one. Where the
+    /// instruction set has none, that takes a branch for each lane, so a full mask is tested for.
+    fn contiguous(
+        &mut self,
+        element: Scalar,
+        mask: Value,
+        mut access: impl FnMut(&mut Self, Option<Value>) -> Vec<Value>,
+    ) -> Vec<Value> {
+        if self.status == Status::AllOn {
+            access(self, None)
+        } else if self.isa.masks_accesses_to(element) {
+            access(self, Some(mask))
+        } else {
+            let is_full = self.b.reduce(Binary::And, mask);
+            self.branch(is_full, |this, is_full| access(this, (!is_full).then_some(mask)))
+        }
+    }
+
+    fn load_lanes(&mut self, pointer: Value, layout: Layout, element: Scalar) -> Value {
+        let (width, mask) = (self.gang.lanes, self.mask());
+        let ty = element.vector(width);
+        let forward = |this: &mut Self, start: Value, mask: Value| {
+            this.contiguous(element, mask, |this, mask| match mask {
+                Some(mask) => vec![this.b.value(Op::MaskedLoad, &[start, mask], ty)],
+                None => vec![this.b.value(Op::Load, &[start], ty)],
+            })[0]
+        };
+        match layout {
+            Layout::Forward(first) => forward(self, first, mask),
+            Layout::Backward(first) => {
+                let (start, mask) =
+                    (self.step(first, 1 - i64::from(width), element), self.reversed(mask));
+                let vector = forward(self, start, mask);
+                self.reversed(vector)
+            }
+            Layout::Strided(first, stride) => {
+                // The last load ends at the last lane's element, as what follows may not be there.
+                let overhang = stride - 1;
+                let load = |block: u16| {
+                    let start = self.step(
+                        first,
+                        (block * width - if block == stride - 1 { overhang } else { 0 }).into(),
+                        element,
+                    );
+                    self.b.value(Op::Load, &[start], ty)
+                };
+                let blocks: Vec<Value> = (0..stride).map(load).collect();
+                let pick = |element: u16| {
+                    element + if element >= (stride - 1) * width { overhang } else { 0 }
+                };
+                self.b.shuffle(&blocks, (0..width).map(|lane| pick(lane * stride)))
+            }
+            Layout::Packed(_) | Layout::Scattered => {
+                let Indexed { base, indices, scale } = self.indexed(pointer);
+                self.b.value(Op::Gather { scale }, &[base, indices, mask], ty)
+            }
+        }
+    }
+
+    fn store_lanes(&mut self, pointer: Value, layout: Layout, vector: Value) {
+        let (element, mask) = (self.b.ty(vector).scalar, self.mask());
+        let forward = |this: &mut Self, start: Value, vector: Value, mask: Value| {
+            this.contiguous(element, mask, |this, mask| {
+                let op = if mask.is_some() { Op::MaskedStore } else { Op::Store };
+                this.b.effect(op, &[start, vector].into_iter().chain(mask).collect::<Vec<_>>());
+                Vec::new()
+            });
+        };
+        match layout {
+            Layout::Forward(first) => forward(self, first, vector, mask),
+            Layout::Backward(first) => {
+                let start = self.step(first, 1 - i64::from(self.gang.lanes), element);
+                let (vector, mask) = (self.reversed(vector), self.reversed(mask));
+                forward(self, start, vector, mask);
+            }
+            Layout::Packed(start) if self.isa.packs(element, self.gang.part_lanes) => {
+                self.b.effect(Op::PackedStore, &[start, vector, mask])
+            }
+            Layout::Packed(start) => {
+                let next = self.b.var(Scalar::Ptr);
+                self.b.set(next, start);
+                self.for_each_lane(&[Lanes::Varying(vector, None)], |this, values| {
+                    let pointer = this.b.get(next);
+                    this.b.effect(Op::Store, &[pointer, values[0]]);
+                    let after = this.step(pointer, 1, element);
+                    this.b.set(next, after);
+                });
+            }
+            Layout::Strided(..) | Layout::Scattered => {
+                let Indexed { base, indices, scale } = self.indexed(pointer);
+                self.b.effect(Op::Scatter { scale }, &[base, indices, vector, mask]);
+            }
+        }
+    }
+
+    /// Splits an address into a uniform pointer and indices, of 32 bits if those are sure to do.
+    fn indexed(&mut self, pointer: Value) -> Indexed {
+        let (root, offsets) = self.defs.offsets(pointer);
+        let Some(mut base) = self
+            .lanes(root)
+            .line()
+            .filter(|line| line.guard.or(line.packed).is_none())
+            .map(|line| line.base)
+        else {
+            let addresses = self.vector(pointer);
+            let indices = self.b.cast(Cast::Address, addresses, self.usize);
+            return Indexed { base: self.b.constant(Scalar::Ptr, 0), indices, scale: 1 };
+        };
+        let mut terms: Vec<Term> = Vec::new();
+        let mut per_lane = self.lanes(root).line().map_or(0, |line| line.stride);
+        for offset in offsets {
+            match self.lanes(offset.index) {
+                Lanes::Uniform(index) => base = self.b.offset(base, index, offset.stride),
+                Lanes::Linear { base: index, stride } => {
+                    base = self.b.offset(base, index, offset.stride);
+                    per_lane = per_lane.wrapping_add(stride.wrapping_mul(offset.stride));
+                }
+                Lanes::Varying(..) => terms.push(self.term(offset)),
+            }
+        }
+        if per_lane != 0 || terms.is_empty() {
+            let numbers = Interval::new(0, i128::from(self.gang.lanes) - 1);
+            terms.push(Term { lanes: self.lane_index(Scalar::I32), numbers, stride: per_lane });
+        }
+        let scale = 1 << terms.iter().map(|term| term.stride.trailing_zeros()).fold(3, u32::min);
+        let factor = |term: &Term| i128::from(term.stride / scale);
+        let numbers =
+            terms.iter().map(|term| term.numbers.times(Interval::new(factor(term), factor(term))));
+        let numbers = numbers.fold(Interval::new(0, 0), Interval::plus);
+        // Indices that span 32 bits fit once they are centred, which moves the base instead.
+        let signed = Range::full(Scalar::I32).signed;
+        let bias = [0, 1 << 31]
+            .into_iter()
+            .find(|&bias| numbers.plus(Interval::new(-bias, -bias)).within(signed));
+        let scalar = if bias.is_some() { Scalar::I32 } else { self.usize };
+        let bias = bias.unwrap_or(0) as i64;
+        let start =
+            self.b.constant(scalar.vector(self.gang.lanes), bias.wrapping_neg().cast_unsigned());
+        let indices = terms.iter().fold(start, |sum, term| {
+            let lanes = self.b.resize(Cast::SignExtend, term.lanes, scalar);
+            let scaled = self.b.binary_const(Binary::Mul, lanes, factor(term) as u64);
+            self.b.binary(Binary::Add, sum, scaled)
+        });
+        Indexed {
+            base: self.b.offset_const(base, bias * scale, self.usize),
+            indices,
+            scale: scale as u8,
+        }
+    }
+
+    fn term(&mut self, offset: Offset) -> Term {
+        let numbers = self.ranges.of_argument(offset.result, 1).signed;
+        Term { lanes: self.vector(offset.index), numbers, stride: offset.stride }
+    }
+}
+
+/// A varying part of an address.
+struct Term {
+    lanes: Value,
+    /// What it may be in the active lanes.
+    numbers: Interval,
+    stride: i64,
+}

@@ -1,0 +1,160 @@
+//! Makes vector IR for one target from scalar IR in lockstep form.
+//!
+//! Each value is kept in the cheapest form that its shape allows ([`lanes`]). Control flow that
+//! divides the gang becomes masks, and all other stays branches ([`control`]). Whatever crosses a
+//! region goes through a variable, and `build_ssa` tidies up afterwards.
+
+mod across;
+mod arithmetic;
+mod control;
+mod effects;
+mod lanes;
+mod locals;
+mod memory;
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+
+use self::control::{Landing, Status};
+use self::lanes::Lanes;
+use crate::analysis::{Defs, Effects, Entrance, Gang, Ranges, Shape, Shapes};
+use crate::ir::{
+    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Type, Value, Var,
+};
+use crate::isa::Isa;
+
+pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
+    let effects = Effects::new(module);
+    let mut instances = index_vec![(module.entry, Entrance::Scalar)];
+    let mut functions: IndexVec<FuncId, Function> = IndexVec::new();
+    while let Some((id, entrance)) = instances.get(functions.next_idx()).cloned() {
+        let mut function = module.functions[id].clone();
+        locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
+        let defs = Defs::new(&function);
+        let mut b = Builder::new(Names::default(), function.span);
+        let vectoriser = Vectoriser {
+            mask: b.var(Scalar::Bool.vector(gang.lanes)),
+            b,
+            defs: &defs,
+            shapes: &Shapes::new(&defs, &effects, &entrance),
+            ranges: &Ranges::new(&defs),
+            effects: &effects,
+            isa,
+            gang,
+            usize: module.usize,
+            instances: &mut instances,
+            values: index_vec![None; function.names.values.len()],
+            status: Status::AllOn,
+            in_gang: entrance != Entrance::Scalar,
+            landings: FxHashMap::default(),
+            skips: Vec::new(),
+            stop: None,
+        };
+        functions.push(vectoriser.function(&entrance));
+    }
+    let params = |function: &Function| function.body.params.clone();
+    let renamed: FxHashMap<_, _> =
+        params(&module.functions[module.entry]).into_iter().zip(params(&functions[0])).collect();
+    Module {
+        borrows: module.borrows.iter().map(|&(param, borrow)| (renamed[&param], borrow)).collect(),
+        functions,
+        entry: FuncId::new(0),
+        tables: module.tables.clone(),
+        usize: module.usize,
+        sources: module.sources.clone(),
+    }
+}
+
+/// Makes one instance of one function. The analyses are of the scalar function.
+struct Vectoriser<'a> {
+    b: Builder,
+    defs: &'a Defs<'a>,
+    shapes: &'a Shapes,
+    ranges: &'a Ranges,
+    effects: &'a Effects,
+    isa: Isa,
+    gang: Gang,
+    usize: Scalar,
+    /// The functions of the vector module, made or still to make.
+    instances: &'a mut IndexVec<FuncId, (FuncId, Entrance)>,
+    /// What each value of the scalar function has become.
+    values: IndexVec<Value, Option<Lanes>>,
+    /// Always holds the lanes that are active.
+    mask: Var,
+    status: Status,
+    /// Whether each active lane is an iteration of its own, and so has effects of its own.
+    in_gang: bool,
+    landings: FxHashMap<Edge, Landing>,
+    /// The scopes to leave when no lane is active, innermost last. Other lanes wait after each.
+    skips: Vec<Label>,
+    /// The scope around the lockstep loop that is being made.
+    stop: Option<Label>,
+}
+
+impl Vectoriser<'_> {
+    fn function(mut self, entrance: &Entrance) -> Function {
+        let source = self.defs.function;
+        let label = self.b.names.label();
+        self.b.open();
+        let mut params = Vec::new();
+        for &param in &source.body.params {
+            let shape = self.shapes.of(param);
+            params.push(self.b.names.value(self.stored_type(self.defs.scalar(param), shape)));
+            self.values[param] = Some(Lanes::stored(params[params.len() - 1], shape));
+        }
+        let shape = if *entrance == Entrance::Scalar {
+            self.turn_all_on();
+            Shape::Uniform
+        } else {
+            params.push(self.b.names.value(self.mask_type()));
+            self.set_mask(params[params.len() - 1], Status::Mixed);
+            Shape::Varying
+        };
+        let receivers: Vec<_> = source.results.iter().map(|ty| (ty.scalar, shape)).collect();
+        let results = self
+            .run_to(Edge::Leave(source.label), &receivers, false, |this| this.block(&source.body));
+        let results: Vec<Value> =
+            results.into_iter().map(|lanes| self.store_as(lanes, shape)).collect();
+        let types = self.b.types(&results);
+        let body = self.b.close(params, Some(Edge::Leave(label)), results);
+        self.b.finish(source.name.clone(), source.span, label, types, body)
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        (self.b.span, self.b.float) = (inst.span, inst.float);
+        let results = match inst.op {
+            Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
+            Op::For { .. } => self.lockstep(inst),
+            Op::Call(callee) => self.call(inst, callee),
+            Op::Across(op) => self.across(inst, op),
+            Op::Load => vec![self.load(inst)],
+            _ if !inst.results.is_empty() => vec![self.arithmetic(inst)],
+            _ => return self.effect(inst),
+        };
+        inst.results
+            .iter()
+            .zip(results)
+            .for_each(|(&result, lanes)| self.values[result] = Some(lanes));
+    }
+
+    fn mask_type(&self) -> Type {
+        Scalar::Bool.vector(self.gang.lanes)
+    }
+
+    /// As [`Builder::branch`]. The arms may not change the mask.
+    fn branch(
+        &mut self,
+        condition: Value,
+        mut arm: impl FnMut(&mut Self, bool) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (label, status) = (self.b.names.label(), self.status);
+        let blocks = [true, false].map(|truth| {
+            self.b.open();
+            let results = arm(self, truth);
+            self.status = status;
+            self.b.close(Vec::new(), Some(Edge::Leave(label)), results)
+        });
+        let types = self.b.types(&blocks[0].end.args);
+        self.b.region(Op::If(label), vec![condition], blocks.into(), &types)
+    }
+}
