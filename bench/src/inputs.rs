@@ -1,0 +1,27 @@
+//! Random inputs that are the same in every run.
+
+use std::ops::Range;
+
+pub struct Inputs(fastrand::Rng);
+
+impl Inputs {
+    pub fn new() -> Self {
+        Inputs(fastrand::Rng::with_seed(1))
+    }
+
+    pub fn float(&mut self, range: Range<f32>) -> f32 {
+        range.start + self.0.f32() * (range.end - range.start)
+    }
+
+    pub fn floats(&mut self, count: usize, range: Range<f32>) -> Vec<f32> {
+        (0..count).map(|_| self.float(range.clone())).collect()
+    }
+
+    pub fn integer(&mut self, range: Range<u32>) -> u32 {
+        self.0.u32(range)
+    }
+
+    pub fn integers(&mut self, count: usize, range: Range<u32>) -> Vec<u32> {
+        (0..count).map(|_| self.integer(range.clone())).collect()
+    }
+}
