@@ -4,3 +4,17 @@ pub use spmd_macros::{data, function, kernel, module};
 pub use spmd_runtime::{Target, UnknownTarget, prelude, with_target};
 
 include!(concat!(env!("OUT_DIR"), "/platform.rs"));
+
+/// What the attributes expand to uses.
+#[doc(hidden)]
+pub mod __private {
+    pub use spmd_macros::compile;
+    pub use spmd_runtime::private::*;
+}
+
+/// Stands in for the carrier of a name that is not marked.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __no_carrier {
+    ([$($next:tt)*] $($request:tt)*) => { $($next)*! { $($request)* () } };
+}

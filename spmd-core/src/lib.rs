@@ -2,6 +2,8 @@
 
 pub mod analysis;
 pub mod diagnostic;
+pub mod expand;
+pub mod front;
 pub mod ir;
 pub mod isa;
 pub mod link;

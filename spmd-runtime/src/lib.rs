@@ -4,7 +4,11 @@
 
 mod dispatch;
 mod domain;
+#[doc(hidden)]
+pub mod layout;
 pub mod prelude;
+#[doc(hidden)]
+pub mod private;
 mod target;
 
 pub use dispatch::with_target;

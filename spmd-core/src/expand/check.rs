@@ -1,0 +1,184 @@
+//! Has rustc confirm what the front end concluded about a unit's names and types.
+//!
+//! The front end repeats a little of rustc's work, and a disagreement would be a silent miscompile.
+//! Where rustc's error cannot carry a message of ours, a name in it spells the fix.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
+use syn::{Ident, Item, parse_quote};
+
+use super::bundle::{Record, Root};
+use super::copy::copies;
+use super::facts::{Facts, TypeFacts};
+use super::gather::{importable, twin};
+use crate::front::syntax::{Externals, name_of};
+
+pub fn checks(mut root: Root, record: &Record, facts: &Facts) -> TokenStream {
+    let names = name_checks(&root.externals, record, facts);
+    let items: TokenStream = root.items.iter().map(|item| item_checks(item, facts)).collect();
+    let copies = copies(&mut root.items, &root.nodes, facts, &record.id);
+    quote! {
+        #[allow(warnings, unused, nonstandard_style, non_local_definitions, drop_bounds, overflowing_literals)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        const _: () = { #names #items #copies };
+    }
+}
+
+/// A name that a glob brings into a block is ambiguous if the scope around it has another item of
+/// that name. That compares items of any kind, generic ones too.
+fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenStream {
+    let path_of = |written: &str| {
+        externals.imports.iter().find(|(known, _)| **known == *written).map(|(_, path)| path)
+    };
+    let prelude = externals.prelude.iter().map(|(name, _)| name).chain(&externals.macros);
+    let marked = record.imports.iter().filter_map(|import| {
+        let (written, mut twin) = (path_of(&import.written)?, twin(&import.unit, &import.item));
+        let (path, module) = (importable(written), &written[..written.len() - 1]);
+        twin.set_span(written[0].span());
+        let module = if module.is_empty() { quote!(self) } else { quote!(#(#module)::*) };
+        Some(quote!({ use #path as #twin; { use #module::*; use #twin as _; } }))
+    });
+    let standard = facts.assumptions.iter().filter_map(|(written, real)| {
+        let written = path_of(written)?;
+        let alias = format_ident!("mark_this_item_for_spmd_or_write_its_whole_path_in_std", span = written[0].span());
+        let (path, real) = (importable(written), real_path(real));
+        Some(quote!({ use #path as #alias; { mod standard { pub use #real as #alias; } use standard::*; use #alias as _; } }))
+    });
+    quote!({ use ::spmd::__private::prelude::*; #(use #prelude as _;)* } #(#marked)* #(#standard)*)
+}
+
+/// Where an item of the library is to rustc.
+fn real_path(path: &str) -> TokenStream {
+    let segments: Vec<_> = path.split("::").map(|segment| format_ident!("{segment}")).collect();
+    match &segments[..] {
+        [first, rest @ ..] if first == "spmd" => quote!(::spmd::prelude #(::#rest)*),
+        [first, ..] if first == "half" => quote!(#(::#segments)*),
+        _ => quote!(::std #(::#segments)*),
+    }
+}
+
+fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
+    let (ident, generics, fields): (_, _, Vec<_>) = match item {
+        Item::Struct(item) => (&item.ident, &item.generics, item.fields.iter().collect()),
+        Item::Enum(item) => (
+            &item.ident,
+            &item.generics,
+            item.variants.iter().flat_map(|variant| &variant.fields).collect(),
+        ),
+        Item::Const(syn::ItemConst { ident, .. }) | Item::Static(syn::ItemStatic { ident, .. }) => {
+            return value_check(ident, facts);
+        }
+        _ => return TokenStream::new(),
+    };
+    let Some(facts) = facts.types.get(&name_of(ident)) else { return TokenStream::new() };
+    let (params, arguments, bounds) = generics.split_for_impl();
+    let marker = Ident::new("ATypeThatKernelsUseCannotImplementDrop", ident.span());
+    let no_drop =
+        quote_spanned!(ident.span()=> impl #params #marker for #ident #arguments #bounds {});
+    let layout = facts.is_describable.then(|| layout_impl(item, ident, generics, &fields));
+    let members = generics.params.is_empty().then(|| no_hidden_members(ident, facts));
+    let discriminants = match item {
+        Item::Enum(item) if fields.is_empty() && generics.params.is_empty() => {
+            item.variants.iter().zip(&facts.discriminants).map(|(syn::Variant { ident: variant, .. }, value)| {
+                quote!(const _: () = ::core::assert!(#ident::#variant as i128 == #value, "spmd computed another discriminant than rustc");)
+            }).collect()
+        }
+        _ => TokenStream::new(),
+    };
+    quote! {
+        const _: () = { trait #marker {} impl<T: ::core::ops::Drop> #marker for T {} #no_drop };
+        #layout #members #discriminants
+    }
+}
+
+fn value_check(ident: &Ident, facts: &Facts) -> TokenStream {
+    let Some(bytes) = facts.constants.get(&name_of(ident)) else { return TokenStream::new() };
+    let (bytes, message) = (
+        Literal::byte_string(bytes),
+        format!("spmd computed another value for `{ident}` than rustc"),
+    );
+    // SAFETY, of the expansion: only numbers and arrays of them are compared, and they have no padding.
+    quote!(
+        const _: () =
+            ::core::assert!(unsafe { ::spmd::__private::has_bytes(&#ident, #bytes) }, #message);
+    )
+}
+
+/// An inherent member in an `impl` that we cannot see would win over a trait's that we can. Where
+/// no other trait is in scope, it also wins over one that every type has.
+fn no_hidden_members(ident: &Ident, facts: &TypeFacts) -> TokenStream {
+    let members = facts.trait_members.iter().map(|name| Ident::new_raw(name, ident.span()));
+    let (members, marker): (Vec<_>, _) =
+        (members.collect(), format_ident!("MoveTheImplOfThisMemberIntoTheSpmdModule"));
+    if members.is_empty() {
+        return TokenStream::new();
+    }
+    let module = format_ident!("members_of_{}", &*name_of(ident));
+    let uses = members
+        .iter()
+        .map(|member| quote_spanned!(ident.span()=> const _: #marker = <Subject>::#member;));
+    // The type may be inside a function, where no path leads, so a trait brings it into the module.
+    quote! {
+        #[no_implicit_prelude]
+        mod #module {
+            pub struct #marker;
+            pub trait Carry { type Subject; }
+            type Subject = <#marker as Carry>::Subject;
+            trait Everything { #(const #members: #marker = #marker;)* }
+            impl<T> Everything for T {}
+            #(#uses)*
+        }
+        impl #module::Carry for #module::#marker { type Subject = #ident; }
+    }
+}
+
+/// Mirrors `Session::digest_in_memory`.
+fn layout_impl(
+    item: &Item,
+    ident: &Ident,
+    generics: &syn::Generics,
+    fields: &[&syn::Field],
+) -> TokenStream {
+    let mut generics = generics.clone();
+    generics
+        .type_params_mut()
+        .for_each(|param| param.bounds.push(parse_quote!(::spmd::__private::Layout)));
+    let (params, arguments, bounds) = generics.split_for_impl();
+    let members: Vec<_> =
+        if let Item::Struct(item) = item { item.fields.members().collect() } else { Vec::new() };
+    let types = fields.iter().map(|field| with_stand_ins(&field.ty));
+    quote! {
+        #[doc(hidden)]
+        impl #params ::spmd::__private::Layout for #ident #arguments #bounds {
+            const IN_MEMORY: ::core::primitive::u64 = ::spmd::__private::digest(&[
+                ::core::mem::size_of::<Self>() as _,
+                ::core::mem::align_of::<Self>() as _,
+                #(::core::mem::offset_of!(Self, #members) as _,)*
+                #(<#types as ::spmd::__private::Layout>::IN_MEMORY,)*
+            ]);
+        }
+    }
+}
+
+/// A type with `u16` for the types of `half`, which our users need not depend on.
+pub fn with_stand_ins(ty: &syn::Type) -> syn::Type {
+    struct Replace;
+    impl VisitMut for Replace {
+        fn visit_type_path_mut(&mut self, ty: &mut syn::TypePath) {
+            if ty
+                .path
+                .segments
+                .last()
+                .is_some_and(|last| last.ident == "f16" || last.ident == "bf16")
+            {
+                ty.path = syn::parse_quote_spanned!(Span::call_site()=> ::core::primitive::u16);
+            }
+            syn::visit_mut::visit_type_path_mut(self, ty);
+        }
+    }
+
+    let mut ty = ty.clone();
+    Replace.visit_type_mut(&mut ty);
+    ty
+}

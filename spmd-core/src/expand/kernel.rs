@@ -1,0 +1,100 @@
+//! The third step: compiling a kernel.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::ParseStream;
+use syn::{Ident, LitBool, LitInt};
+
+use super::attribute::each_kernel;
+use super::bundle::{Bundle, Loaded, Record, group};
+use super::host;
+use super::report::Reporter;
+use super::wrapper::{Declaration, Wrapper};
+use crate::front::error::Errors;
+use crate::front::lower::Kernel;
+use crate::front::session::Settings;
+use crate::front::syntax::{NodeKind, parse_options};
+use crate::front::{locate, with_session};
+use crate::ir::Scalar;
+use crate::link::{self, Linkage};
+use crate::options::{KernelOptions, Platform};
+
+pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let (debug, position, name): (LitBool, LitInt, Ident) =
+        (input.parse()?, input.parse()?, input.parse()?);
+    let (arguments, bundle): (Vec<TokenTree>, Bundle) =
+        (group(input)?.into_iter().collect(), input.parse()?);
+    let no_kernel = || syn::Error::new(name.span(), "the kernel is not in its carrier");
+    let mut loaded = Loaded::new(name.span());
+    let mut root = loaded.add(bundle.records.first().ok_or_else(no_kernel)?.items.clone())?;
+    loaded.link(&bundle.records)?;
+
+    let mut kernels = Vec::new();
+    each_kernel(&mut root.items, &mut |marked| {
+        kernels.push((
+            root.nodes.get(NodeKind::Signature, &*marked.signature),
+            marked.options.clone(),
+            Declaration::new(&marked),
+            marked.generic_names(),
+        ));
+    });
+    let (span, options, declaration, generics) =
+        kernels.into_iter().nth(position.base10_parse()?).ok_or_else(no_kernel)?;
+    let (span, options) = (span.ok_or_else(no_kernel)?, parse_options(options)?);
+    let instances = options.instances(&generics)?;
+
+    let settings =
+        Settings { usize: Scalar::int(platform.pointer_bits), debug_assertions: debug.value };
+    let compiled = with_session(&loaded.sources, settings, |session| session.kernels(span))
+        .and_then(|kernels| {
+            crate::front::signature::all(
+                kernels?
+                    .into_iter()
+                    .map(|kernel| build(kernel, &loaded, &options.kernel, platform)),
+            )
+        });
+    let reporter = Reporter { spans: &loaded.spans, anchor: name.span() };
+    let compiled = match compiled {
+        Ok(compiled) => compiled,
+        Err(errors) => return Ok(report(errors, &reporter, &loaded, &bundle.records)),
+    };
+    let here = host::crate_name();
+    let is_foreign = |span| bundle.records[loaded.source_of(span)].crate_name != here;
+    let wrapper = Wrapper { declaration, arguments, reporter: &reporter, is_foreign: &is_foreign };
+    let warning = compiled.iter().find_map(|(_, linkage)| {
+        if let Linkage::Unavailable(text) = linkage { Some(reporter.warning(text)) } else { None }
+    });
+    let dispatch = wrapper.dispatch(&instances, &compiled);
+    Ok(quote!(#warning #dispatch))
+}
+
+fn build(
+    mut kernel: Kernel,
+    loaded: &Loaded,
+    options: &KernelOptions,
+    platform: &Platform,
+) -> Result<(Kernel, Linkage), Errors> {
+    locate(&mut kernel.module, &loaded.spans);
+    let (module, goal) = (kernel.module.clone(), host::goal());
+    let linkage = link::build(module, options, platform, goal)?;
+    Ok((kernel, linkage))
+}
+
+fn report(
+    mut errors: Errors,
+    reporter: &Reporter<'_>,
+    loaded: &Loaded,
+    records: &[Record],
+) -> TokenStream {
+    if errors.refusals.is_empty() {
+        // An error is never dropped in silence, even one that has lost its diagnostic.
+        let fallback = crate::diagnostic::Diagnostic::new(
+            crate::source::Span::KERNEL,
+            "this kernel cannot be compiled",
+        );
+        errors.doubts.extend(errors.doubts.is_empty().then_some(fallback));
+        return reporter.doubts(&errors.doubts);
+    }
+    errors.refusals.retain(|error| !records[loaded.source_of(error.span)].has_reported);
+    reporter.errors(&errors.refusals)
+}

@@ -1,0 +1,62 @@
+//! What the attributes expand to.
+//!
+//! An attribute sees one item, and a kernel needs all that it uses. So each marked item also
+//! defines a macro of its own name, its *carrier*, which holds its tokens and those of everything
+//! that it uses. `use`, renames, globs and other crates then work by Rust's own rules.
+//!
+//! 1. [`attribute`] emits the user's item, and invokes the carriers of the names in it (`gather`).
+//! 2. They call back [`compile`] with a `define` request. That defines the item's carrier, and has
+//!    rustc confirm what the front end concludes about the item (`define`, `check`).
+//! 3. A kernel's body invokes its own carrier, which calls back with a `kernel` request. That
+//!    compiles it, and expands to the dispatch (`kernel`, `wrapper`).
+
+mod attribute;
+mod bundle;
+mod check;
+mod copy;
+mod define;
+mod facts;
+mod gather;
+mod host;
+mod kernel;
+mod message;
+mod passing;
+mod report;
+mod wrapper;
+
+use proc_macro2::TokenStream;
+use syn::parse::{ParseStream, Parser};
+use syn::{Ident, LitInt, LitStr};
+
+pub use crate::front::syntax::Attribute;
+use crate::options::Platform;
+
+/// Expands one of the attributes. On an error the item is still emitted, so that editors go on working.
+pub fn attribute(kind: Attribute, options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(kind, options, item.clone()).unwrap_or_else(|error| {
+        // rustc has parsed the item already, so this does not repeat an error of its own.
+        let error = error.into_compile_error();
+        quote::quote!(#error #item)
+    })
+}
+
+/// Serves a request from a carrier, which comes after the settings of the build.
+pub fn compile(input: TokenStream) -> TokenStream {
+    let serve = |input: ParseStream<'_>| {
+        let platform = platform(input)?;
+        let request: Ident = input.parse()?;
+        match request.to_string().as_str() {
+            "define" => define::expand(&platform, input),
+            "stash" => gather::stash(input),
+            _ => kernel::expand(&platform, input),
+        }
+    };
+    serve.parse2(input).unwrap_or_else(syn::Error::into_compile_error)
+}
+
+fn platform(input: ParseStream<'_>) -> syn::Result<Platform> {
+    let text = || input.parse::<LitStr>().map(|text| text.value());
+    let (triple, bits) = (text()?, input.parse::<LitInt>()?.base10_parse()?);
+    let platform = Platform::new(&triple, bits, &text()?, &text()?, &text()?);
+    platform.map_err(|problem| syn::Error::new(proc_macro2::Span::call_site(), problem))
+}

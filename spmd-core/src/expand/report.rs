@@ -1,0 +1,75 @@
+//! Diagnostics as tokens that make rustc print them.
+
+use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use crate::diagnostic::Diagnostic;
+use crate::front::syntax::Spans;
+use crate::source;
+
+pub struct Reporter<'s> {
+    pub spans: &'s Spans,
+    /// A token that has not been through a carrier.
+    pub anchor: Span,
+}
+
+impl Reporter<'_> {
+    /// A token's place, without the trail of macros that brought it here.
+    pub fn place(&self, token: Span) -> Span {
+        token.resolved_at(self.anchor)
+    }
+
+    /// Stable Rust gives a macro's error one place, so each note is an error of its own.
+    pub fn errors(&self, diagnostics: &[Diagnostic]) -> TokenStream {
+        let each = diagnostics.iter().flat_map(|diagnostic| {
+            let notes = diagnostic
+                .notes
+                .iter()
+                .map(|(span, note)| self.error(*span, &format!("note: {note}")));
+            [self.error(diagnostic.span, &text(diagnostic))].into_iter().chain(notes)
+        });
+        each.collect()
+    }
+
+    fn error(&self, span: source::Span, text: &str) -> TokenStream {
+        let mut braces =
+            Group::new(Delimiter::Brace, TokenTree::from(Literal::string(text)).into());
+        braces.set_span(self.place(self.spans.last(span)));
+        quote_spanned!(self.place(self.spans.first(span))=> ::core::compile_error! #braces)
+    }
+
+    /// Statements that are errors only if rustc finds none of its own, since it then runs no late
+    /// lints and makes no code. The constant is for a dependency, whose lints are off.
+    pub fn doubts(&self, diagnostics: &[Diagnostic]) -> TokenStream {
+        let each = diagnostics.iter().map(|diagnostic| {
+            let (text, at) = (text(diagnostic), self.place(self.spans.first(diagnostic.span)));
+            let refusal = quote_spanned!(at=> spmd_cannot_compile_this(););
+            quote! {
+                #[deny(unused_must_use)]
+                {
+                    #[must_use = #text]
+                    fn spmd_cannot_compile_this() -> u8 {
+                        struct Late<T>(T);
+                        impl<T> Late<T> {
+                            fn fail() -> u8 { const { ::core::panic!("{}", #text) } }
+                        }
+                        Late::<()>::fail()
+                    }
+                    #refusal
+                }
+            }
+        });
+        each.collect()
+    }
+
+    /// Cargo hides what a dependency's build script prints, but using a deprecated item warns.
+    pub fn warning(&self, text: &str) -> TokenStream {
+        let usage = quote_spanned!(self.anchor=> RUNS_AS_SCALAR_CODE);
+        quote!({ #[deprecated(note = #text)] const RUNS_AS_SCALAR_CODE: () = (); let () = #usage; })
+    }
+}
+
+fn text(diagnostic: &Diagnostic) -> String {
+    let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}"));
+    format!("{}{}", diagnostic.message, help.unwrap_or_default())
+}

@@ -1,0 +1,244 @@
+//! The code at the start of a kernel's body, which calls the best compiled form and returns.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{FnArg, GenericArgument, GenericParam, ReceiverKind, Type, parse_quote};
+
+use super::attribute::Marked;
+use super::check::with_stand_ins;
+use super::message;
+use super::passing::{Pieces, rust_type};
+use super::report::Reporter;
+use crate::front::boundary::Passing;
+use crate::front::lower::Kernel;
+use crate::ir::Op;
+use crate::link::{Entry, Linkage};
+use crate::source::Span;
+
+/// A kernel's signature, in types that an item inside its body can name.
+pub struct Declaration {
+    generics: Vec<GenericParam>,
+    /// The parameters, and then the result.
+    types: Vec<Type>,
+}
+
+impl Declaration {
+    pub fn new(kernel: &Marked<'_>) -> Declaration {
+        let params = kernel.signature.inputs.iter().map(|input| match input {
+            FnArg::Typed(typed) => (*typed.ty).clone(),
+            FnArg::Receiver(receiver) => match &receiver.kind {
+                ReceiverKind::Reference(_, _, mutability) => {
+                    syn::parse_quote_spanned!(receiver.span()=> &#mutability Self)
+                }
+                ReceiverKind::Typed(_, ty) => (**ty).clone(),
+                _ => syn::parse_quote_spanned!(receiver.span()=> Self),
+            },
+        });
+        let result = if let syn::ReturnType::Type(_, ty) = &kernel.signature.output {
+            (**ty).clone()
+        } else {
+            parse_quote!(())
+        };
+        let mut types: Vec<_> = params.chain([result]).collect();
+        types
+            .iter_mut()
+            .for_each(|ty| Detach(kernel.parent.map(|(_, subject)| subject)).visit_type_mut(ty));
+        Declaration { generics: kernel.generic_params(), types }
+    }
+}
+
+/// Takes the lifetimes out of a type, and spells out `Self`.
+struct Detach<'t>(Option<&'t Type>);
+
+impl VisitMut for Detach<'_> {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        lifetime.ident = syn::Ident::new("_", lifetime.ident.span());
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if let (Type::Path(path), Some(subject)) = (&*ty, self.0)
+            && path.path.is_ident("Self")
+        {
+            *ty = subject.clone();
+        }
+        visit_mut::visit_type_mut(self, ty);
+    }
+}
+
+pub struct Wrapper<'w> {
+    pub declaration: Declaration,
+    /// The names of the parameters.
+    pub arguments: Vec<TokenTree>,
+    pub reporter: &'w Reporter<'w>,
+    /// Whether a span is in another crate.
+    pub is_foreign: &'w dyn Fn(Span) -> bool,
+}
+
+impl Wrapper<'_> {
+    pub fn dispatch(
+        &self,
+        instances: &[Vec<GenericArgument>],
+        compiled: &[(Kernel, Linkage)],
+    ) -> TokenStream {
+        let each = instances.iter().zip(compiled).map(|(instance, (kernel, linkage))| {
+            let (aliases, layouts) = (self.aliases(instance), self.layout_checks(kernel));
+            let call = if let Linkage::Library { name, entries } = linkage {
+                self.call(kernel, name, entries)
+            } else {
+                TokenStream::new()
+            };
+            quote!({ #aliases #layouts #call })
+        });
+        if self.declaration.generics.is_empty() {
+            return quote!(#(#each)*);
+        }
+        let tests = instances.iter().map(|instance| {
+            self.instance_test(
+                instance,
+                |ty, argument| quote!(::spmd::__private::same_type::<#ty, #argument>()),
+            )
+        });
+        let early = instances.iter().map(|instance| {
+            self.instance_test(instance, |ty, argument| quote!(::core::mem::size_of::<#ty>() == ::core::mem::size_of::<#argument>()))
+        });
+        // Sizes are all that a constant can compare, so some mistakes are left for run time.
+        let message = "this instance of the kernel is not listed in its `instantiate(..)`";
+        let panic = quote_spanned!(self.reporter.anchor=> ::core::panic!(#message));
+        quote! {
+            const { if !(#(#early)||*) { #panic } }
+            #(if #tests #each else)* { #panic }
+        }
+    }
+
+    /// Whether the generic parameters are those of an instance.
+    fn instance_test(
+        &self,
+        instance: &[GenericArgument],
+        same: fn(&syn::Ident, &GenericArgument) -> TokenStream,
+    ) -> TokenStream {
+        let tests =
+            self.declaration.generics.iter().zip(instance).map(|(param, argument)| match param {
+                GenericParam::Type(param) => same(&param.ident, argument),
+                GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(#ident == (#argument)),
+                GenericParam::Lifetime(_) => quote!(true),
+            });
+        quote!((#(#tests)&&*))
+    }
+
+    /// Items that stand for the generic parameters, in one instance.
+    fn aliases(&self, instance: &[GenericArgument]) -> TokenStream {
+        let aliases =
+            self.declaration.generics.iter().zip(instance).map(|(param, argument)| match param {
+                GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                    quote!(#[allow(dead_code)] type #ident = #argument;)
+                }
+                GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                    quote!(#[allow(dead_code, unused_braces)] const #ident: #ty = #argument;)
+                }
+                GenericParam::Lifetime(_) => TokenStream::new(),
+            });
+        aliases.collect()
+    }
+
+    fn layout_checks(&self, kernel: &Kernel) -> TokenStream {
+        let crossings = kernel.params.iter().chain([&kernel.result]).zip(&self.declaration.types);
+        let checks = crossings.filter(|(crossing, _)| !matches!(&crossing.passing, Passing::Tuple(parts) if parts.is_empty())).map(|(crossing, ty)| {
+            let (digest, at, ty) = (crossing.digest, self.reporter.place(ty.span()), with_stand_ins(ty));
+            let message = "spmd did not predict how rustc lays this type out\nhelp: add `#[repr(C)]` to the types in it, and use structs for tuples";
+            let panic = quote_spanned!(at=> ::core::panic!(#message));
+            quote!(const _: () = if <#ty as ::spmd::__private::Layout>::BY_VALUE != #digest { #panic };)
+        });
+        checks.collect()
+    }
+
+    /// The `unsafe` here is sound because `Target::active` runs on this CPU, the layouts are
+    /// checked above, and the compiled code does only what the safe body does.
+    fn call(&self, kernel: &Kernel, library: &str, entries: &[Entry]) -> TokenStream {
+        let Some(least) = entries.last().map(target) else { return TokenStream::new() };
+        let (mut pieces, is_generic) = (Pieces::default(), !self.declaration.generics.is_empty());
+        for (at, ((argument, ty), param)) in
+            self.arguments.iter().zip(&self.declaration.types).zip(&kernel.params).enumerate()
+        {
+            let name = format_ident!("argument_{at}");
+            let value = if is_generic {
+                quote!(::spmd::__private::identical::<_, #ty>(#argument))
+            } else {
+                quote!(#argument)
+            };
+            pieces.statements.extend(quote!(let mut #name = #value;));
+            pieces.split(&param.passing, &quote!(#name));
+        }
+        let mut result = pieces.result(&kernel.result.passing);
+        if let Some(ty) = self.declaration.types.last().filter(|_| is_generic) {
+            result = quote!(::spmd::__private::identical::<#ty, _>(#result));
+        }
+        let (Pieces { statements, values, .. }, cells) = (pieces, cell_count(kernel));
+        let (handlers, print) = (
+            message::handlers(kernel, self.reporter, self.is_foreign),
+            kernel.module.prints().then(|| quote!(, __spmd_print)),
+        );
+        let arguments = quote!((#(#values,)* cells #print));
+        let calls = entries.iter().enumerate().map(|(at, entry)| {
+            let (symbol, target) = (format_ident!("{}", entry.symbol), target(entry));
+            if at + 1 < entries.len() {
+                quote!(if active >= #target { #symbol #arguments } else)
+            } else {
+                quote!({ #symbol #arguments })
+            }
+        });
+        let declarations = declarations(kernel, library, entries);
+        quote! {
+            #declarations
+            #handlers
+            let active = ::spmd::Target::active();
+            if active >= #least {
+                unsafe {
+                    #statements
+                    let mut cells = ::core::mem::MaybeUninit::<[::core::primitive::u64; #cells]>::uninit();
+                    let cells = cells.as_mut_ptr().cast::<::core::primitive::u64>();
+                    let status = #(#calls)*;
+                    if status != 0 {
+                        __spmd_fail(status - 1, cells);
+                    }
+                    return #result;
+                }
+            }
+        }
+    }
+}
+
+fn target(entry: &Entry) -> TokenStream {
+    let variant = format_ident!("{}", format!("{:?}", entry.target));
+    quote!(::spmd::Target::#variant)
+}
+
+fn declarations(Kernel { module, .. }: &Kernel, library: &str, entries: &[Entry]) -> TokenStream {
+    let function = &module.functions[module.entry];
+    let types =
+        function.body.params.iter().map(|&param| rust_type(function.names.values[param].scalar));
+    let word = quote!(::core::primitive::u64);
+    let print = module
+        .prints()
+        .then(|| quote!(, _: unsafe extern "C-unwind" fn(::core::primitive::u32, *const #word)));
+    let signature = quote!((#(_: #types,)* _: *mut #word #print) -> ::core::primitive::u32);
+    let symbols = entries.iter().map(|entry| format_ident!("{}", entry.symbol));
+    quote! {
+        #[link(name = #library, kind = "static")]
+        unsafe extern "C-unwind" { #(fn #symbols #signature;)* }
+    }
+}
+
+/// The longest list of values that the kernel hands over.
+fn cell_count(Kernel { module, .. }: &Kernel) -> usize {
+    let mut count = module.functions[module.entry].results.len();
+    for function in &module.functions {
+        function.body.walk(&mut |inst| {
+            if matches!(inst.op, Op::Check(_) | Op::Print(_)) {
+                count = count.max(inst.args.len());
+            }
+        });
+    }
+    count
+}

@@ -1,0 +1,124 @@
+//! The part of the standard library that kernels see, written in the kernel language.
+//!
+//! The files under `source/` are not compiled by rustc, and take some liberties that it would not
+//! allow: an `impl` may be inherent for a whole class of types, references have no lifetimes, and
+//! nothing is checked for moves or mutability. A generic body is checked for each set of
+//! arguments, so it can do whatever its actual types can. All names share one scope; modules only
+//! give `pub` items their paths. Members that the standard library lacks start with `__`.
+
+mod missing;
+
+use std::sync::OnceLock;
+
+pub use missing::{missing_member, unknown_item};
+use rustc_hash::FxHashMap;
+
+use super::ast::Unit;
+use super::syntax::{Author, Spans, convert, item_header};
+
+const SOURCES: [&str; 12] = [
+    include_str!("source/intrinsics.rs"),
+    include_str!("source/traits.rs"),
+    include_str!("source/tuple.rs"),
+    include_str!("source/int.rs"),
+    include_str!("source/float.rs"),
+    include_str!("source/half.rs"),
+    include_str!("source/option.rs"),
+    include_str!("source/range.rs"),
+    include_str!("source/slice.rs"),
+    include_str!("source/iter.rs"),
+    include_str!("source/adaptors.rs"),
+    include_str!("source/slice_iter.rs"),
+];
+
+/// The names that we take for the prelude's without looking for a marked item. They have to be in
+/// `spmd_runtime::private::prelude`, against which rustc checks them.
+#[rustfmt::skip]
+const PRELUDE: [&str; 36] = [
+    "spmd::foreach", "spmd::foreach_tiled", "spmd::Uniform", "spmd::Varying",
+    "option::Option", "option::Option::Some", "option::Option::None",
+    "result::Result", "result::Result::Ok", "result::Result::Err", "vec::Vec", "boxed::Box",
+    "marker::Copy", "marker::Sized", "marker::Send", "marker::Sync", "clone::Clone", "default::Default",
+    "cmp::PartialEq", "cmp::Eq", "cmp::PartialOrd", "cmp::Ord",
+    "convert::From", "convert::Into", "convert::TryFrom", "convert::TryInto",
+    "ops::Fn", "ops::FnMut", "ops::FnOnce", "ops::Drop", "mem::drop", "mem::size_of", "mem::align_of",
+    "iter::Iterator", "iter::IntoIterator", "iter::ExactSizeIterator",
+];
+
+/// The methods of `Iterator` that take `&mut self` in Rust, and `self` here.
+pub const SHORT_CIRCUITING: [&str; 5] = ["any", "all", "find", "find_map", "position"];
+
+pub fn prelude_path(name: &str) -> Option<&'static str> {
+    PRELUDE
+        .into_iter()
+        .find(|path| path.strip_suffix(name).is_some_and(|start| start.ends_with("::")))
+}
+
+pub fn is_in_prelude(name: &str) -> bool {
+    prelude_path(name).is_some()
+}
+
+pub struct Library {
+    pub unit: Unit,
+    /// The path of each `pub` item, by its name.
+    paths: FxHashMap<String, String>,
+}
+
+impl Library {
+    /// Inside a macro, the first call has to be on the macro's own thread.
+    pub fn get() -> &'static Library {
+        static LIBRARY: OnceLock<Library> = OnceLock::new();
+        LIBRARY.get_or_init(|| {
+            let (mut items, mut paths) = (Vec::new(), FxHashMap::default());
+            for source in SOURCES {
+                let file = syn::parse_file(source).unwrap_or_else(|error| {
+                    panic!("the library parses: {error} at {:?}", error.span().start())
+                });
+                flatten(file.items, "", &mut items, &mut paths);
+            }
+            let unit = convert(
+                &mut items,
+                Author::Library,
+                &mut Spans::new(proc_macro2::Span::call_site()),
+            )
+            .unit;
+            Library { unit, paths }
+        })
+    }
+
+    /// The name of the item at a path.
+    pub fn exported<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.rsplit("::")
+            .next()
+            .filter(|name| self.paths.get(*name).is_some_and(|known| known == path))
+    }
+
+    /// The whole path that ends in what the user wrote.
+    pub fn complete(&self, written: &str) -> Option<&str> {
+        let path = self.paths.get(written.rsplit("::").next()?)?;
+        let is_public = !path.starts_with("intrinsics") && !path.contains("__private");
+        path.strip_suffix(written)
+            .is_some_and(|start| is_public && start.ends_with("::"))
+            .then_some(path)
+    }
+}
+
+fn flatten(
+    source: Vec<syn::Item>,
+    prefix: &str,
+    items: &mut Vec<syn::Item>,
+    paths: &mut FxHashMap<String, String>,
+) {
+    for item in source {
+        if let syn::Item::Mod(syn::ItemMod { ident, content: Some((_, inner)), .. }) = item {
+            flatten(inner, &format!("{prefix}{ident}::"), items, paths);
+            continue;
+        }
+        if let (Some(ident), Some(syn::Visibility::Public(_))) =
+            (item_header(&item).0, super::syntax::visibility(&item))
+        {
+            paths.insert(ident.to_string(), format!("{prefix}{ident}"));
+        }
+        items.push(item);
+    }
+}

@@ -1,0 +1,83 @@
+// What the compiler provides. A trait here has no `impl`s, and a function has no body.
+
+pub mod intrinsics {
+    trait Primitive {
+        // The integers of the same size.
+        type Unsigned;
+        type Signed;
+        // An unsigned integer that can count every value, short of 64 bits.
+        type Counter;
+        type Bytes;
+    }
+    trait Number: Primitive {}
+    trait Int: Primitive {}
+    trait Signed: Primitive {}
+    trait Unsigned: Primitive {}
+    trait Float: Primitive {}
+    // The pairs of distinct primitives that `From` joins.
+    trait Widens<T> {}
+
+    // The IR's operations of these names.
+    #[intrinsic] fn count_ones<T>(x: T) -> T {}
+    #[intrinsic] fn leading_zeros<T>(x: T) -> T {}
+    #[intrinsic] fn trailing_zeros<T>(x: T) -> T {}
+    #[intrinsic] fn swap_bytes<T>(x: T) -> T {}
+    #[intrinsic] fn reverse_bits<T>(x: T) -> T {}
+    #[intrinsic] fn rotate_left<T>(x: T, count: T) -> T {}
+    #[intrinsic] fn umin<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn umax<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn smin<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn smax<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn uadd_sat<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn sadd_sat<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn usub_sat<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn ssub_sat<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn umul_high<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn smul_high<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn fabs<T>(x: T) -> T {}
+    #[intrinsic] fn sqrt<T>(x: T) -> T {}
+    #[intrinsic] fn floor<T>(x: T) -> T {}
+    #[intrinsic] fn ceil<T>(x: T) -> T {}
+    #[intrinsic] fn round_to_zero<T>(x: T) -> T {}
+    #[intrinsic] fn round_even<T>(x: T) -> T {}
+    #[intrinsic] fn fmin<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn fmax<T>(x: T, y: T) -> T {}
+    #[intrinsic] fn copysign<T>(x: T, y: T) -> T {}
+
+    // `x * y + z`, rounded once.
+    #[intrinsic] fn fused<T>(x: T, y: T, z: T) -> T {}
+    // `T` has to be a list of scalars.
+    #[intrinsic] fn select<T>(condition: bool, if_true: T, if_false: T) -> T {}
+    // Between numbers of one size.
+    #[intrinsic] fn same_bits<T, U>(x: T) -> U {}
+    // Between types that are the same list of scalars.
+    #[intrinsic] fn reinterpret<T, U>(x: T) -> U {}
+    #[intrinsic] fn arbitrary<T>() -> T {}
+    #[intrinsic] fn is_signed<T>() -> bool {}
+    #[intrinsic] fn is_primitive<T>() -> bool {}
+    #[intrinsic] pub fn same_variant<T>(x: &T, y: &T) -> bool {}
+
+    #[intrinsic] fn address_of<T>(items: &[T]) -> *mut T {}
+    #[intrinsic] fn length_of<T>(items: &[T]) -> usize {}
+    #[intrinsic] fn slice_at<T>(first: *mut T, length: usize) -> &mut [T] {}
+    #[intrinsic] fn advance<T>(first: *const T, count: usize) -> *mut T {}
+    #[intrinsic] fn same_address<T>(x: *const T, y: *const T) -> bool {}
+}
+
+pub mod spmd {
+    pub mod __private {
+        #[intrinsic] pub fn panic<T>(text: &str, arguments: T) -> ! {}
+        #[intrinsic] pub fn print<T>(text: &str, arguments: T) {}
+        #[intrinsic] pub fn eprint<T>(text: &str, arguments: T) {}
+    }
+
+    // Only `for` takes these.
+    struct Foreach<D>(D);
+    struct ForeachTiled<D>(D);
+
+    pub fn foreach<D>(domain: D) -> Foreach<D> { Foreach(domain) }
+    pub fn foreach_tiled<D>(domain: D) -> ForeachTiled<D> { ForeachTiled(domain) }
+
+    pub fn rcp<T: Float>(x: T) -> T { 1.0 / x }
+    pub fn rsqrt<T: Float>(x: T) -> T { 1.0 / sqrt(x) }
+}

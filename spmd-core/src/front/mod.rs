@@ -1,0 +1,108 @@
+//! The front end: from syn's tree to scalar IR.
+//!
+//! | step | where |
+//! | --- | --- |
+//! | Our own tree, with macros expanded and variables resolved | `syntax`, `ast` |
+//! | Items, and the types that they declare | `program`, `resolve`, `signature` |
+//! | Inference, traits and methods | `infer` |
+//! | Layout, constants, and what crosses to the caller | `layout`, `constant`, `boundary` |
+//! | IR | `lower` |
+//!
+//! Only the first step touches tokens. The others are asked for on demand, through a `Session`
+//! that keeps their answers, so only the code that a kernel reaches is checked.
+
+pub(crate) mod ast;
+pub(crate) mod boundary;
+mod constant;
+pub(crate) mod error;
+mod field_order;
+pub(crate) mod infer;
+pub(crate) mod layout;
+mod library;
+pub mod limits;
+pub(crate) mod lower;
+pub(crate) mod primitive;
+pub(crate) mod program;
+mod resolve;
+pub(crate) mod session;
+pub(crate) mod signature;
+pub(crate) mod syntax;
+mod text;
+pub(crate) mod types;
+
+use error::{Errors, Result};
+use library::Library;
+use lower::Kernel;
+use program::{Program, Source};
+use resolve::Resolver;
+use session::{Session, Settings};
+pub use text::compile_source;
+
+use crate::ir::Module;
+use crate::source::Span;
+
+/// Runs `work` on a thread whose stack is deep enough for anything within the [`limits`].
+pub(crate) fn with_session<T: Send>(
+    sources: &[Source],
+    settings: Settings,
+    work: impl FnOnce(&Session<'_>) -> T + Send,
+) -> Result<T> {
+    let library = Library::get();
+    on_deep_stack(|| work(&Session::new(Program::new(library, sources), settings)))
+}
+
+/// A panic, which is a fault of ours, becomes an error.
+pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    let outcome = std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work);
+        thread.map_err(|error| error.to_string())?.join().map_err(|payload| {
+            let text = payload.downcast_ref::<String>().map(String::as_str);
+            text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().to_owned()
+        })
+    });
+    outcome.map_err(|problem| {
+        Errors::refusal(
+            Span::KERNEL,
+            format!("internal error in spmd: {problem}"),
+            "please report this as a bug",
+        )
+    })
+}
+
+impl Session<'_> {
+    /// Lowers each instance of the kernel whose name is at `span`.
+    pub(crate) fn kernels(&self, span: Span) -> Result<Vec<Kernel>> {
+        let mut defs = self
+            .program
+            .defs
+            .iter_enumerated()
+            .filter(|(id, def)| def.item.span == span && !self.program.is_library(*id));
+        let (id, function) = defs
+            .find_map(|(id, def)| Some((id, def.item.function()?)))
+            .ok_or_else(|| Errors::doubt(span, "expected a kernel"))?;
+        signature::all(function.instances.iter().map(|instance| {
+            if instance.types.len() < self.program.param_count(id) {
+                let help = "name the parameter, and list its types with `instantiate(..)`";
+                return Err(Errors::refusal(span, "a kernel cannot take `impl Trait`", help));
+            }
+            lower::lower_kernel(
+                self,
+                id,
+                &Resolver::new(self, id).arguments(id, Vec::new(), instance, false, span)?,
+            )
+        }))
+    }
+}
+
+/// Gives a module the places of its spans.
+pub(crate) fn locate(module: &mut Module, spans: &syntax::Spans) {
+    let mut used = rustc_hash::FxHashSet::default();
+    for function in &module.functions {
+        used.extend([function.span, function.body.end.span]);
+        function.body.walk(&mut |inst| {
+            used.extend(inst.blocks.iter().map(|block| block.end.span).chain([inst.span]))
+        });
+    }
+    module.sources = spans.source_map(used);
+}

@@ -1,0 +1,106 @@
+//! The standard derives, as the `impl`s that they stand for.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::punctuated::Punctuated;
+use syn::{Fields, Token};
+
+/// The last segment of each derived trait's path.
+pub fn derives(attributes: &[syn::Attribute]) -> Vec<String> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    let paths = lists.flat_map(|list| {
+        list.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated)
+    });
+    paths.flatten().filter_map(|path| Some(path.segments.last()?.ident.to_string())).collect()
+}
+
+/// A struct, or one variant of an enum.
+struct Case<'i> {
+    path: TokenStream,
+    fields: &'i Fields,
+    is_default: bool,
+}
+
+pub fn derived_impls(item: &syn::Item) -> Vec<syn::Item> {
+    let (attributes, ident, generics, cases) = match item {
+        syn::Item::Struct(item) => {
+            let case = Case { path: quote!(Self), fields: &item.fields, is_default: true };
+            (&item.attrs, &item.ident, &item.generics, vec![case])
+        }
+        syn::Item::Enum(item) => {
+            let cases =
+                item.variants.iter().map(|syn::Variant { ident, fields, attrs, .. }| {
+                    let is_default =
+                        attrs.iter().any(|attribute| attribute.path().is_ident("default"));
+                    Case { path: quote!(Self::#ident), fields, is_default }
+                });
+            (&item.attrs, &item.ident, &item.generics, cases.collect())
+        }
+        _ => return Vec::new(),
+    };
+    let derived = derives(attributes);
+    let is_plain_copy =
+        derived.iter().any(|name| name == "Copy") && generics.type_params().next().is_none();
+    let impls = derived.iter().filter_map(|name| {
+        let (path, body) = match name.as_str() {
+            "Copy" => (quote!(core::marker::Copy), TokenStream::new()),
+            "Eq" => (quote!(core::cmp::Eq), TokenStream::new()),
+            "Clone" if is_plain_copy => (
+                quote!(core::clone::Clone),
+                quote!(
+                    fn clone(&self) -> Self {
+                        *self
+                    }
+                ),
+            ),
+            "Clone" => (quote!(core::clone::Clone), clone(&cases)),
+            "Default" => (
+                quote!(core::default::Default),
+                default(cases.iter().find(|case| case.is_default)?),
+            ),
+            "PartialEq" => (quote!(core::cmp::PartialEq), equal(&cases)),
+            _ => return None,
+        };
+        let mut generics = generics.clone();
+        generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!(#path)));
+        let (params, arguments, bounds) = generics.split_for_impl();
+        syn::parse2(quote!(impl #params #path for #ident #arguments #bounds { #body })).ok()
+    });
+    impls.collect()
+}
+
+impl Case<'_> {
+    /// A pattern that binds each field, and the names that it binds.
+    fn pattern(&self, prefix: &str) -> (TokenStream, Vec<syn::Ident>) {
+        let names: Vec<_> =
+            (0..self.fields.len()).map(|at| format_ident!("{prefix}{at}")).collect();
+        let (path, members) = (&self.path, self.fields.members());
+        (quote!(#path { #(#members: #names),* }), names)
+    }
+}
+
+fn clone(cases: &[Case<'_>]) -> TokenStream {
+    let arms = cases.iter().map(|case| {
+        let ((pattern, names), path, members) =
+            (case.pattern("field"), &case.path, case.fields.members());
+        quote!(#pattern => #path { #(#members: core::clone::Clone::clone(#names)),* })
+    });
+    quote!(fn clone(&self) -> Self { match self { #(#arms,)* } })
+}
+
+fn default(Case { path, fields, .. }: &Case<'_>) -> TokenStream {
+    let members = fields.members();
+    quote!(fn default() -> Self { #path { #(#members: core::default::Default::default()),* } })
+}
+
+fn equal(cases: &[Case<'_>]) -> TokenStream {
+    let arms = cases.iter().filter(|case| !case.fields.is_empty()).map(|case| {
+        let ((left, lefts), (right, rights)) = (case.pattern("left"), case.pattern("right"));
+        quote!((#left, #right) => #(*#lefts == *#rights)&&*)
+    });
+    quote! {
+        fn eq(&self, other: &Self) -> bool {
+            match (self, other) { #(#arms,)* _ => core::intrinsics::same_variant(self, other) }
+        }
+    }
+}

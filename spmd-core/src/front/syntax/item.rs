@@ -1,0 +1,510 @@
+//! Items.
+
+use proc_macro2::TokenStream;
+use rustc_hash::FxHashMap;
+use syn::{Fields, FnArg, ImplItem, ReceiverKind, TraitItem, UseTree};
+
+use super::derive::{derived_impls, derives};
+use super::scope::Meaning;
+use super::types::{mutability, root_type};
+use super::{Author, Converter, NodeKind, name_of, parse_options};
+use crate::diagnostic::Diagnostic;
+use crate::front::ast::{
+    Adt, Arguments, Function, Generics, Item, ItemKind, Name, Pattern, Repr, Root, Type, TypeKind,
+    Variant,
+};
+use crate::front::primitive::Primitive;
+use crate::source::Span;
+
+/// Our attributes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    Kernel,
+    Function,
+    Data,
+    Module,
+}
+
+/// Which of our attributes this is, and its options.
+pub fn attribute_kind(attribute: &syn::Attribute) -> Option<(Attribute, TokenStream)> {
+    let names: Vec<_> =
+        attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
+    let name = match &names[..] {
+        [name] => name,
+        [first, name] if first == "spmd" => name,
+        _ => return None,
+    };
+    let kind = match name.as_str() {
+        "kernel" => Attribute::Kernel,
+        "function" => Attribute::Function,
+        "data" => Attribute::Data,
+        "module" => Attribute::Module,
+        _ => return None,
+    };
+    Some((kind, attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default()))
+}
+
+pub fn is_conditional(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("cfg")
+}
+
+/// The `repr` that we give an enum with fields that has none, so that its layout is known.
+pub fn default_tag(item: &syn::ItemEnum) -> Option<Primitive> {
+    let repr = parse_repr(&item.attrs);
+    let has_fields = item.variants.iter().any(|variant| !variant.fields.is_empty());
+    let tag = if item.variants.len() > 256 { Primitive::U32 } else { Primitive::U8 };
+    let is_transparent = item.variants.len() == 1;
+    (has_fields && !is_transparent && repr.tag.is_none() && !repr.c).then_some(tag)
+}
+
+/// What rustc would reject is ignored here.
+fn parse_repr(attributes: &[syn::Attribute]) -> Repr {
+    let mut repr = Repr::default();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+        _ = attribute.parse_nested_meta(|meta| {
+            let mut bytes = None;
+            if meta.input.peek(syn::token::Paren) {
+                let content;
+                syn::parenthesized!(content in meta.input);
+                bytes = Some(content.parse::<syn::LitInt>()?.base10_parse::<u32>()?);
+            }
+            let bytes = bytes.filter(|bytes| bytes.is_power_of_two()).map(u64::from);
+            match meta.path.require_ident()?.to_string().as_str() {
+                "C" => repr.c = true,
+                "align" => repr.align = repr.align.max(bytes),
+                "packed" => repr.packed = bytes.or(Some(1)),
+                other => {
+                    repr.tag = Primitive::from_name(other).filter(|tag| tag.is_int()).or(repr.tag)
+                }
+            }
+            Ok(())
+        });
+    }
+    repr
+}
+
+/// The visibility of an item that kernels can name.
+pub fn visibility(item: &syn::Item) -> Option<&syn::Visibility> {
+    use syn::Item::{Const, Enum, Fn, Static, Struct, Trait, Type};
+    match item {
+        Fn(item) => Some(&item.vis),
+        Struct(item) => Some(&item.vis),
+        Enum(item) => Some(&item.vis),
+        Const(item) => Some(&item.vis),
+        Static(item) => Some(&item.vis),
+        Type(item) => Some(&item.vis),
+        Trait(item) => Some(&item.vis),
+        _ => None,
+    }
+}
+
+/// The name and attributes of an item.
+pub fn item_header(item: &syn::Item) -> (Option<&syn::Ident>, &[syn::Attribute]) {
+    match item {
+        syn::Item::Fn(item) => (Some(&item.sig.ident), &item.attrs),
+        syn::Item::Struct(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Enum(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Union(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Const(item) => (Some(&item.ident).filter(|ident| *ident != "_"), &item.attrs),
+        syn::Item::Static(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Type(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Trait(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Impl(item) => (None, &item.attrs),
+        syn::Item::Use(item) => (None, &item.attrs),
+        _ => (None, &[]),
+    }
+}
+
+impl Converter<'_> {
+    /// Opens a scope with the names that these items define. `suffix` makes them unique.
+    pub(super) fn declare_items<'i>(
+        &mut self,
+        items: impl Iterator<Item = &'i syn::Item> + Clone,
+        suffix: &str,
+    ) {
+        let mut scope = FxHashMap::default();
+        let mut globs = Vec::new();
+        for item in items.clone() {
+            match (item, item_header(item)) {
+                (syn::Item::Use(item), (_, attributes))
+                    if !attributes.iter().any(is_conditional) =>
+                {
+                    declare_use(&item.tree, Vec::new(), &mut scope, &mut globs);
+                }
+                (_, (Some(ident), _)) => {
+                    scope.insert(
+                        name_of(ident),
+                        Meaning::Own(format!("{}{suffix}", name_of(ident)).into()),
+                    );
+                }
+                _ => {}
+            }
+        }
+        for glob in globs {
+            let own = items.clone().find_map(|item| match item {
+                syn::Item::Enum(item) if glob.last() == Some(&item.ident) && glob.len() <= 2 => {
+                    Some(item)
+                }
+                _ => None,
+            });
+            for variant in own.iter().flat_map(|item| &item.variants) {
+                let path = [&glob[..], std::slice::from_ref(&variant.ident)].concat();
+                scope.entry(name_of(&variant.ident)).or_insert(Meaning::Alias(path));
+            }
+            // Outside a function, rustc resolves what a glob brings in for us.
+            if let Some(last) =
+                glob.last().filter(|last| own.is_none() && !suffix.is_empty() && *last != "prelude")
+            {
+                let span = self.spans.token(last.span());
+                self.refuse(span, "`use ..::*` inside a function", "import each name");
+            }
+        }
+        self.scopes.items.push(scope);
+    }
+
+    /// Converts an item of the unit or of a block, and adds it to the unit.
+    pub(super) fn item(&mut self, item: &mut syn::Item) {
+        let outer =
+            (std::mem::take(&mut self.scopes.generics), std::mem::take(&mut self.scopes.body));
+        let outer_problems = std::mem::take(&mut self.problems);
+        let (ident, attributes) = item_header(item);
+        let name = match ident.and_then(|ident| self.scopes.item(&name_of(ident))) {
+            Some(Meaning::Own(unique)) => unique.clone(),
+            _ => "".into(),
+        };
+        let span = ident.map(|ident| self.spans.token(ident.span()));
+        self.refuse_conditional(attributes);
+        let converted = match self.problems[..] {
+            [] => self.item_kind(item, span.unwrap_or(Span::KERNEL)),
+            _ => span.map(|span| (span, Generics::default(), ItemKind::Unsupported)),
+        };
+        let problems = std::mem::replace(&mut self.problems, outer_problems);
+        if let Some((span, generics, kind)) = converted {
+            self.items.push(Item { name, span, generics, kind, is_restricted: false, problems });
+        }
+        (self.scopes.generics, self.scopes.body) = outer;
+        derived_impls(item).iter_mut().for_each(|derived| self.derived(derived));
+    }
+
+    /// Converts code that we wrote, whose tree is about to be dropped.
+    fn derived(&mut self, item: &mut syn::Item) {
+        let nodes = std::mem::take(&mut self.nodes);
+        self.item(item);
+        self.nodes = nodes;
+    }
+
+    fn item_kind(
+        &mut self,
+        item: &mut syn::Item,
+        span: Span,
+    ) -> Option<(Span, Generics, ItemKind)> {
+        let tag = if let syn::Item::Enum(item) = item { default_tag(item) } else { None };
+        let (generics, kind) = match item {
+            syn::Item::Fn(item) => {
+                let is_intrinsic =
+                    item.attrs.iter().any(|attribute| attribute.path().is_ident("intrinsic"));
+                let body =
+                    (!is_intrinsic || self.author == Author::User).then_some(&mut *item.block);
+                self.function(&item.attrs, &mut item.sig, body, span, &[])
+            }
+            syn::Item::Struct(item) => {
+                let generics = self.generics(&mut item.generics);
+                let variants = vec![self.variant(&item.ident, &mut item.fields, None)];
+                (generics, adt(&item.attrs, variants, false, None))
+            }
+            syn::Item::Enum(item) => {
+                let generics = self.generics(&mut item.generics);
+                let variants = item.variants.iter_mut().map(|variant| {
+                    self.refuse_conditional(&variant.attrs);
+                    let discriminant = variant.discriminant.as_mut().map(|(_, value)| value);
+                    self.variant(&variant.ident, &mut variant.fields, discriminant)
+                });
+                let variants = variants.collect();
+                (
+                    generics,
+                    adt(&item.attrs, variants, true, tag.filter(|_| self.author == Author::User)),
+                )
+            }
+            syn::Item::Const(item) if item.ident != "_" => {
+                self.constant(&mut item.ty, Some(&mut item.expr), span)
+            }
+            syn::Item::Static(item) => {
+                if matches!(item.mutability, syn::StaticMutability::Mut(_)) {
+                    self.refuse(span, "a `static mut`", "pass a reference to it as a parameter");
+                }
+                self.constant(&mut item.ty, Some(&mut item.expr), span)
+            }
+            syn::Item::Type(item) => (
+                self.generics(&mut item.generics),
+                ItemKind::Alias(Some(self.ty(&mut item.ty)), Vec::new()),
+            ),
+            syn::Item::Trait(item) => self.trait_item(item, span),
+            syn::Item::Impl(item) => return Some(self.impl_item(item)),
+            syn::Item::Union(_) => {
+                self.refuse(span, "unions", "use an enum, or `to_bits` and `from_bits`");
+                (Generics::default(), ItemKind::Unsupported)
+            }
+            _ => return None,
+        };
+        Some((span, generics, kind))
+    }
+
+    fn constant(
+        &mut self,
+        ty: &mut syn::Type,
+        value: Option<&mut syn::Expr>,
+        span: Span,
+    ) -> (Generics, ItemKind) {
+        self.nodes.insert(NodeKind::Constant, ty, span);
+        (Generics::default(), ItemKind::Const(self.ty(ty), value.map(|value| self.expr(value))))
+    }
+
+    fn variant(
+        &mut self,
+        ident: &syn::Ident,
+        fields: &mut Fields,
+        discriminant: Option<&mut syn::Expr>,
+    ) -> Variant {
+        let is_tuple = matches!(fields, Fields::Unnamed(_));
+        let fields = fields.iter_mut().enumerate().map(|(position, field)| {
+            self.refuse_conditional(&field.attrs);
+            let name = field.ident.as_ref().map_or_else(|| position.to_string().into(), name_of);
+            (name, self.ty(&mut field.ty))
+        });
+        let fields = fields.collect();
+        Variant {
+            name: name_of(ident),
+            fields,
+            is_tuple,
+            discriminant: discriminant.map(|value| self.expr(value)),
+        }
+    }
+
+    fn trait_item(&mut self, item: &mut syn::ItemTrait, span: Span) -> (Generics, ItemKind) {
+        let mut generics = Generics::default();
+        self.implicit_param(&mut generics, "Self".into(), Vec::new(), span);
+        let written = self.generics(&mut item.generics);
+        generics.params.extend(written.params);
+        generics.bounds.extend(written.bounds);
+        generics.bound_param(0, self.bounds(&mut item.supertraits));
+        let members = item.items.iter_mut().filter_map(|member| match member {
+            TraitItem::Fn(item) => {
+                Some(self.member(&item.attrs, &item.sig.ident.clone(), |this, span| {
+                    this.function(&[], &mut item.sig, item.default.as_mut(), span, &[])
+                }))
+            }
+            TraitItem::Const(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
+                this.constant(&mut item.ty, item.default.as_mut().map(|(_, value)| value), span)
+            })),
+            TraitItem::Type(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
+                this.refuse_generic_alias(&item.generics, span);
+                (Generics::default(), ItemKind::Alias(None, this.bounds(&mut item.bounds)))
+            })),
+            _ => None,
+        });
+        let members = members.collect();
+        (generics, ItemKind::Trait(members))
+    }
+
+    fn impl_item(&mut self, item: &mut syn::ItemImpl) -> (Span, Generics, ItemKind) {
+        let generics = self.generics(&mut item.generics);
+        let outer = generic_idents(&item.generics);
+        let of_trait = item.trait_.as_mut().map(|(path, _)| self.path(None, path));
+        let self_type = self.ty(&mut item.self_ty);
+        let items = item.items.iter_mut().filter_map(|member| match member {
+            ImplItem::Fn(item) => {
+                Some(self.member(&item.attrs, &item.sig.ident.clone(), |this, span| {
+                    this.function(&item.attrs, &mut item.sig, Some(&mut item.block), span, &outer)
+                }))
+            }
+            ImplItem::Const(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
+                this.constant(&mut item.ty, Some(&mut item.expr), span)
+            })),
+            ImplItem::Type(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
+                this.refuse_generic_alias(&item.generics, span);
+                (Generics::default(), ItemKind::Alias(Some(this.ty(&mut item.ty)), Vec::new()))
+            })),
+            // It might override a trait's default, so nothing of the `impl` can be trusted.
+            other => {
+                let span = self.spans.of(other);
+                self.refuse(span, "an `impl` that holds a macro", "write the items out");
+                None
+            }
+        });
+        let mut items: Vec<_> = items.collect();
+        for (converted, written) in items.iter_mut().zip(&item.items).filter(|_| of_trait.is_none())
+        {
+            use syn::{ImplItemConst, ImplItemFn, Visibility::Public};
+            converted.is_restricted = !matches!(
+                written,
+                ImplItem::Fn(ImplItemFn { vis: Public(_), .. })
+                    | ImplItem::Const(ImplItemConst { vis: Public(_), .. })
+            );
+        }
+        (self_type.span, generics, ItemKind::Impl { of_trait, self_type, items })
+    }
+
+    fn refuse_generic_alias(&mut self, generics: &syn::Generics, span: Span) {
+        if !generic_idents(generics).is_empty() {
+            self.refuse(span, "generic associated types", "make the trait generic instead");
+        }
+    }
+
+    fn member(
+        &mut self,
+        attributes: &[syn::Attribute],
+        ident: &syn::Ident,
+        convert: impl FnOnce(&mut Self, Span) -> (Generics, ItemKind),
+    ) -> Item {
+        let (outer_problems, outer_generics) =
+            (std::mem::take(&mut self.problems), self.scopes.generics.len());
+        let span = self.spans.token(ident.span());
+        self.refuse_conditional(attributes);
+        let (generics, kind) = if self.problems.is_empty() {
+            convert(self, span)
+        } else {
+            (Generics::default(), ItemKind::Unsupported)
+        };
+        self.scopes.generics.truncate(outer_generics);
+        let problems = std::mem::replace(&mut self.problems, outer_problems);
+        Item { name: name_of(ident), span, generics, kind, is_restricted: false, problems }
+    }
+
+    /// `outer` is the generic parameters of the `impl`.
+    fn function(
+        &mut self,
+        attributes: &[syn::Attribute],
+        signature: &mut syn::Signature,
+        body: Option<&mut syn::Block>,
+        span: Span,
+        outer: &[syn::Ident],
+    ) -> (Generics, ItemKind) {
+        self.nodes.insert(NodeKind::Signature, signature, span);
+        if signature.asyncness.is_some() {
+            self.refuse(span, "`async`", "call the kernel from the `async` code instead");
+        }
+        let kernel = attributes
+            .iter()
+            .filter_map(attribute_kind)
+            .find(|(kind, _)| *kind == Attribute::Kernel);
+        let params = [outer, &generic_idents(&signature.generics)].concat();
+        // The attribute itself reports mistakes in the options.
+        let options = kernel.map(|(_, options)| parse_options(options).unwrap_or_default());
+        let mut instances = options
+            .iter()
+            .flat_map(|options| options.instances(&params))
+            .flatten()
+            .collect::<Vec<_>>();
+        let instances =
+            instances.iter_mut().map(|arguments| self.instance(arguments, span)).collect();
+
+        let mut generics = self.generics(&mut signature.generics);
+        let mark = self.scopes.mark();
+        let has_self = matches!(signature.inputs.first(), Some(FnArg::Receiver(_)));
+        let params =
+            signature.inputs.iter_mut().map(|input| self.param(input, &mut generics)).collect();
+        let result = self.result_type(&mut signature.output, TypeKind::Tuple(Vec::new()), span);
+        let body = body.map(|body| self.block(body));
+        self.scopes.unwind(mark);
+        let float = options.map(|options| options.float);
+        (
+            generics,
+            ItemKind::Function(Function { has_self, params, result, body, float, instances }),
+        )
+    }
+
+    fn instance(&mut self, arguments: &mut [syn::GenericArgument], span: Span) -> Arguments {
+        let nodes = std::mem::take(&mut self.nodes);
+        let types = arguments.iter_mut().map(|argument| match argument {
+            syn::GenericArgument::Type(ty) => self.ty(ty),
+            syn::GenericArgument::Const(value) => self.const_argument(value),
+            _ => {
+                self.problems
+                    .push(Diagnostic::new(span, "`instantiate` lists types and constants"));
+                TypeKind::Never.at(span)
+            }
+        });
+        let types = types.collect();
+        self.nodes = nodes;
+        Arguments { types, bindings: Vec::new() }
+    }
+
+    fn param(&mut self, input: &mut FnArg, generics: &mut Generics) -> (Pattern, Type) {
+        let receiver = match input {
+            FnArg::Receiver(receiver) => receiver,
+            FnArg::Typed(typed) => {
+                self.refuse_conditional(&typed.attrs);
+                let mut ty = self.ty(&mut typed.ty);
+                self.name_opaque_types(&mut ty, generics);
+                return (self.irrefutable_pattern(&mut typed.pat), ty);
+            }
+        };
+        let token = receiver.self_token.span;
+        let pattern = self.variable(Name::from("self"), token, receiver.mutability.is_some());
+        let in_trait = self.scopes.generics.first().is_some_and(|name| &**name == "Self");
+        let self_type =
+            root_type(pattern.span, if in_trait { Root::Param(0) } else { Root::SelfType });
+        let ty = match &mut receiver.kind {
+            ReceiverKind::Reference(_, _, is_mutable) => {
+                TypeKind::Reference(mutability(is_mutable.is_some()), Box::new(self_type))
+                    .at(pattern.span)
+            }
+            ReceiverKind::Typed(_, ty) => self.ty(ty),
+            _ => self_type,
+        };
+        (pattern, ty)
+    }
+}
+
+fn adt(
+    attributes: &[syn::Attribute],
+    variants: Vec<Variant>,
+    is_enum: bool,
+    tag: Option<Primitive>,
+) -> ItemKind {
+    let repr = parse_repr(attributes);
+    let derives_debug = derives(attributes).iter().any(|name| name == "Debug");
+    ItemKind::Adt(Adt {
+        is_enum,
+        variants,
+        repr: Repr { tag: repr.tag.or(tag), ..repr },
+        derives_debug,
+    })
+}
+
+/// The type and const parameters.
+pub fn generic_idents(generics: &syn::Generics) -> Vec<syn::Ident> {
+    let idents = generics.params.iter().filter_map(|param| match param {
+        syn::GenericParam::Type(param) => Some(param.ident.clone()),
+        syn::GenericParam::Const(param) => Some(param.ident.clone()),
+        syn::GenericParam::Lifetime(_) => None,
+    });
+    idents.collect()
+}
+
+fn declare_use(
+    tree: &UseTree,
+    mut path: Vec<syn::Ident>,
+    scope: &mut FxHashMap<Name, Meaning>,
+    globs: &mut Vec<Vec<syn::Ident>>,
+) {
+    let (ident, rename) = match tree {
+        UseTree::Path(step) => {
+            path.push(step.ident.clone());
+            return declare_use(&step.tree, path, scope, globs);
+        }
+        UseTree::Group(group) => {
+            return group
+                .items
+                .iter()
+                .for_each(|tree| declare_use(tree, path.clone(), scope, globs));
+        }
+        UseTree::Glob(_) => return globs.push(path),
+        UseTree::Name(name) => (&name.ident, None),
+        UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
+    };
+    path.extend((ident != "self").then(|| ident.clone()));
+    if let Some(last) = path.last() {
+        scope.insert(name_of(rename.unwrap_or(last)), Meaning::Alias(path));
+    }
+}

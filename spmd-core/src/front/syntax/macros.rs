@@ -1,0 +1,158 @@
+//! The standard macros, as the expressions that they stand for.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Expr, Pat, Token};
+
+use super::Converter;
+use super::format::Format;
+
+impl Converter<'_> {
+    /// The expansion of a macro that we know. Any other is refused.
+    pub(super) fn expand_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let name = match &call.path.segments.iter().collect::<Vec<_>>()[..] {
+            [name] => Some(&name.ident),
+            [first, name] if first.ident == "std" || first.ident == "core" => Some(&name.ident),
+            _ => None,
+        };
+        let expand = |name: &syn::Ident| {
+            let parser = |input: ParseStream<'_>| expansion(&name.to_string(), name.span(), input);
+            parser
+                .parse2(call.tokens.clone())
+                .ok()
+                .flatten()
+                .and_then(|tokens| syn::parse2(tokens).ok())
+        };
+        let expanded = name.and_then(expand);
+        match (&expanded, call.path.get_ident()) {
+            (Some(_), Some(name)) if !self.externals.macros.contains(name) => {
+                self.externals.macros.push(name.clone())
+            }
+            (Some(_), _) => {}
+            (None, _) => {
+                self.refuse_macro(call, &name.map(ToString::to_string).unwrap_or_default())
+            }
+        }
+        expanded
+    }
+
+    fn refuse_macro(&mut self, call: &syn::Macro, name: &str) {
+        let span = self.spans.of(&call.path);
+        let written = call.path.to_token_stream().to_string().replace(' ', "");
+        let help = match name {
+            "vec" | "format" => {
+                "kernels do not allocate: use an array, or take a slice as a parameter"
+            }
+            "cfg" => "only `cfg!(debug_assertions)` is known here: pass others in as a `bool`",
+            "panic" | "print" | "println" | "eprint" | "eprintln" | "unreachable" | "todo"
+            | "unimplemented" => "start the message with a string literal",
+            _ if name.contains("assert") => {
+                "give it its usual arguments, and a string literal for any message"
+            }
+            _ => {
+                "a macro is not expanded inside a marked item: write a `#[spmd::function]`, or have the macro make the whole item"
+            }
+        };
+        self.refuse(span, &format!("this call of `{written}!`"), help);
+    }
+}
+
+fn expansion(name: &str, span: Span, input: ParseStream<'_>) -> syn::Result<Option<TokenStream>> {
+    let panic = |plain: &str| -> syn::Result<TokenStream> {
+        let format = match message(input)? {
+            Some(format) if name == "panic" => format,
+            Some(format) => Format { text: format!("{plain}: {}", format.text), ..format },
+            None => Format::verbatim(plain),
+        };
+        Ok(send("panic", span, &format))
+    };
+    Ok(Some(match name {
+        "panic" => panic("explicit panic")?,
+        "unreachable" => panic("internal error: entered unreachable code")?,
+        "todo" => panic("not yet implemented")?,
+        "unimplemented" => panic("not implemented")?,
+        "print" | "eprint" => send(name, span, &input.parse()?),
+        "println" | "eprintln" => {
+            let format = message(input)?.unwrap_or_default();
+            send(
+                name.trim_end_matches("ln"),
+                span,
+                &Format { text: format.text.clone() + "\n", ..format },
+            )
+        }
+        "assert" => assertion(span, input)?,
+        "assert_eq" => comparison(span, quote_spanned!(span=> ==), input)?,
+        "assert_ne" => comparison(span, quote_spanned!(span=> !=), input)?,
+        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+            let check = expansion(name.trim_start_matches("debug_"), span, input)?;
+            quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #check })
+        }
+        "matches" => matches(span, input)?,
+        _ => return Ok(None),
+    }))
+}
+
+fn message(input: ParseStream<'_>) -> syn::Result<Option<Format>> {
+    if input.is_empty() { Ok(None) } else { Format::parse(input).map(Some) }
+}
+
+/// The message after an assertion's operands.
+fn trailing_message(input: ParseStream<'_>) -> syn::Result<Option<Format>> {
+    input.parse::<Option<Token![,]>>()?;
+    message(input)
+}
+
+/// A call of the library's `panic`, `print` or `eprint`.
+fn send(function: &str, span: Span, Format { text, arguments }: &Format) -> TokenStream {
+    let function = syn::Ident::new(function, span);
+    quote_spanned!(span=> ::spmd::__private::#function(#text, (#(&(#arguments),)*)))
+}
+
+fn assertion(span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let condition: Expr = input.parse()?;
+    let plain = || Format::verbatim(&format!("assertion failed: {}", written(&condition)));
+    let panic = send("panic", span, &trailing_message(input)?.unwrap_or_else(plain));
+    Ok(quote_spanned!(span=> if !(#condition) { #panic }))
+}
+
+/// An expression as the user wrote it, on one line.
+fn written(expr: &Expr) -> String {
+    expr.to_token_stream().to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn comparison(
+    span: Span,
+    operator: TokenStream,
+    input: ParseStream<'_>,
+) -> syn::Result<TokenStream> {
+    let (left, _, right): (Expr, Token![,], Expr) =
+        (input.parse()?, input.parse()?, input.parse()?);
+    let custom = trailing_message(input)?;
+    let text = custom.as_ref().map(|custom| format!(": {}", custom.text)).unwrap_or_default();
+    let mut arguments = custom.unwrap_or_default().arguments;
+    let (first, second) = (arguments.len(), arguments.len() + 1);
+    let text = format!(
+        "assertion `left {operator} right` failed{text}\n  left: {{{first}:?}}\n right: {{{second}:?}}"
+    );
+    arguments.extend([
+        syn::parse_quote_spanned!(span=> __left),
+        syn::parse_quote_spanned!(span=> __right),
+    ]);
+    let panic = send("panic", span, &Format { text, arguments });
+    Ok(quote_spanned! {span=>
+        match (&(#left), &(#right)) { (__left, __right) => if !(*__left #operator *__right) { #panic } }
+    })
+}
+
+fn matches(span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let guard = input
+        .parse::<Option<Token![if]>>()?
+        .map(|_| input.parse::<Expr>())
+        .transpose()?
+        .into_iter();
+    input.parse::<Option<Token![,]>>()?;
+    Ok(quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+}

@@ -1,0 +1,49 @@
+//! For the assertions by which rustc confirms what the compiler concluded.
+
+/// Gives a type's name as an associated type. A bound on that cannot steer inference, as an
+/// ascription would.
+#[diagnostic::on_unimplemented(
+    message = "spmd took this for a primitive type, but rustc infers `{Self}`"
+)]
+pub trait Named {
+    type Name;
+}
+
+macro_rules! named {
+    ($($ty:ty)*) => { $(impl Named for $ty { type Name = $ty; })* };
+}
+named!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+
+/// Compiles only if rustc infers the type `Expected` for the value, by itself.
+pub const fn spmd_inferred<Expected, T: Named<Name = Expected>>(value: T) -> T {
+    value
+}
+
+/// What a probe for a method gives.
+pub struct NoMethodThatSpmdCannotSee;
+
+/// # Safety
+///
+/// `T` must have no padding and no pointers.
+pub const unsafe fn has_bytes<T>(value: &T, little_endian: &[u8]) -> bool {
+    // SAFETY: the caller's promise.
+    let bytes = unsafe {
+        core::slice::from_raw_parts(core::ptr::from_ref(value).cast::<u8>(), size_of::<T>())
+    };
+    let mut at = 0;
+    while at < bytes.len() && at < little_endian.len() && bytes[at] == little_endian[at] {
+        at += 1;
+    }
+    // No big-endian platform has a back end, so nothing rests on the value there.
+    at == bytes.len() && at == little_endian.len() || cfg!(target_endian = "big")
+}
+
+// What the standard macros stand for in a copy of a body, which never runs.
+
+pub const fn panic<T: Copy>(_text: &str, _arguments: T) -> ! {
+    unreachable!()
+}
+
+pub fn print<T>(_text: &str, _arguments: T) {}
+
+pub fn eprint<T>(_text: &str, _arguments: T) {}
