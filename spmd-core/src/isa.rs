@@ -12,6 +12,8 @@ pub struct Isa {
     pub has_mask_registers: bool,
     /// Whether it has instructions for `floor` and its kin.
     pub rounds: bool,
+    /// Whether it converts between floats and 64-bit lanes.
+    pub converts_wide: bool,
     /// The narrowest elements that it loads and stores under a mask, if any.
     masked_access_bits: Option<u32>,
     /// The narrowest elements that it packs within a register, if any.
@@ -27,6 +29,7 @@ impl Isa {
             vector_registers: 16,
             has_mask_registers: false,
             rounds: false,
+            converts_wide: false,
             masked_access_bits: None,
             packing_bits: None,
         };
@@ -37,6 +40,7 @@ impl Isa {
             vector_bits: 512,
             vector_registers: 32,
             has_mask_registers: true,
+            converts_wide: true,
             masked_access_bits: Some(8),
             ..avx2
         };

@@ -4,7 +4,7 @@
 
 use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Borrow, Builder, Function, Inst, Module, Value, verify};
+use crate::ir::{Borrow, Builder, Function, Inst, Module, Op, Value, verify};
 use crate::isa::Isa;
 use crate::transform::*;
 
@@ -30,31 +30,38 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
         |function: &mut Function, id| tidy(function, if id == entry { &read_only } else { &[] });
     p.run("inline", |module| inline(module, tidy_any)).map_err(|error| vec![error])?;
     p.run("serialise_nested", serialise_nested).map_err(|error| vec![error])?;
+    p.run("share_uniform_arrays", share_uniform_arrays);
+    while p.run("demote_varying_stores", demote_varying_stores) {
+        p.tidy();
+    }
 
-    let mut errors = check_uniformity(&p.module);
+    let mut errors = [check_uniformity(&p.module), check_gang_variables(&p.module)].concat();
     errors.extend(check_lane_memory(&p.module).err());
-    p.each_function("strip_marks", strip_marks);
+    p.run("strip_variability", strip_variability);
+    p.tidy();
+
+    p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
+    p.each_function("join_repeats", |function| join_repeats(function, Op::is_launch));
+    p.try_each_loop("lower_launch", Op::is_launch, lower_launch, &mut errors);
 
     // Checks go as far out as they can: out of the whole grid, and failing that out of each row.
     p.hoist();
     p.each_function("nest_dimensions", nest_dimensions);
-    p.each_function("join_repeats", join_repeats);
+    p.each_function("join_repeats", |function| join_repeats(function, Op::is_foreach));
     p.each_function("close_inductions", close_inductions);
     p.hoist();
-    p.each_foreach("keep_in_variables", keep_in_variables);
-    p.each_foreach("form_updates", form_updates);
-    p.each_foreach("lower_to_lockstep", |facts, b, foreach| {
-        if let Err(more) = lower_to_lockstep(facts, b, &foreach) {
-            errors.extend(more);
-            b.push(foreach);
-        }
-    });
+    p.each_loop("keep_in_variables", Op::is_foreach, keep_in_variables);
+    p.each_loop("form_updates", Op::is_foreach, form_updates);
+    p.try_each_loop("lower_to_lockstep", Op::is_foreach, lower_to_lockstep, &mut errors);
     if !errors.is_empty() {
         return Err(errors);
     }
 
+    p.each_function("strip_notes", strip_notes);
     p.each_function("apply_ranges", apply_ranges);
     p.each_function("lower_counted_loops", lower_counted_loops);
+    p.run("narrow", narrow);
+    p.tidy();
     Ok(p.module)
 }
 
@@ -62,13 +69,16 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
 pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> Module {
     let mut p = Pipeline { module: vectorise(module, isa, gang), observer };
     p.each_function("vectorise", |_| {});
+    p.each_function("split_locals", |function| _ = split_locals(function));
     p.each_function("split_parts", |function| split_parts(function, gang, module.usize));
     p.each_function("expand", |function| expand(function, isa));
+    p.run("outline_tasks", outline_tasks);
     p.module
 }
 
 /// Splits aggregates into scalars, as far as constants and short loops allow.
 fn tidy(function: &mut Function, read_only: &[Value]) {
+    mark_gang_stores(function);
     split_locals(function);
     for _ in 0..MAX_TIDY_ROUNDS {
         build_ssa(function);
@@ -109,21 +119,50 @@ impl Pipeline<'_> {
         });
     }
 
-    /// Runs a pass that appends what takes the place of each `foreach`. Only the entry has any.
-    fn each_foreach(&mut self, name: &str, mut pass: impl FnMut(&Facts, &mut Builder, Inst)) {
+    /// Runs a pass that appends what takes the place of each chosen loop. Only the entry has any.
+    fn each_loop(
+        &mut self,
+        name: &str,
+        is_chosen: fn(Op) -> bool,
+        mut pass: impl FnMut(&Facts, &mut Builder, Inst),
+    ) {
+        if !self.module.has(is_chosen) {
+            return;
+        }
         let snapshot = self.module.clone();
         let facts = Facts::new(&snapshot);
         self.each_function(name, |function| {
-            function.rewrite(|b, inst| {
-                if inst.op.is_foreach() { pass(&facts, b, inst) } else { b.push(inst) }
-            });
+            function.rewrite(
+                |b, inst| if is_chosen(inst.op) { pass(&facts, b, inst) } else { b.push(inst) },
+            );
         });
     }
 
+    /// As [`Self::each_loop`], for a pass that may refuse a loop, which then stays as it is.
+    fn try_each_loop(
+        &mut self,
+        name: &str,
+        is_chosen: fn(Op) -> bool,
+        pass: fn(&Facts, &mut Builder, &Inst) -> Result<(), Vec<Diagnostic>>,
+        errors: &mut Vec<Diagnostic>,
+    ) {
+        self.each_loop(name, is_chosen, |facts, b, the_loop| {
+            if let Err(more) = pass(facts, b, &the_loop) {
+                errors.extend(more);
+                b.push(the_loop);
+            }
+        });
+    }
+
+    fn tidy(&mut self) {
+        let (entry, read_only) = (self.module.entry, self.read_only());
+        self.run("tidy", |module| tidy(&mut module.functions[entry], &read_only));
+    }
+
     fn hoist(&mut self) {
-        self.each_foreach("hoist_invariants", hoist_invariants);
-        self.each_foreach("hoist_checks", hoist_checks);
-        self.each_foreach("hoist_invariants", hoist_invariants);
+        self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
+        self.each_loop("hoist_checks", Op::is_foreach, hoist_checks);
+        self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
     }
 
     fn read_only(&self) -> Vec<Value> {

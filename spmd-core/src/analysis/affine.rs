@@ -16,7 +16,7 @@ const MAX_SIZE: usize = 24;
 const MAX_DEPTH: usize = 24;
 
 /// A number that is congruent to a value, modulo the size of the value's type.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Affine {
     /// The part that is the same throughout the loop.
     pub fixed: Polynomial,
@@ -133,17 +133,33 @@ pub struct Affinity<'a> {
     pub defs: &'a Defs<'a>,
     pub ranges: &'a Ranges,
     inside: FxHashSet<Value>,
+    /// Values that are not to be expanded.
+    atoms: FxHashSet<Value>,
     forms: RefCell<FxHashMap<Value, Rc<Affine>>>,
 }
 
 impl<'a> Affinity<'a> {
     pub fn new(defs: &'a Defs<'a>, ranges: &'a Ranges, the_loop: &Inst) -> Self {
         Affinity {
+            inside: the_loop.blocks[0].definitions(),
+            ..Affinity::without_loop(defs, ranges)
+        }
+    }
+
+    /// For comparing values, all of which then count as fixed.
+    pub fn without_loop(defs: &'a Defs<'a>, ranges: &'a Ranges) -> Self {
+        Affinity {
             defs,
             ranges,
-            inside: the_loop.blocks[0].definitions(),
+            inside: FxHashSet::default(),
+            atoms: FxHashSet::default(),
             forms: RefCell::default(),
         }
+    }
+
+    #[must_use]
+    pub fn with_atoms(self, atoms: FxHashSet<Value>) -> Self {
+        Affinity { atoms, forms: RefCell::default(), ..self }
     }
 
     /// Whether a value is defined outside the loop.
@@ -164,7 +180,9 @@ impl<'a> Affinity<'a> {
         if let Some(form) = self.forms.borrow().get(&value) {
             return form.clone();
         }
-        let expanded = (depth < MAX_DEPTH).then(|| self.expand(value, depth + 1)).flatten();
+        let expanded = (depth < MAX_DEPTH && !self.atoms.contains(&value))
+            .then(|| self.expand(value, depth + 1))
+            .flatten();
         let form = Rc::new(match expanded.filter(|form| form.size() <= MAX_SIZE) {
             Some(form) => form,
             None if self.is_fixed(value) => Affine::fixed(Polynomial::atom(value)),

@@ -1,6 +1,6 @@
 //! How large an integer can get in a loop, in terms of values from outside the loop.
 
-use super::{Affinity, Def, Number};
+use super::{Affinity, Def, Defs, Number};
 use crate::ir::{Binary, Cast, Op, Value};
 
 /// The search does not share work between paths, so it has to stay shallow.
@@ -10,6 +10,18 @@ const MAX_SOURCES: usize = 3;
 /// A number that `value`, read as unsigned, never passes.
 pub(super) fn upper_bound(affinity: &Affinity, value: Value) -> Number {
     Search { affinity, path: Vec::new() }.bound(value).number
+}
+
+/// If `value` is the variable of a `for` over `start..end`, that end.
+pub(super) fn range_end(defs: &Defs, value: Value) -> Option<Value> {
+    let (Op::Binary(Binary::Add), &[x, y]) = defs.expression(value)? else { return None };
+    [(x, y), (y, x)].into_iter().find_map(|(start, counter)| {
+        let Def::Counter(inst, dim) = defs.def(counter) else { return None };
+        let (Op::Binary(Binary::USubSat), &[end, from]) = defs.expression(inst.args[dim])? else {
+            return None;
+        };
+        (from == start).then_some(end)
+    })
 }
 
 /// Says that a value passes neither a number nor, if there is a cycle, a value on the path.
@@ -59,7 +71,13 @@ impl Search<'_> {
             let least = ranges.of_argument(value, 0).unsigned.min;
             defs.signed_constant(by).is_some_and(|by| by < 0 && least + i128::from(by) >= 0)
         };
+        if let Some(end) = range_end(defs, value) {
+            return Some(self.below(end));
+        }
         match (defs.def(value), defs.expression(value)) {
+            (_, Some((Op::Binary(USubSat), &[x, y]))) => {
+                self.fixed_length(x, y).or_else(|| Some(self.bound(x)))
+            }
             (Def::Counter(inst, dim), _) => Some(self.below(inst.args[dim])),
             (Def::Result(..) | Def::Carried(..), _) => self.greatest(&defs.sources(value)),
             (_, Some((Op::Select, [_, arms @ ..]))) => self.greatest(arms),
@@ -72,11 +90,26 @@ impl Search<'_> {
             (_, Some((Op::Binary(UMin | And), &[x, y]))) => {
                 Some(self.bound(if self.affinity.is_fixed(y) { y } else { x }))
             }
-            (_, Some((Op::Binary(USubSat | UDiv | LShr) | Op::Cast(Cast::ZeroExtend), args))) => {
+            (_, Some((Op::Binary(UDiv | LShr) | Op::Cast(Cast::ZeroExtend), args))) => {
                 Some(self.bound(args[0]))
             }
             _ => None,
         }
+    }
+
+    /// The most that `end` lies above `start`, if it is at most something a fixed way above.
+    fn fixed_length(&self, end: Value, start: Value) -> Option<Bound> {
+        let affinity = self.affinity;
+        let limits = match affinity.defs.expression(end) {
+            Some((Op::Binary(Binary::UMin), limits)) => limits,
+            _ => &[end],
+        };
+        let mut lengths =
+            limits.iter().map(|&limit| affinity.form(limit).minus(&affinity.form(start)));
+        let length =
+            lengths.find(|length| length.terms.is_empty() && length.extensions.is_empty())?;
+        let all_bits = affinity.defs.scalar(end).ones().cast_signed();
+        Some(affinity.number(&length.fixed).with(Binary::And, all_bits).into())
     }
 
     fn below(&mut self, value: Value) -> Bound {

@@ -9,9 +9,11 @@ use crate::ir::{FuncId, Function, Inst, Module, Op};
 pub struct Effect {
     /// It writes memory that it did not make itself.
     pub writes: bool,
-    pub prints: bool,
-    /// It holds a `foreach`.
+    /// It prints or works on atomics, which each lane has to do for itself.
+    pub is_observed: bool,
+    /// It holds a `foreach` or a `launch`.
     pub starts_gangs: bool,
+    pub is_lane_aware: bool,
 }
 
 #[derive(Debug)]
@@ -37,9 +39,10 @@ impl Effects {
         match inst.op {
             Op::Call(callee) => self.0[callee],
             op => Effect {
-                writes: op.writes(),
-                prints: matches!(op, Op::Print(_)),
-                starts_gangs: op.is_foreach(),
+                writes: op.writes() && !matches!(op, Op::Atomic(..)),
+                is_observed: matches!(op, Op::Print(_) | Op::Atomic(..)),
+                is_lane_aware: op.is_lane_aware(),
+                starts_gangs: op.is_foreach() || op.is_launch(),
             },
         }
     }
@@ -50,7 +53,8 @@ impl Effects {
             let effect = self.of(inst);
             sum.writes |= effect.writes
                 && roots.touched_by(inst).iter().any(|root| matches!(root, Root::Param(_)));
-            sum.prints |= effect.prints;
+            sum.is_observed |= effect.is_observed;
+            sum.is_lane_aware |= effect.is_lane_aware;
             sum.starts_gangs |= effect.starts_gangs;
         });
         sum

@@ -32,12 +32,14 @@ struct Work {
 }
 
 impl Gang {
-    pub fn choose(module: &Module, isa: Isa, fixed: Option<Width>) -> Gang {
+    pub fn choose(module: &Module, isa: Isa, fixed: Option<Width>, is_lane_aware: bool) -> Gang {
         let work = Work::of(module);
         let element = work.element();
         let register_lanes = (isa.vector_bits / element.bits()) as u16;
         let fitting = (GANG_BYTES / lane_bytes(module).max(1)).clamp(4, MAX_LANES.into());
-        let chosen = (register_lanes * work.parts(isa)).min(1 << fitting.ilog2());
+        // Lane-aware code is written with a register in mind.
+        let parts = if is_lane_aware { 1 } else { work.parts(isa) };
+        let chosen = (register_lanes * parts).min(1 << fitting.ilog2());
         let lanes = fixed.map_or(chosen, Width::lanes);
         Gang { lanes, part_lanes: register_lanes.min(lanes), element }
     }

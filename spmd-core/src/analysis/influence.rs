@@ -10,7 +10,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Defs, Effects, Root, Roots};
-use crate::ir::{Block, Edge, Inst, Jump, Op, Schedule, Value, Variability};
+use crate::ir::{Across, Block, Edge, Inst, Jump, Op, Schedule, Value, Variability};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -92,7 +92,13 @@ struct GraphBuilder<'a> {
 }
 
 fn keeps_order(inst: &Inst) -> bool {
-    matches!(inst.op, Op::For { schedule: Schedule::Gang | Schedule::Tiled, .. })
+    matches!(
+        inst.op,
+        Op::For {
+            schedule: Schedule::Gang | Schedule::Tiled | Schedule::Independent | Schedule::Tasks,
+            ..
+        }
+    )
 }
 
 fn edges(region: &Inst) -> [Edge; 2] {
@@ -114,13 +120,16 @@ impl<'a> GraphBuilder<'a> {
                 _ if !inst.blocks.is_empty() => self.region(inst),
                 Op::Local { declared: Variability::Shared, .. } => {}
                 Op::Local { .. } => _ = self.local_depths.insert(inst.results[0], self.open.len()),
+                Op::Across(Across::Pick) => {
+                    self.feed(&inst.args[1..], Node::Value(inst.results[0]))
+                }
                 Op::Across(_) => {}
                 _ => inst
                     .results
                     .iter()
                     .for_each(|&result| self.feed(&inst.args, Node::Value(result))),
             }
-            if self.effects.of(inst).writes {
+            if self.effects.of(inst).writes && inst.op != Op::StoreOnce {
                 self.write(inst);
             }
         }

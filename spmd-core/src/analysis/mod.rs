@@ -28,9 +28,15 @@ pub use polynomial::Polynomial;
 pub use range::{Interval, Range, Ranges};
 pub use roots::{Root, RootSet, Roots};
 pub use shape::{Entrance, Shape, Shapes, linear_stride};
-pub use uniformity::check_uniformity;
+pub use uniformity::{check_uniformity, torn_store};
 
-use crate::ir::{Inst, Module};
+use crate::ir::{Inst, Module, Op, Variability};
+
+/// Whether an operation can make lanes differ outside a `foreach`.
+pub fn shows_lanes(op: Op) -> bool {
+    op.is_lane_aware()
+        || matches!(op, Op::MakeVarying | Op::Local { declared: Variability::Varying, .. })
+}
 
 /// The analyses of a module's entry function that the passes over its `foreach` loops share.
 pub struct Facts<'a> {
@@ -40,6 +46,7 @@ pub struct Facts<'a> {
     pub roots: Roots,
     pub ranges: Ranges,
     influence: OnceCell<Influence>,
+    shapes: OnceCell<Shapes>,
 }
 
 impl<'a> Facts<'a> {
@@ -51,12 +58,28 @@ impl<'a> Facts<'a> {
             roots: Roots::new(&defs),
             ranges: Ranges::new(&defs),
             influence: OnceCell::new(),
+            shapes: OnceCell::new(),
             defs,
         }
     }
 
     pub fn influence(&self) -> &Influence {
         self.influence.get_or_init(|| Influence::new(&self.defs, &self.roots, &self.effects))
+    }
+
+    pub fn shapes(&self) -> &Shapes {
+        self.shapes.get_or_init(|| Shapes::new(&self.defs, &self.effects, &Entrance::Scalar))
+    }
+
+    /// Whether a `foreach` only has a meaning in lockstep: it works across lanes, or with values
+    /// that the lanes had apart before it.
+    pub fn is_lane_aware(&self, foreach: &Inst) -> bool {
+        let (inside, mut used) = (foreach.blocks[0].definitions(), foreach.args.clone());
+        foreach.blocks[0]
+            .walk_uses(&mut |value| used.extend((!inside.contains(&value)).then_some(value)));
+        foreach.blocks[0].any(&mut |inst| self.effects.of(inst).is_lane_aware)
+            || self.module.has(shows_lanes)
+                && used.into_iter().any(|value| !self.shapes().is_uniform(value))
     }
 
     pub fn affinity(&self, the_loop: &Inst) -> Affinity<'_> {

@@ -13,6 +13,8 @@ pub enum Root {
     /// All that can be reached through this parameter of the function.
     Param(Value),
     Local(Value),
+    /// The part of a slice that a `launch` gave to one task.
+    Own(Value),
 }
 
 pub type RootSet = BTreeSet<Root>;
@@ -47,6 +49,7 @@ impl Roots {
     pub fn touched_by(&self, inst: &Inst) -> RootSet {
         match inst.op {
             Op::Call(_) => self.reachable(&inst.args),
+            Op::Atomic(..) => RootSet::new(),
             op if op == Op::Load || op.writes() => self.of(inst.args[0]),
             _ => RootSet::new(),
         }
@@ -70,7 +73,7 @@ impl Roots {
 
     fn visit(&mut self, defs: &Defs, inst: &Inst) {
         let stored = match inst.op {
-            Op::Store => self.of(inst.args[1]),
+            Op::Store | Op::StoreOnce => self.of(inst.args[1]),
             Op::Call(_) => self.reachable(&inst.args),
             _ => RootSet::new(),
         };
@@ -85,11 +88,18 @@ impl Roots {
         {
             let found = match (defs.def(value), inst.op) {
                 (Def::Inst(_), Op::Local { .. }) => [Root::Local(value)].into(),
+                (Def::Inst(_), Op::Own) => [Root::Own(value)].into(),
                 (Def::Inst(_), Op::Load) => self.behind(&self.of(inst.args[0])),
                 (Def::Inst(_), Op::Call(_)) => self.reachable(&inst.args),
                 (Def::Inst(_), _) => self.of_all(&inst.args),
                 _ => self.of_all(&defs.sources(value)),
             };
+            if inst.op == Op::Own {
+                self.changed |= grow(
+                    self.contents.entry(Root::Own(value)).or_default(),
+                    self.pointers.get(&inst.args[0]).cloned().unwrap_or_default(),
+                );
+            }
             self.changed |= grow(self.pointers.entry(value).or_default(), found);
         }
     }

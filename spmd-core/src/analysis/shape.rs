@@ -88,7 +88,9 @@ impl Shapes {
     /// How a call enters its callee, given whether the caller runs for each lane there.
     pub fn entrance(&self, call: &Inst, effects: &Effects, in_gang: bool) -> Entrance {
         let varies: Vec<bool> = call.args.iter().map(|&arg| !self.is_uniform(arg)).collect();
-        let for_each_lane = varies.contains(&true) || in_gang && effects.of(call).prints;
+        let for_each_lane = varies.contains(&true)
+            || effects.of(call).is_lane_aware
+            || in_gang && effects.of(call).is_observed;
         if for_each_lane { Entrance::Gang(varies) } else { Entrance::Scalar }
     }
 
@@ -197,15 +199,18 @@ pub fn linear_stride(
 fn collect_seeds(block: &Block, effects: &Effects, in_gang: bool, seeds: &mut Vec<Value>) {
     for inst in &block.insts {
         match inst.op {
-            Op::For { schedule: Schedule::Gang | Schedule::Tiled, .. } => {
-                seeds.extend(&inst.blocks[0].params)
-            }
+            Op::For {
+                schedule: Schedule::Gang | Schedule::Tiled | Schedule::Independent, ..
+            } => seeds.extend(&inst.blocks[0].params),
             Op::For { schedule: Schedule::Lockstep, .. } => seeds.push(inst.blocks[0].params[0]),
             Op::LaneIndex | Op::MakeVarying | Op::Local { declared: Variability::Varying, .. } => {
                 seeds.extend(&inst.results);
             }
             Op::Across(Across::Scan(_)) => seeds.push(inst.results[0]),
-            Op::Call(_) if in_gang && effects.of(inst).prints => seeds.extend(&inst.results),
+            Op::Call(_) if effects.of(inst).is_lane_aware => seeds.extend(&inst.results),
+            Op::Call(_) | Op::Atomic(..) if in_gang && effects.of(inst).is_observed => {
+                seeds.extend(&inst.results)
+            }
             _ => {}
         }
         inst.blocks.iter().for_each(|block| {

@@ -49,7 +49,11 @@ impl<'a> Copier<'a> {
 
     pub fn inst(&mut self, inst: &Inst) -> Inst {
         let mut op = inst.op;
-        if let Op::If(label) | Op::Scope(label) | Op::Loop(label) | Op::For { label, .. } = &mut op
+        if let Op::If(label)
+        | Op::Scope(label)
+        | Op::Within(label, _)
+        | Op::Loop(label)
+        | Op::For { label, .. } = &mut op
         {
             *label = self.rename(*label);
         }

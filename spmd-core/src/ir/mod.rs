@@ -29,7 +29,10 @@ pub use builder::Builder;
 pub use copy::Copier;
 pub use evaluate::evaluate;
 use index_vec::{IndexVec, define_index_type};
-pub use op::{Across, Binary, Cast, Combine, Compare, Keep, Op, Schedule, Unary, Variability};
+pub use op::{
+    Across, Atomic, Binary, Cast, Combine, Compare, Keep, Mode, Note, Op, Ordering, Schedule,
+    Unary, Variability,
+};
 pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};
 pub use verify::verify;
@@ -73,7 +76,7 @@ pub enum Borrow {
     Shared,
     /// `&mut T`: nothing else reaches it during the call.
     Unique,
-    /// A raw pointer, or anything that holds one: it may overlap any other that is `Raw`.
+    /// A raw pointer or an atomic, or anything that holds one: it may overlap any other that is `Raw`.
     Raw,
 }
 
@@ -169,8 +172,13 @@ impl Edge {
 }
 
 impl Module {
-    /// Whether any function prints.
-    pub fn prints(&self) -> bool {
-        self.functions.iter().any(|f| f.body.any(&mut |inst| matches!(inst.op, Op::Print(_))))
+    /// Whether it calls back into Rust, to print or to run tasks.
+    pub fn needs_host(&self) -> bool {
+        self.has(|op| op.is_launch() || matches!(op, Op::Print(_) | Op::Launch(_)))
+    }
+
+    /// Whether any function has an operation for which `test` holds.
+    pub fn has(&self, test: impl Fn(Op) -> bool) -> bool {
+        self.functions.iter().any(|function| function.body.any(&mut |inst| test(inst.op)))
     }
 }

@@ -63,6 +63,14 @@ pub enum Op {
     Load,
     /// `(pointer, value)`
     Store,
+    /// `(pointer, value)`: a store by the gang as a whole, if any lane is active.
+    StoreOnce,
+    /// `(pointer, operands..)`: gives the value that was there. Lanes take turns.
+    Atomic(Atomic, Ordering),
+    /// `(pointer)`: says something of the accesses through it. It does nothing.
+    Note(Note),
+    /// `(pointer)`: the same pointer, to memory that only this task of a `launch` can reach.
+    Own,
     /// `(pointer, value)`: combines the value into memory. No lane's update is lost.
     Update(Binary),
     Get(Var),
@@ -73,6 +81,8 @@ pub enum Op {
     If(Label),
     /// One block, which jumps can leave early.
     Scope(Label),
+    /// A scope that bears on the gang. Nothing jumps out of one that is `Unmasked`.
+    Within(Label, Mode),
     /// `(carried..)`, with one block whose parameters are the carried values.
     Loop(Label),
     /// `(counts.., carried..)`: a loop over a grid of `dims` dimensions, the last running fastest.
@@ -101,6 +111,8 @@ pub enum Op {
     MakeVarying,
     /// The number of the lane, as any integer type.
     LaneIndex,
+    /// The width of the gang, as any integer type.
+    LaneCount,
     /// Scalar IR only: an operation on the active lanes of the gang.
     Across(Across),
 
@@ -111,6 +123,11 @@ pub enum Op {
     Extract,
     /// `(vectors..)`: the pattern picks lanes, counting through all the vectors.
     Shuffle(Pattern),
+    /// `(vector, lanes)`: each lane picks one, by an `i32` below the width.
+    Permute,
+    /// `(environment, count)`: calls the function with the environment and each index below the
+    /// count, on any threads, and waits.
+    Launch(FuncId),
     /// `(vector)`: its lanes combined, in an order that depends only on the width.
     Reduce(Binary),
     /// `(mask)`: an `i64` with bit `l` set if lane `l` is on.
@@ -138,6 +155,10 @@ pub enum Across {
     Reduce(Binary),
     /// `(x, condition)`: the `x` of the first active lane in which the condition holds.
     First,
+    /// An `i64` with bit `l` set if lane `l` is active, which is uniform.
+    Mask,
+    /// `(x, lane)`: the `x` of any lane, taken modulo the width. It is uniform if the lane is.
+    Pick,
     /// `(start, x, restarts)`: a running value that begins at the uniform `start`, into which each
     /// lane in turn combines its `x`, or which it replaces with `x` if it restarts. The results are
     /// the value that the lane finds, and the uniform one that the last lane leaves.
@@ -145,6 +166,43 @@ pub enum Across {
     /// `(start, end, later_start, later_end)`: whether the first span of some lane overlaps the
     /// second span of a later lane, which is uniform.
     Overlap,
+}
+
+named_enum! {
+    pub enum Mode {
+        /// All lanes are on. Those that were off hold arbitrary numbers.
+        Unmasked = "unmasked",
+        /// A store of a uniform value to a uniform place is made once for the gang.
+        Once = "once",
+    }
+}
+
+named_enum! {
+    pub enum Note {
+        /// Only the user's word keeps them in bounds.
+        Unchecked = "unchecked",
+        /// They store a value that would be invalid if it were made of parts of two.
+        Whole = "whole",
+    }
+}
+
+named_enum! {
+    /// All take one operand, except that `Load` takes none and `CompareExchange` the old and the new.
+    pub enum Atomic {
+        Load = "load", Swap = "swap", CompareExchange = "compare_exchange",
+        /// This one has no result.
+        Store = "store",
+        Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
+        UMin = "umin", UMax = "umax", SMin = "smin", SMax = "smax",
+    }
+}
+
+named_enum! {
+    /// Rust's orderings between these two are all taken as the stronger.
+    pub enum Ordering {
+        Relaxed = "relaxed",
+        Sequential = "sequential",
+    }
 }
 
 /// How a new value changes a running one. Each way is associative.
@@ -221,6 +279,12 @@ named_enum! {
         Gang = "gang",
         /// `foreach_tiled`: as `Gang`, with a wish that each gang take a compact tile.
         Tiled = "tiled",
+        /// `foreach_independent`: as `Gang`, on the user's word that iterations share no memory.
+        Independent = "independent",
+        /// `launch`: as tasks on several threads, to the effect of running in order.
+        Tasks = "tasks",
+        /// As tasks, which carry nothing and share nothing that they write.
+        Parallel = "parallel",
         /// A gang at a time, with no promise of order: each lane carries values of its own, and
         /// the lanes of a gang finish one instruction before any starts the next.
         Lockstep = "lockstep",
@@ -296,9 +360,11 @@ impl Op {
     /// The label of a region.
     pub fn label(self) -> Option<Label> {
         match self {
-            Op::If(label) | Op::Scope(label) | Op::Loop(label) | Op::For { label, .. } => {
-                Some(label)
-            }
+            Op::If(label)
+            | Op::Scope(label)
+            | Op::Within(label, _)
+            | Op::Loop(label)
+            | Op::For { label, .. } => Some(label),
             _ => None,
         }
     }
@@ -310,6 +376,8 @@ impl Op {
             Op::Const(_) | Op::Arbitrary | Op::Copy | Op::Table(_) | Op::Offset { .. } => true,
             Op::Unary(_) | Op::Compare(_) | Op::Cast(_) | Op::MulAdd | Op::Select => true,
             Op::LaneIndex
+            | Op::LaneCount
+            | Op::Permute
             | Op::Splat
             | Op::Extract
             | Op::Shuffle(_)
@@ -324,6 +392,9 @@ impl Op {
         matches!(
             self,
             Op::Store
+                | Op::StoreOnce
+                | Op::Atomic(..)
+                | Op::Launch(_)
                 | Op::Update(_)
                 | Op::MaskedStore
                 | Op::PackedStore
@@ -341,6 +412,7 @@ impl Op {
                     | Op::Loop(_)
                     | Op::Check(_)
                     | Op::Stop
+                    | Op::Note(_)
                     | Op::Print(_)
                     | Op::RequireUniform
             )
@@ -348,7 +420,19 @@ impl Op {
 
     /// Whether it is a `for` that runs a gang at a time.
     pub fn is_foreach(self) -> bool {
-        matches!(self, Op::For { schedule, .. } if schedule != Schedule::Serial)
+        matches!(self, Op::For { schedule, .. } if !matches!(schedule, Schedule::Serial | Schedule::Tasks | Schedule::Parallel))
+    }
+
+    pub fn is_launch(self) -> bool {
+        matches!(self, Op::For { schedule: Schedule::Tasks | Schedule::Parallel, .. })
+    }
+
+    /// Whether it shows that there is a gang, and so has no meaning for one iteration alone.
+    pub fn is_lane_aware(self) -> bool {
+        matches!(
+            self,
+            Op::LaneIndex | Op::LaneCount | Op::Across(_) | Op::Within(..) | Op::StoreOnce
+        )
     }
 
     pub fn is_loop(self) -> bool {

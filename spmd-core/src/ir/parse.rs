@@ -7,9 +7,9 @@ use std::vec::IntoIter;
 use index_vec::{Idx, IndexVec, index_vec};
 
 use super::{
-    Across, Binary, Block, Borrow, Cast, Combine, Compare, Edge, FloatMode, FuncId, Function, Inst,
-    Jump, Label, Module, Names, Op, Scalar, Schedule, Table, TableId, Type, Unary, Value,
-    Variability,
+    Across, Atomic, Binary, Block, Borrow, Cast, Combine, Compare, Edge, FloatMode, FuncId,
+    Function, Inst, Jump, Label, Mode, Module, Names, Note, Op, Ordering, Scalar, Schedule, Table,
+    TableId, Type, Unary, Value, Variability,
 };
 use crate::source::{Location, Span};
 
@@ -209,6 +209,12 @@ impl Parser {
             "set" => Op::Set(self.handle('$')?),
             "if" => Op::If(self.label()?),
             "scope" => Op::Scope(self.label()?),
+            "within" => Op::Within(self.label()?, self.named(Mode::from_name)?),
+            "atomic" => {
+                Op::Atomic(self.named(Atomic::from_name)?, self.named(Ordering::from_name)?)
+            }
+            "note" => Op::Note(self.named(Note::from_name)?),
+            "launch" => Op::Launch(self.handle('@')?),
             "loop" => Op::Loop(self.label()?),
             "for" => Op::For {
                 label: self.label()?,
@@ -246,6 +252,12 @@ fn bare_op(name: &str) -> Option<Op> {
         Op::Across(Across::Overlap),
         Op::Stop,
         Op::Splat,
+        Op::StoreOnce,
+        Op::Own,
+        Op::LaneCount,
+        Op::Across(Across::Mask),
+        Op::Across(Across::Pick),
+        Op::Permute,
         Op::Extract,
         Op::MaskBits,
         Op::MaskedLoad,

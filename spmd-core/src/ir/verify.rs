@@ -10,8 +10,8 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Across, Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Op, Scalar, Type,
-    Unary, Value,
+    Across, Atomic, Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Op, Scalar,
+    Type, Unary, Value,
 };
 
 /// Gives a description of the first broken invariant.
@@ -154,15 +154,34 @@ impl Verifier<'_> {
                 (p.scalar, i.scalar, r.scalar) == (Scalar::Ptr, self.module.usize, Scalar::Ptr)
                     && r.lanes == p.lanes.or(i.lanes)
             }
-            (Op::Load, [p], [_]) | (Op::Store, [p, _], []) => *p == pointer,
+            (Op::Load, [p], [_])
+            | (Op::Store | Op::StoreOnce, [p, _], [])
+            | (Op::Note(_), [p], []) => *p == pointer,
+            (Op::Atomic(op, _), [p, operands @ ..], _) => {
+                let counts = match op {
+                    Atomic::Load => (0, 1),
+                    Atomic::Store => (1, 0),
+                    Atomic::CompareExchange => (2, 1),
+                    _ => (1, 1),
+                };
+                let values = [operands, results].concat();
+                *p == pointer
+                    && (operands.len(), results.len()) == counts
+                    && values.iter().all(|ty| *ty == values[0] && ty.scalar.is_int())
+            }
+            (Op::Launch(task), _, []) => {
+                args == [pointer, Scalar::I64.into()] && self.module.functions.get(task).is_some()
+            }
             (Op::Get(var), [], [x]) | (Op::Set(var), [x], []) => var_type(var) == Some(x),
             (Op::Call(id), ..) => self.module.functions.get(id).is_some_and(|callee| {
                 let params = callee.body.params.iter().map(|&param| &callee.names.values[param]);
                 params.eq(args) && callee.results == results
             }),
             (Op::Check(_), [ok, ..], []) | (Op::Stop, [ok], []) => *ok == truth,
-            (Op::Copy | Op::MakeVarying, [x], [r]) => x == r,
-            (Op::LaneIndex, [], [r]) => r.scalar.is_int(),
+            (Op::Copy | Op::Own | Op::MakeVarying, [x], [r]) => x == r,
+            (Op::LaneIndex | Op::LaneCount, [], [r]) => r.scalar.is_int(),
+            (Op::Across(Across::Mask), [], [r]) => *r == Scalar::I64.into(),
+            (Op::Across(Across::Pick), [x, lane], [r]) => x == r && lane.scalar.is_int(),
             (Op::Across(Across::Reduce(op)), [x], [r]) => x == r && reduces(op, r.scalar),
             (Op::Across(Across::First), [x, c], [r]) => x == r && *c == truth,
             (Op::Across(Across::Scan(_)), [start, x, restarts], [found, left]) => {
@@ -191,6 +210,7 @@ impl Verifier<'_> {
                             && picks.iter().all(|&pick| usize::from(pick) < available)
                     })
             }
+            (Op::Permute, [v, lanes], [r]) => v == r && *lanes == v.with(Scalar::I32),
             (Op::Reduce(op), [v], [x]) => lane_of(v, x) && reduces(op, x.scalar),
             (Op::MaskBits, [m], [r]) => masks(m, m) && *r == Scalar::I64.into(),
             (Op::MaskedLoad, [p, m], [v]) | (Op::MaskedStore | Op::PackedStore, [p, v, m], []) => {

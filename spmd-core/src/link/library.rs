@@ -12,7 +12,7 @@ use ar_archive_writer::{
 use super::{Job, spawn};
 use crate::analysis::Gang;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, verify};
+use crate::ir::{Module, Op, verify};
 use crate::isa::Isa;
 use crate::llvm::{self, Unit};
 use crate::options::{Platform, Width};
@@ -74,7 +74,8 @@ fn compile(
     isa: Isa,
     width: Option<Width>,
 ) -> Result<(String, Vec<u8>), String> {
-    let (target, gang) = (isa.target.name(), Gang::choose(prepared, isa, width));
+    let (target, gang) =
+        (isa.target.name(), Gang::choose(prepared, isa, width, job.module.has(Op::is_lane_aware)));
     let module = pipeline::specialise(prepared, isa, gang, &job.observer(target));
     let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
     let unit =

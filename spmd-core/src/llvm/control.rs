@@ -14,6 +14,13 @@ pub struct Landing<'c> {
     phis: Vec<PhiValue<'c>>,
 }
 
+/// The functions of the runtime's `Host`, in its order.
+#[derive(Clone, Copy)]
+enum HostFunction {
+    Print,
+    Launch,
+}
+
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn function(mut self) {
         let (source, start) = (self.source, self.new_block());
@@ -80,6 +87,8 @@ impl<'c> Emitter<'_, 'c> {
             Op::Check(site) => return self.check(site, &inst.args),
             Op::Print(site) => return self.print(site, &inst.args),
             Op::Local { .. } => return,
+            Op::Launch(task) => return self.launch(task, &inst.args),
+            Op::Atomic(op, ordering) => self.atomic(inst, op, ordering),
             op if op.writes() => return self.store(inst),
             Op::Load | Op::MaskedLoad | Op::Gather { .. } => vec![self.load(inst)],
             _ => vec![self.compute(inst)],
@@ -174,7 +183,7 @@ impl<'c> Emitter<'_, 'c> {
         built.expect(POSITIONED);
     }
 
-    /// The cells, and the printer if there is one.
+    /// The cells, and the host if there is one.
     fn extra_params(&self) -> Vec<Val<'c>> {
         self.function.get_params().split_off(self.source.body.params.len())
     }
@@ -194,19 +203,40 @@ impl<'c> Emitter<'_, 'c> {
 
     fn print(&self, site: Site, args: &[Value]) {
         self.fill_cells(&self.get_all(args));
-        let &[cells, printer] = self.extra_params().as_slice() else {
-            unreachable!("a module that prints has a printer")
-        };
-        let site = self.raw.int32(site.raw().into());
-        let ty = self
-            .raw
-            .context
-            .void_type()
-            .fn_type(&[site.get_type().into(), cells.get_type().into()], false);
-        self.raw
+        self.call_host(
+            HostFunction::Print,
+            &[self.raw.int32(site.raw().into()), self.extra_params()[0]],
+        );
+    }
+
+    fn launch(&self, task: FuncId, args: &[Value]) {
+        let task = self.shared.functions[task].as_global_value().as_pointer_value().into();
+        let status = self.call_host(
+            HostFunction::Launch,
+            &[&[task], &self.get_all(args)[..], &self.extra_params()].concat(),
+        );
+        self.fail_unless(
+            self.raw.compare_ints(IntPredicate::EQ, status, self.raw.int32(0)),
+            status,
+            &[],
+        );
+    }
+
+    fn call_host(&self, function: HostFunction, args: &[Val<'c>]) -> Val<'c> {
+        let (host, raw) = (self.extra_params()[1], &self.raw);
+        let pointer_bytes = Scalar::Ptr.bytes(self.shared.unit.module.usize);
+        let callee =
+            raw.load(host.get_type(), raw.offset(host, raw.int32(function as u64), pointer_bytes));
+        let params: Vec<_> = args.iter().map(|arg| arg.get_type().into()).collect();
+        let (ty, args) = (
+            raw.context.i32_type().fn_type(&params, false),
+            args.iter().map(|&arg| arg.into()).collect::<Vec<_>>(),
+        );
+        let call = raw
             .builder
-            .build_indirect_call(ty, printer.into_pointer_value(), &[site.into(), cells.into()], "")
+            .build_indirect_call(ty, callee.into_pointer_value(), &args, "")
             .expect(POSITIONED);
+        call.try_as_basic_value().basic().expect("it returns a status")
     }
 
     fn call(&self, callee: FuncId, args: &[Value]) -> Vec<Val<'c>> {

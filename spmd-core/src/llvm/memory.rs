@@ -1,10 +1,11 @@
 //! Locals, loads and stores.
 
 use inkwell::values::BasicValue;
+use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, constant_global, int_type};
-use crate::ir::{Inst, Op, Scalar, Value};
+use crate::ir::{Atomic, Inst, Op, Ordering, Scalar, Value};
 
 impl<'c> Emitter<'_, 'c> {
     /// All locals are made on entry, so that one in a loop does not grow the stack.
@@ -61,6 +62,56 @@ impl<'c> Emitter<'_, 'c> {
             (Op::PackedStore, &[pointer, vector, mask]) => self.store_packed(pointer, vector, mask),
             _ => self.raw.store(self.get(inst.args[0]), self.get(inst.args[1])),
         }
+    }
+
+    pub(super) fn atomic(&self, inst: &Inst, op: Atomic, ordering: Ordering) -> Vec<Val<'c>> {
+        const ATOMIC: &str = "an integer can be atomic";
+        let (builder, pointer) = (&self.raw.builder, self.get(inst.args[0]).into_pointer_value());
+        let operand = |position: usize| self.get(inst.args[position]).into_int_value();
+        let ordering = if ordering == Ordering::Relaxed {
+            AtomicOrdering::Monotonic
+        } else {
+            AtomicOrdering::SequentiallyConsistent
+        };
+        let update = match op {
+            Atomic::Load => {
+                let value = builder
+                    .build_load(self.shared.types.of(self.ty(inst.results[0])), pointer, "")
+                    .expect(POSITIONED);
+                value
+                    .as_instruction_value()
+                    .inspect(|load| load.set_atomic_ordering(ordering).expect(ATOMIC));
+                return vec![value];
+            }
+            Atomic::Store => {
+                builder
+                    .build_store(pointer, operand(1))
+                    .expect(POSITIONED)
+                    .set_atomic_ordering(ordering)
+                    .expect(ATOMIC);
+                return Vec::new();
+            }
+            Atomic::CompareExchange => {
+                let outcome = builder
+                    .build_cmpxchg(pointer, operand(1), operand(2), ordering, ordering)
+                    .expect(ATOMIC);
+                return vec![
+                    builder.build_extract_value(outcome, 0, "").expect("it gives the old value"),
+                ];
+            }
+            Atomic::Swap => AtomicRMWBinOp::Xchg,
+            Atomic::Add => AtomicRMWBinOp::Add,
+            Atomic::Sub => AtomicRMWBinOp::Sub,
+            Atomic::And => AtomicRMWBinOp::And,
+            Atomic::Nand => AtomicRMWBinOp::Nand,
+            Atomic::Or => AtomicRMWBinOp::Or,
+            Atomic::Xor => AtomicRMWBinOp::Xor,
+            Atomic::UMin => AtomicRMWBinOp::UMin,
+            Atomic::UMax => AtomicRMWBinOp::UMax,
+            Atomic::SMin => AtomicRMWBinOp::Min,
+            Atomic::SMax => AtomicRMWBinOp::Max,
+        };
+        vec![builder.build_atomicrmw(update, pointer, operand(1), ordering).expect(ATOMIC).into()]
     }
 
     fn addresses(&self, base: Value, indices: Value, scale: u8) -> Val<'c> {

@@ -140,7 +140,7 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
     }
 }
 
-/// After its own parameters, a function takes the cells and the printer that `link` describes. The
+/// After its own parameters, a function takes the cells and the host that `link` describes. The
 /// entry returns a status. Any other returns the status and then its results.
 fn declare<'c>(
     unit: &Unit,
@@ -150,7 +150,7 @@ fn declare<'c>(
 ) -> FunctionValue<'c> {
     let (context, source) = (types.context, &unit.module.functions[id]);
     let own = source.body.params.iter().map(|&param| source.names.values[param]);
-    let extra = std::iter::repeat_n(Scalar::Ptr.into(), 1 + usize::from(unit.module.prints()));
+    let extra = std::iter::repeat_n(Scalar::Ptr.into(), 1 + usize::from(unit.module.needs_host()));
     let params: Vec<BasicMetadataTypeEnum> =
         own.chain(extra).map(|ty| types.of(ty).into()).collect();
     let flag = |name| context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);

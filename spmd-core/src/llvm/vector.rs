@@ -31,6 +31,22 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Shuffle(pattern), vectors) => {
                 self.shuffle(vectors, &self.source.names.patterns[pattern])
             }
+            // LLVM finds the instruction for this pattern, if there is one.
+            (Op::Permute, &[vector, picks]) => {
+                let [vector, picks] =
+                    [vector, picks].map(|value| self.get(value).into_vector_value());
+                let pick = |so_far, lane: u32| {
+                    let lane = raw.int32(lane.into()).into_int_value();
+                    let from = raw.builder.build_extract_element(picks, lane, "")?.into_int_value();
+                    raw.builder.build_insert_element(
+                        so_far,
+                        raw.builder.build_extract_element(vector, from, "")?,
+                        lane,
+                        "",
+                    )
+                };
+                (0..lanes).try_fold(vector, pick).expect(POSITIONED).into()
+            }
             (Op::MaskBits, &[mask]) => {
                 raw.cast(Opcode::LLVMZExt, self.mask_bits(mask), self.shared.types.of(ty))
             }

@@ -42,16 +42,6 @@ pub fn apply_ranges(function: &mut Function) {
                 inst.op = Op::Binary(if op == Binary::SDiv { Binary::UDiv } else { Binary::URem });
                 None
             }
-            // No instruction set divides 64-bit lanes.
-            Op::Binary(op @ (Binary::UDiv | Binary::URem))
-                if b.ty(result).scalar == Scalar::I64
-                    && (0..2).all(|index| range(index).unsigned.max <= u32::MAX.into()) =>
-            {
-                let [x, y] =
-                    [0, 1].map(|index| b.cast(Cast::Truncate, inst.args[index], Scalar::I32));
-                let narrow = b.binary(op, x, y);
-                Some(b.cast(Cast::ZeroExtend, narrow, Scalar::I64))
-            }
             _ => None,
         };
         match simpler {

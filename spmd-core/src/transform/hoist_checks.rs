@@ -1,11 +1,12 @@
 //! Replaces the checks that a `foreach` is sure to make, on affine indices, with one test ahead of it.
 //!
 //! If that test fails, some iteration is going to panic, or an index wraps. A plain loop with all
-//! its checks then runs instead, and does just what scalar Rust does.
+//! its checks then runs instead, and does just what scalar Rust does. The same test bounds the
+//! lengths of slices that are indexed by data, which lets `narrow` make those indices 32 bits.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loops::serialise;
+use super::loops::{Taken, serialise};
 use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number};
 use crate::ir::{Binary, Block, Builder, Cast, Compare, Copier, Inst, Op, Scalar, Value};
 
@@ -17,21 +18,26 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         passed: FxHashSet::default(),
         widened: FxHashMap::default(),
     };
+    // Lane-aware code has no plain loop.
+    if facts.is_lane_aware(&foreach) {
+        return b.push(foreach);
+    }
     // A search may well end before the iteration that would fail.
     if !foreach.may_escape() {
         hoister.block(&foreach.blocks[0]);
     }
-    let Hoister { claims, passed, widened, .. } = hoister;
-    let claim = Claim::all(claims);
-    if passed.is_empty() || claim == Claim::FALSE {
+    let Hoister { mut claims, passed, widened, .. } = hoister;
+    claims.extend(short_tables(facts, &affinity, &foreach));
+    if claims.is_empty() {
         return b.push(foreach);
     }
+    let claim = Claim::all(claims);
 
     let plain = Copier::within(&mut b.names).inst(&foreach);
     b.open();
     b.push(plain.clone());
     let mut fallback = b.close(Vec::new(), None, Vec::new());
-    serialise(&mut fallback, false);
+    serialise(&mut fallback, Taken::Lanes);
 
     let usize = facts.module.usize;
     foreach.blocks[0].rewrite(b, &mut |b, inst| match inst
@@ -58,6 +64,30 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         results
     });
     b.redefine_all(&results, &finals);
+}
+
+/// That 32-bit indices do for the slices that the loop looks things up in. With a slice too long
+/// for that, lookups wait for memory, and a plain loop is no slower.
+fn short_tables(facts: &Facts, affinity: &Affinity, foreach: &Inst) -> Vec<Claim> {
+    let (mut lengths, mut claims) = (FxHashMap::default(), Vec::new());
+    foreach.blocks[0].walk(&mut |inst| match (inst.op, inst.args.as_slice()) {
+        (Op::Compare(Compare::ULt), &[index, length]) if affinity.is_fixed(length) => {
+            _ = lengths.insert(index, length)
+        }
+        (Op::Offset { stride }, &[_, index]) if stride > 0 && lengths.contains_key(&index) => {
+            let most = i64::from(i32::MAX) / (stride >> stride.trailing_zeros().min(3));
+            let is_data = |atom: &Value| {
+                !foreach.blocks[0].params.contains(atom) && !facts.shapes().is_uniform(*atom)
+            };
+            if facts.ranges.of_argument(inst.results[0], 1).unsigned.max > most.into()
+                && affinity.form(index).terms.keys().any(is_data)
+            {
+                claims.push(Number::unsigned(lengths[&index]).is(Compare::ULe, most));
+            }
+        }
+        _ => {}
+    });
+    claims
 }
 
 struct Hoister<'a> {

@@ -5,7 +5,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::analysis::{Defs, Effects, Root, Roots};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Borrow, Copier, Edge, FuncId, Function, Inst, Module, Op};
+use crate::ir::{Borrow, Copier, Edge, FuncId, Function, Inst, Mode, Module, Op};
 
 /// A function of more instructions is worth a call.
 const LARGE: usize = 400;
@@ -25,11 +25,14 @@ pub fn inline(
     for &id in &graph.callees_first {
         let is_worth_inlining =
             |callee: FuncId, size| graph.call_counts[callee] == 1 || size <= LARGE;
+        // The stores of a helper have to be seen, if they may be made once for the gang.
+        let has_once =
+            module.functions[id].body.any(&mut |inst| matches!(inst.op, Op::Within(_, Mode::Once)));
         let sizes =
             graph.callees[id].iter().map(|&callee| (callee, module.functions[callee].body.size()));
         let chosen: Vec<FuncId> = sizes
             .filter(|&(callee, size)| {
-                !graph.is_recursive[callee] && is_worth_inlining(callee, size)
+                !graph.is_recursive[callee] && (has_once || is_worth_inlining(callee, size))
             })
             .map(|(callee, _)| callee)
             .collect();
@@ -55,7 +58,9 @@ fn inline_entangled_calls(module: &mut Module, graph: &CallGraph) -> Result<bool
     let is_read_only = |root: &Root| matches!(*root, Root::Param(param) if borrows.contains(&(param, Borrow::Shared)));
     inline_calls(module, module.entry, |call| {
         matches!(call.op, Op::Call(callee) if !graph.is_recursive[callee])
-            && (effects.of(call).starts_gangs || !roots.touched_by(call).iter().all(is_read_only))
+            && (effects.of(call).starts_gangs
+                || effects.of(call).is_lane_aware
+                || !roots.touched_by(call).iter().all(is_read_only))
     })
 }
 

@@ -8,16 +8,16 @@ use crate::ir::{
     Binary, Block, Builder, Cast, Compare, Edge, Function, Inst, Module, Op, Schedule, Value,
 };
 
-/// Makes each `foreach` that is reached from inside another a plain `for`.
+/// Makes a plain `for` of each `foreach` inside another, and of each `launch` inside either kind.
 pub fn serialise_nested(module: &mut Module) -> Result<(), Diagnostic> {
     let effects = Effects::new(module);
     let mut open = vec![&module.functions[module.entry].body];
     while let Some(block) = open.pop() {
         for inst in block.insts.iter().filter(|inst| !inst.op.is_foreach()) {
-            if effects.of(inst).starts_gangs {
+            if matches!(inst.op, Op::Call(_)) && effects.of(inst).starts_gangs {
                 let error = Diagnostic::new(
                     inst.span,
-                    "a function that calls itself cannot start a `foreach`",
+                    "a function that calls itself cannot start a `foreach` or a `launch`",
                 );
                 return Err(
                     error.help("make the recursion a plain Rust function that calls a kernel")
@@ -27,20 +27,37 @@ pub fn serialise_nested(module: &mut Module) -> Result<(), Diagnostic> {
         }
     }
     for (id, function) in module.functions.iter_mut_enumerated() {
-        serialise(&mut function.body, id == module.entry);
+        serialise(
+            &mut function.body,
+            if id == module.entry { Taken::Nothing } else { Taken::Lanes },
+        );
     }
     Ok(())
 }
 
-/// Makes each `foreach` in `block` a plain `for`, or only those inside another.
-pub(super) fn serialise(block: &mut Block, only_nested: bool) {
+/// Makes a plain `for` of each loop that would divide the work in a way that is `taken` already.
+pub(super) fn serialise(block: &mut Block, taken: Taken) {
     for inst in &mut block.insts {
-        let only_nested_inside = only_nested && !inst.op.is_foreach();
-        if let (Op::For { schedule, .. }, false) = (&mut inst.op, only_nested) {
+        let needs = if inst.op.is_foreach() {
+            Taken::Lanes
+        } else if inst.op.is_launch() {
+            Taken::Threads
+        } else {
+            Taken::Nothing
+        };
+        if let (Op::For { schedule, .. }, true) = (&mut inst.op, needs <= taken) {
             *schedule = Schedule::Serial;
         }
-        inst.blocks.iter_mut().for_each(|inner| serialise(inner, only_nested_inside));
+        inst.blocks.iter_mut().for_each(|inner| serialise(inner, taken.max(needs)));
     }
+}
+
+/// The ways to divide work, from the outermost in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Taken {
+    Nothing,
+    Threads,
+    Lanes,
 }
 
 /// Makes each `for` over a grid a nest of plain loops around one that keeps the schedule.
@@ -69,10 +86,10 @@ fn nest(b: &mut Builder, grid: &Inst, counters: &mut Vec<Value>, carried: &[Valu
     })
 }
 
-/// Makes the body of each `for` repeat only at its end.
-pub fn join_repeats(function: &mut Function) {
+/// Makes the body of each chosen `for` repeat only at its end.
+pub fn join_repeats(function: &mut Function, is_chosen: fn(Op) -> bool) {
     function.rewrite(|b, mut inst| {
-        if let Op::For { label, dims, schedule } = inst.op {
+        if let (Op::For { label, dims, schedule }, true) = (inst.op, is_chosen(inst.op)) {
             let (body, outer) = (inst.blocks.remove(0), b.names.label());
             let params = b.fresh(&body.params);
             b.open();

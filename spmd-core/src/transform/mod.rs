@@ -4,11 +4,14 @@ mod apply_ranges;
 mod build_ssa;
 mod dead_code;
 mod expand;
+mod gang_variables;
 mod hoist_checks;
 mod hoist_invariants;
 mod inline;
+mod launch;
 mod lockstep;
 mod loops;
+mod narrow;
 mod simplify;
 mod split_locals;
 mod split_parts;
@@ -20,16 +23,21 @@ pub use apply_ranges::apply_ranges;
 pub use build_ssa::build_ssa;
 pub use dead_code::remove_dead_code;
 pub use expand::expand;
+pub use gang_variables::{
+    check_gang_variables, demote_varying_stores, mark_gang_stores, share_uniform_arrays,
+};
 pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
 pub use inline::inline;
+pub use launch::{lower_launch, outline_tasks};
 pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep};
 pub use loops::{
     close_inductions, join_repeats, lower_counted_loops, nest_dimensions, serialise_nested,
 };
+pub use narrow::narrow;
 pub use simplify::simplify;
 pub use split_locals::split_locals;
 pub use split_parts::split_parts;
-pub use strip_marks::strip_marks;
+pub use strip_marks::{strip_notes, strip_variability};
 pub use unroll::unroll;
 pub use vectorise::vectorise;

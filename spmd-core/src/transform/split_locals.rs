@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Defs;
-use crate::ir::{Builder, Function, Op, Type, Value, Var, Variability};
+use crate::ir::{Builder, Function, Inst, Mode, Op, Scalar, Type, Value, Var, Variability};
 use crate::source::Span;
 
 /// A constant number of bytes into a local.
@@ -13,95 +13,145 @@ struct Place {
     offset: i64,
 }
 
+/// The part of a local that is accessed as one type.
+type Piece = (Place, Type);
+
 /// Gives whether any local was split.
+///
+/// What lanes that are off would see in a variable is not part of scalar IR's meaning. So locals
+/// that lane-aware code may reach across masks stay in memory, and are split in vector IR.
 pub fn split_locals(function: &mut Function) -> bool {
-    let places = splittable_places(function);
-    let mut vars: FxHashMap<(Place, Type), Var> = FxHashMap::default();
-    let mut pieces: FxHashMap<Value, Vec<Var>> = FxHashMap::default();
-    let names = &mut function.names;
+    let mut places = splittable_places(function);
+    let mut pieces: FxHashMap<Value, Vec<Piece>> = FxHashMap::default();
+    let mut seen = FxHashSet::default();
     function.body.walk(&mut |inst| {
-        let value = match inst.op {
-            Op::Load => inst.results[0],
-            Op::Store => inst.args[1],
-            _ => return,
-        };
-        let (Some(&place), ty) = (places.get(&inst.args[0]), names.values[value]) else { return };
-        vars.entry((place, ty)).or_insert_with(|| {
-            pieces.entry(place.local).or_default().push(names.vars.next_idx());
-            names.vars.push(ty)
-        });
+        let piece = piece_of(inst, &places, |value| function.names.values[value]);
+        if let Some(piece) = piece.filter(|&piece| seen.insert(piece)) {
+            pieces.entry(piece.0.local).or_default().push(piece);
+        }
     });
-    if vars.is_empty() {
+    pieces.retain(|_, pieces| !mixes_lanes(pieces));
+    places.retain(|_, place| pieces.contains_key(&place.local));
+    if pieces.is_empty() {
         return false;
     }
 
-    let mut declarations = FxHashMap::default();
+    let (mut vars, mut uniform) =
+        (FxHashMap::<Piece, Var>::default(), FxHashMap::<Value, Span>::default());
     function.rewrite(|b, inst| {
-        match (inst.op, inst.args.first().and_then(|arg| places.get(arg))) {
-            (Op::Local { declared, .. }, _) => {
-                declarations.insert(inst.results[0], (declared, inst.span));
-                for &var in pieces.get(&inst.results[0]).into_iter().flatten() {
-                    let unset = b.value(Op::Arbitrary, &[], b.names.vars[var]);
-                    b.set(var, unset);
+        if let Op::Local { declared, .. } = inst.op {
+            uniform
+                .extend((declared == Variability::Uniform).then_some((inst.results[0], inst.span)));
+            for &piece in pieces.get(&inst.results[0]).into_iter().flatten() {
+                let (var, unset) = (b.var(piece.1), b.value(Op::Arbitrary, &[], piece.1));
+                b.set(var, unset);
+                vars.insert(piece, var);
+            }
+        }
+        match piece_of(&inst, &places, |value| b.ty(value)) {
+            Some(piece) => {
+                let value = access_variable(b, &inst, vars[&piece]);
+                if let Some(&declaration) = uniform.get(&piece.0.local) {
+                    b.span = declaration;
+                    b.effect(Op::RequireUniform, &[value]);
                 }
-                b.push(inst);
             }
-            (Op::Load, Some(&place)) => {
-                let value = b.get(vars[&(place, b.ty(inst.results[0]))]);
-                let value = mark(b, declarations[&place.local], value);
-                b.redefine(inst.results[0], value);
-            }
-            (Op::Store, Some(&place)) => {
-                let value = mark(b, declarations[&place.local], inst.args[1]);
-                b.set(vars[&(place, b.ty(value))], value);
-            }
-            _ => b.push(inst),
+            None if matches!(inst.op, Op::Note(_)) && places.contains_key(&inst.args[0]) => {}
+            None => b.push(inst),
         }
     });
     true
 }
 
-/// Passes on to a value what was declared of its local.
-fn mark(b: &mut Builder, (declared, span): (Variability, Span), value: Value) -> Value {
-    b.span = span;
-    match declared {
-        Variability::Inferred | Variability::Shared => {}
-        Variability::Uniform => b.effect(Op::RequireUniform, &[value]),
-        Variability::Varying => return b.value(Op::MakeVarying, &[value], b.ty(value)),
-    }
+fn piece_of(
+    inst: &Inst,
+    places: &FxHashMap<Value, Place>,
+    ty: impl Fn(Value) -> Type,
+) -> Option<Piece> {
+    let value = match inst.op {
+        Op::Load | Op::MaskedLoad => inst.results[0],
+        Op::Store | Op::MaskedStore => inst.args[1],
+        _ => return None,
+    };
+    Some((*places.get(&inst.args[0])?, ty(value)))
+}
+
+/// Does to a variable what `access` does to memory. Gives the value that it loads or stores.
+fn access_variable(b: &mut Builder, access: &Inst, var: Var) -> Value {
+    let value = match (access.op, access.args.as_slice()) {
+        (Op::Store, &[_, value]) => value,
+        (Op::MaskedStore, &[_, value, mask]) => {
+            let old = b.get(var);
+            b.select(mask, value, old)
+        }
+        _ => {
+            let value = b.get(var);
+            b.redefine(access.results[0], value);
+            return value;
+        }
+    };
+    b.set(var, value);
     value
 }
 
-/// The pointers into locals that can be split.
+/// Whether a vector overlaps another piece. Only scalars are sure not to be read as another type.
+fn mixes_lanes(pieces: &[Piece]) -> bool {
+    let end = |(place, ty): &Piece| {
+        place.offset.saturating_add(
+            i64::from(ty.scalar.bytes(Scalar::I64)) * i64::from(ty.lanes.unwrap_or(1)),
+        )
+    };
+    let overlap = |a: &Piece, b: &Piece| a != b && a.0.offset < end(b) && b.0.offset < end(a);
+    pieces
+        .iter()
+        .filter(|(_, ty)| ty.is_vector())
+        .any(|vector| pieces.iter().any(|other| overlap(vector, other)))
+}
+
+/// The pointers into locals that are used for nothing but constant offsets, loads and stores.
 fn splittable_places(function: &Function) -> FxHashMap<Value, Place> {
     let defs = Defs::new(function);
     let mut places: FxHashMap<Value, Place> = FxHashMap::default();
-    let mut kept = FxHashSet::default();
-    function.body.walk(&mut |inst| {
-        let base = inst.args.first().and_then(|arg| places.get(arg)).copied();
-        let escaping = match (inst.op, base) {
-            (Op::Local { .. }, _) => {
-                places.insert(inst.results[0], Place { local: inst.results[0], offset: 0 });
-                return;
-            }
-            (Op::Offset { stride }, Some(base)) => match defs.signed_constant(inst.args[1]) {
-                Some(index) => {
-                    let offset = base.offset.wrapping_add(index.wrapping_mul(stride));
-                    places.insert(inst.results[0], Place { offset, ..base });
-                    return;
+    let mut escaping: Vec<Value> = Vec::new();
+    function.body.walk(&mut |inst| match (inst.op, inst.args.as_slice()) {
+        (Op::Local { declared: Variability::Varying, .. }, _) => {}
+        (Op::Local { .. }, _) => {
+            _ = places.insert(inst.results[0], Place { local: inst.results[0], offset: 0 })
+        }
+        (Op::Offset { stride }, &[base, index]) => {
+            match (places.get(&base), defs.signed_constant(index)) {
+                (Some(&base), Some(index))
+                    if !function.names.values[inst.results[0]].is_vector() =>
+                {
+                    places.insert(
+                        inst.results[0],
+                        Place {
+                            offset: base.offset.wrapping_add(index.wrapping_mul(stride)),
+                            ..base
+                        },
+                    );
                 }
-                None => &inst.args[..],
-            },
-            (Op::Load | Op::Store, _) => &inst.args[1..],
-            _ => &inst.args[..],
-        };
-        kept.extend(escaping.iter().filter_map(|arg| places.get(arg)).map(|place| place.local));
+                _ => escaping.push(base),
+            }
+        }
+        (Op::Load | Op::MaskedLoad | Op::Store | Op::MaskedStore | Op::Note(_), [_, rest @ ..]) => {
+            escaping.extend(rest)
+        }
+        (Op::Within(_, Mode::Unmasked), _) => inst.blocks[0].walk(&mut |inner| {
+            // Those that the region makes itself have no place yet.
+            let base = inner
+                .op
+                .writes()
+                .then(|| inner.args.first())
+                .flatten()
+                .map(|&pointer| defs.offsets(pointer).0);
+            escaping.extend(base.filter(|base| places.contains_key(base)));
+        }),
+        (_, args) => escaping.extend(args),
     });
-    function.body.walk_blocks(&mut |block| {
-        kept.extend(
-            block.end.args.iter().filter_map(|arg| places.get(arg)).map(|place| place.local),
-        );
-    });
+    function.body.walk_blocks(&mut |block| escaping.extend(&block.end.args));
+    let kept: FxHashSet<Value> =
+        escaping.iter().filter_map(|value| places.get(value)).map(|place| place.local).collect();
     places.retain(|_, place| !kept.contains(&place.local));
     places
 }

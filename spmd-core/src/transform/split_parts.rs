@@ -117,6 +117,9 @@ impl Splitter<'_> {
             };
             return self.b.shuffle(&sources, picks.into_iter().map(renumber));
         }
+        if inst.op == Op::Permute {
+            return self.permuted(inst.args[0], self.part(inst.args[1], index));
+        }
         let args = self.part_args(inst, index, scalar);
         let value = self.b.value(inst.op, &args, scalar.vector(self.width));
         if inst.op == Op::LaneIndex {
@@ -124,6 +127,20 @@ impl Splitter<'_> {
         } else {
             value
         }
+    }
+
+    /// The lanes of a whole vector that one part picks.
+    fn permuted(&mut self, vector: Value, picks: Value) -> Value {
+        let within = self.b.binary_const(Binary::And, picks, u64::from(self.width) - 1);
+        let parts = (0..).step_by(self.width.into()).zip(self.parts[&vector].clone());
+        let nothing = self.b.value(Op::Arbitrary, &[], self.b.ty(self.part(vector, 0)));
+        parts.fold(nothing, |below, (first, part)| {
+            let (own, is_below) = (
+                self.b.value(Op::Permute, &[part, within], self.b.ty(part)),
+                self.b.compare_const(Compare::ULt, picks, first),
+            );
+            self.b.select(is_below, below, own)
+        })
     }
 
     fn store_parts(&mut self, inst: &Inst) {

@@ -1,17 +1,48 @@
-//! Removes what `Uniform<T>` and `Varying<T>` left in the IR, once they are checked.
-//!
-//! Without lane-aware code, no result can depend on whether the lanes share a value.
+//! Removes what the front end left in the IR for checks, once those are made.
 
-use crate::ir::{Function, Op, Variability};
+use crate::analysis::{Defs, Root, Roots};
+use crate::ir::{Function, Module, Op, Variability};
 
-pub fn strip_marks(function: &mut Function) {
-    function.rewrite(|b, mut inst| {
-        match &mut inst.op {
-            Op::RequireUniform => return,
-            Op::MakeVarying => inst.op = Op::Copy,
-            Op::Local { declared, .. } => *declared = Variability::Inferred,
-            _ => {}
+/// Removes `Uniform<T>`, and `Varying<T>` too if no result can depend on whether lanes share a value.
+pub fn strip_variability(module: &mut Module) {
+    let shows_lanes =
+        module.has(Op::is_lane_aware) || carries_varying(&module.functions[module.entry]);
+    for function in &mut module.functions {
+        function.rewrite(|b, mut inst| {
+            match &mut inst.op {
+                Op::RequireUniform => return,
+                Op::MakeVarying if !shows_lanes => inst.op = Op::Copy,
+                Op::Local { declared, .. } if !shows_lanes => *declared = Variability::Inferred,
+                _ => {}
+            }
+            b.push(inst);
+        });
+    }
+}
+
+/// Whether a `foreach` writes a `Varying<T>` variable from outside it.
+fn carries_varying(function: &Function) -> bool {
+    let defs = Defs::new(function);
+    let roots = Roots::new(&defs);
+    let is_varying = |local| {
+        matches!(
+            defs.expression(local),
+            Some((Op::Local { declared: Variability::Varying, .. }, _))
+        )
+    };
+    function.body.any(&mut |foreach| {
+        foreach.op.is_foreach() && {
+            let inside = foreach.blocks[0].definitions();
+            let is_carried = |root: &Root| matches!(*root, Root::Local(local) if is_varying(local) && !inside.contains(&local));
+            foreach.blocks[0].any(&mut |inst| inst.op.writes() && roots.touched_by(inst).iter().any(is_carried))
         }
-        b.push(inst);
+    })
+}
+
+pub fn strip_notes(function: &mut Function) {
+    function.rewrite(|b, inst| {
+        if !matches!(inst.op, Op::Note(_)) {
+            b.push(inst);
+        }
     });
 }

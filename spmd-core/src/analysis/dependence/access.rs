@@ -105,7 +105,7 @@ impl<'a> Finder<'a, '_> {
     fn shared(&self, root: Root) -> Option<Root> {
         let borrows = &self.facts.module.borrows;
         match root {
-            Root::Local(local) => self.affinity.is_fixed(local).then_some(root),
+            Root::Local(local) | Root::Own(local) => self.affinity.is_fixed(local).then_some(root),
             Root::Param(param) => match borrows.iter().find(|(other, _)| *other == param) {
                 Some((_, Borrow::Shared)) => None,
                 Some((_, Borrow::Raw)) => borrows

@@ -52,6 +52,8 @@ pub enum Role {
     Follower(usize),
     /// Each iteration needs the value that the earlier ones leave.
     Scan,
+    /// The lanes had it apart before the loop, and keep it apart.
+    PerLane,
 }
 
 impl Chain {
@@ -107,6 +109,7 @@ pub fn classify(
     defs: &Defs,
     influence: &Influence,
     foreach: &Inst,
+    is_per_lane: impl Fn(Value) -> bool,
 ) -> Result<Vec<Chain>, Vec<Diagnostic>> {
     let body = &foreach.blocks[0];
     let (mut chains, mut errors) = (Vec::new(), Vec::new());
@@ -123,6 +126,10 @@ pub fn classify(
             tests: FxHashSet::default(),
             steers: false,
         };
+        if is_per_lane(foreach.args[foreach.op.dims() + index]) {
+            chains.push(Chain { role: Role::PerLane, ..chain });
+            continue;
+        }
         match (Tracer { defs, chain, work: vec![next] }).trace() {
             Ok(chain) => chains.push(chain),
             Err(culprit) => errors.push(not_associative(defs, foreach, culprit)),
@@ -290,7 +297,7 @@ fn comparison(
 
 fn assign_roles(defs: &Defs, chains: &mut [Chain], uses: &FxHashMap<Value, usize>) {
     for chain in chains.iter_mut() {
-        if !is_read(defs, &[chain], &chain.tests, uses) {
+        if chain.role == Role::Scan && !is_read(defs, &[chain], &chain.tests, uses) {
             chain.role = match (chain.combine, chain.restarts) {
                 (Combine::Op(_), false) => Role::Reduction,
                 (Combine::Keep(keep), false) => Role::Extremum(keep),

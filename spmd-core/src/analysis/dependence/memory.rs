@@ -5,7 +5,8 @@
 
 use super::access::Access;
 use super::carried::Chain;
-use crate::analysis::{Affine, Affinity, Claim, Extent, LIMIT, Number, Polynomial};
+use super::gap::{Gap, Side};
+use crate::analysis::{Affinity, Claim, Extent, LIMIT, Number, Polynomial};
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Value};
 use crate::options::MAX_LANES;
 
@@ -28,34 +29,22 @@ pub struct Judge<'a> {
     pub chains: &'a [Chain],
 }
 
-/// An access in the terms that the tests need.
-struct Side {
-    pointer: Value,
-    size: i64,
-    form: Affine,
-}
-
 impl Judge<'_> {
     pub fn verdict(&self, ahead: &Access, behind: &Access) -> Verdict {
         if matches!((ahead.inst.op, behind.inst.op), (Op::Update(x), Op::Update(y)) if x == y) {
             return SAFE;
         }
-        let side = |(pointer, size)| Side {
-            pointer,
-            size,
-            form: Affine::clone(&self.affinity.form(pointer)),
-        };
+        let side = |place| Side::new(self.affinity, place);
         let (Some(a), Some(b)) = (ahead.place.map(side), behind.place.map(side)) else {
             return Verdict::CheckUnless(Claim::FALSE);
         };
         let is_once = ahead.inner_loop.is_none() && behind.inner_loop.is_none();
-        if self.are_other_fields(&a, &b)
-            || is_once && a.pointer == b.pointer && self.is_one_to_one(&a)
-        {
+        let gap =
+            Gap { affinity: self.affinity, a: &a, b: &b, counter: self.counter(), outer: &[] };
+        if gap.are_other_fields() || is_once && a.pointer == b.pointer && self.is_one_to_one(&a) {
             return SAFE;
         }
-        let exact =
-            Claim::all([&a, &b].map(|side| self.affinity.holds(&side.form, Some(side.pointer))));
+        let exact = gap.is_exact();
         if let Some(distances) = self.constant_distances(&a, &b) {
             let only_overwrites = ahead.inst.op == Op::Store && behind.inst.op == Op::Store;
             return match distances.iter().min_by_key(|distance| distance.abs()) {
@@ -69,10 +58,10 @@ impl Judge<'_> {
             };
         }
         let trails = if is_once { self.trails(&a, &b) } else { None };
-        let moves_alike = self.lane_step(&a).is_some() && self.lane_step(&a) == self.lane_step(&b);
+        let moves_alike = gap.step().is_some();
         let is_expected =
             trails.is_some() || moves_alike && [&a, &b].iter().all(|side| self.is_orderly(side));
-        match Claim::all([exact, trails.unwrap_or_else(|| self.apart(&a, &b))]) {
+        match Claim::all([exact, trails.unwrap_or_else(|| self.apart(&gap))]) {
             claim @ Claim::Known(true) => Verdict::SafeIf(claim),
             claim if is_expected && claim != Claim::FALSE => Verdict::SafeIf(claim),
             claim => Verdict::CheckUnless(claim),
@@ -103,24 +92,6 @@ impl Judge<'_> {
     /// Whether its address is made only of counters and variables of loops, and not of data.
     fn is_orderly(&self, side: &Side) -> bool {
         side.form.terms.keys().all(|&atom| self.affinity.defs.expression(atom).is_none())
-    }
-
-    /// Whether they are different fields of the elements of one array, whatever the indices.
-    fn are_other_fields(&self, a: &Side, b: &Side) -> bool {
-        let defs = self.affinity.defs;
-        let ((a_base, a_offsets), (b_base, b_offsets)) =
-            (defs.offsets(a.pointer), defs.offsets(b.pointer));
-        let (mut period, mut gap) = (0, 0i64);
-        for (offset, sign) in
-            a_offsets.iter().map(|o| (o, 1)).chain(b_offsets.iter().map(|o| (o, -1)))
-        {
-            match defs.signed_constant(offset.index) {
-                Some(index) => gap = gap.wrapping_add(index.wrapping_mul(offset.stride * sign)),
-                None => period = greatest_common_divisor(period, offset.stride.abs()),
-            }
-        }
-        let is_one_array = a_base == b_base && self.affinity.is_fixed(a_base);
-        is_one_array && period > 0 && (b.size..=period - a.size).contains(&gap.rem_euclid(period))
     }
 
     /// Whether its index is a narrow integer that differs in every lane, even if it wraps.
@@ -181,82 +152,13 @@ impl Judge<'_> {
         (keeps_up && self.affinity.defs.scalar(count).bits() == 64).then(|| Claim::all(fits))
     }
 
-    /// That the addresses of `a` stay clear of those that `b` has in earlier lanes.
-    ///
-    /// They do if the two lie to either side of each other: outright, or as columns of a matrix
-    /// whose rows some loop steps through.
-    fn apart(&self, a: &Side, b: &Side) -> Claim {
-        let mut rows: Vec<&Polynomial> =
-            a.form.terms.values().chain(b.form.terms.values()).collect();
-        rows.retain(|row| {
-            Some(*row) != self.lane_step(a)
-                && row.as_constant().is_none_or(|row| row.abs() > a.size)
-        });
-        rows.sort_unstable();
-        rows.dedup();
-        let fixed_width = Number::Const(self.widest_distance());
-        let exact_width = Number::unsigned(self.foreach.args[0])
-            .with(Binary::USubSat, 1)
-            .with(Binary::UMin, fixed_width.clone());
-        let tests = |widest: &Number| {
-            let rows = [None].into_iter().chain(rows.iter().copied().map(Some));
-            Claim::any(rows.map(|row| self.apart_in_row(a, b, row, widest.clone())))
+    /// That the two stay clear of each other within a gang.
+    fn apart(&self, gap: &Gap) -> Claim {
+        let widest = Number::Const(self.widest_distance());
+        let iterations = Number::unsigned(self.foreach.args[0]);
+        let exact = || {
+            gap.is_clear(&iterations.with(Binary::USubSat, 1).with(Binary::UMin, widest.clone()))
         };
-        Some(tests(&fixed_width))
-            .filter(|claim| *claim == Claim::TRUE)
-            .unwrap_or_else(|| tests(&exact_width))
+        Some(gap.is_clear(&widest)).filter(|claim| *claim == Claim::TRUE).unwrap_or_else(exact)
     }
-
-    fn apart_in_row(&self, a: &Side, b: &Side, row: Option<&Polynomial>, widest: Number) -> Claim {
-        let within_row = |polynomial: &Polynomial| {
-            row.map_or(polynomial.clone(), |row| {
-                polynomial.minus(&polynomial.quotient(row).times(row))
-            })
-        };
-        let shared_step = self.lane_step(a).filter(|&step| Some(step) == self.lane_step(b));
-        let extent = |side: &Side,
-                      fixed: Polynomial,
-                      reduce: &dyn Fn(&Polynomial) -> Polynomial| {
-            let terms = side
-                .form
-                .terms
-                .iter()
-                .filter(|(atom, _)| shared_step.is_none() || **atom != self.counter());
-            let terms =
-                terms.map(|(&atom, step)| (atom, reduce(step))).filter(|(_, step)| !step.is_zero());
-            let form = Affine { terms: terms.collect(), ..Affine::fixed(reduce(&fixed)) };
-            self.affinity.extent(&form, Some(side.pointer))
-        };
-        let gap = |reduce: &dyn Fn(&Polynomial) -> Polynomial| {
-            let fixed = a.form.fixed.minus(&b.form.fixed);
-            extent(a, fixed, reduce).plus(extent(b, Polynomial::default(), reduce).negated())
-        };
-        let mut columns = gap(&within_row);
-        if let Some(step) = shared_step {
-            columns = columns.plus(Extent::stepping(
-                self.affinity.number(step),
-                1,
-                widest.with(Binary::USubSat, 1),
-            ));
-        }
-        let to_one_side = Claim::any([
-            columns.clone().within(b.size, 8 * LIMIT),
-            columns.clone().within(-8 * LIMIT, -a.size),
-        ]);
-        let Some(row) = row else { return to_one_side };
-        let rows = gap(&|polynomial| polynomial.quotient(row));
-        let most_rows = rows.last().abs().with(Binary::UMax, rows.first.abs());
-        let row = self.affinity.number(row).abs();
-        Claim::all([
-            to_one_side,
-            rows.holds,
-            Extent::stepping(row.clone(), 0, most_rows).holds,
-            (columns.last() + a.size).is(Compare::SLe, row.clone()),
-            (Number::Const(b.size) - columns.first).is(Compare::SLe, row),
-        ])
-    }
-}
-
-fn greatest_common_divisor(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

@@ -1,8 +1,11 @@
 //! What crosses the iterations of a `foreach`: variables in [`carried`], memory in [`memory`].
+//! [`tasks`] does the same for the memory of a `launch`.
 //!
-//! Gangs run in order, so only iterations that can share a gang matter. Everything here takes a
-//! `foreach` of one dimension whose body repeats only at its end.
+//! Gangs run in order, so only iterations that can share a gang matter. A `foreach` here has one
+//! dimension, and the body of any loop repeats only at its end.
 
 pub mod access;
 pub mod carried;
+mod gap;
 pub mod memory;
+pub mod tasks;

@@ -9,7 +9,8 @@ pub use interval::{Interval, Range};
 use rustc_hash::FxHashMap;
 
 use super::Defs;
-use crate::ir::{Binary, Block, Cast, Compare, Edge, Inst, Op, Scalar, Unary, Value};
+use crate::ir::{Binary, Block, Cast, Compare, Edge, Inst, Mode, Op, Scalar, Unary, Value};
+use crate::options::MAX_LANES;
 
 /// The walk in which a carried value that still grows is widened to the ends of its type.
 const WIDEN_AT: usize = 2;
@@ -33,6 +34,10 @@ struct Ordering {
     less: Value,
     greater: Value,
     rest: Orderings,
+}
+
+fn pairs(orderings: &Orderings) -> impl Iterator<Item = &Ordering> {
+    std::iter::successors(orderings.as_deref(), |ordering| ordering.rest.as_deref())
 }
 
 impl Ranges {
@@ -77,9 +82,7 @@ impl Ranges {
     /// The values that `value` is below wherever `pointer` is accessed.
     pub fn bounds_at(&self, pointer: Value, value: Value) -> Vec<Value> {
         let bounds = |orderings: &Orderings| -> Vec<Value> {
-            let pairs =
-                std::iter::successors(orderings.as_deref(), |ordering| ordering.rest.as_deref());
-            pairs.filter(|pair| pair.less == value).map(|pair| pair.greater).collect()
+            pairs(orderings).filter(|pair| pair.less == value).map(|pair| pair.greater).collect()
         };
         let each_access = self.orderings.get(&pointer).into_iter().flatten().map(bounds);
         each_access
@@ -132,10 +135,13 @@ impl Walk<'_> {
     fn inst(&mut self, inst: &Inst) {
         match inst.op {
             Op::If(label) => self.branch(inst, Edge::Leave(label)),
-            Op::Scope(_) => self.block(&inst.blocks[0], |_| {}),
+            Op::Within(_, Mode::Unmasked) => {
+                self.block(&inst.blocks[0], |this| this.forget(&inst.blocks[0]))
+            }
+            Op::Scope(_) | Op::Within(..) => self.block(&inst.blocks[0], |_| {}),
             Op::Loop(_) | Op::For { .. } => self.repeat(inst),
             Op::Check(_) | Op::Stop => self.assume(inst.args[0], true),
-            Op::Load | Op::Store | Op::Update(_) => {
+            Op::Load | Op::Store | Op::StoreOnce | Op::Update(_) => {
                 self.ranges.orderings.entry(inst.args[0]).or_default().push(self.orderings.clone())
             }
             _ => {
@@ -152,17 +158,35 @@ impl Walk<'_> {
             .for_each(|(&result, range)| self.define(result, range));
     }
 
+    /// Drops what is known of the values that a block uses, as it held only for the active lanes.
+    fn forget(&mut self, block: &Block) {
+        self.orderings = None;
+        block.walk_uses(&mut |value| {
+            if self.defs.constant(value).is_none() {
+                self.refine(value, Range::full(self.defs.scalar(value)));
+            }
+        });
+    }
+
+    /// Whether one of the latest conditions says so.
+    fn is_below(&self, less: Value, greater: Value) -> bool {
+        const LATEST: usize = 16;
+        pairs(&self.orderings).take(LATEST).any(|pair| (pair.less, pair.greater) == (less, greater))
+    }
+
     fn transfer(&self, inst: &Inst, args: &[Range]) -> Range {
         let scalar = self.defs.scalar(inst.results[0]);
         let exactly = |bits: u64| Range::between(scalar, bits.into(), bits.into());
         match (inst.op, args) {
             (Op::Const(bits), _) => exactly(bits),
-            (Op::LaneIndex, _) => {
-                Range::between(scalar, 0, i128::from(crate::options::MAX_LANES) - 1)
-            }
+            (Op::LaneIndex, _) => Range::between(scalar, 0, i128::from(MAX_LANES) - 1),
+            (Op::LaneCount, _) => Range::between(scalar, 1, MAX_LANES.into()),
             (Op::Copy | Op::MakeVarying, &[x]) => x,
             (Op::Select, &[_, x, y]) => x.join(y),
             (Op::Unary(op), &[x]) => Range::unary(op, scalar, x),
+            (Op::Binary(Binary::Sub), &[x, y]) if self.is_below(inst.args[1], inst.args[0]) => {
+                Range::binary(Binary::USubSat, scalar, x, y)
+            }
             (Op::Binary(op), &[x, y]) => Range::binary(op, scalar, x, y),
             (Op::Cast(op), &[x]) => Range::cast(op, scalar, x),
             (Op::Compare(op), &[x, y]) if !op.takes_floats() => Range::compare(op, x, y)

@@ -9,12 +9,11 @@ use super::probe::assume_no_exit;
 use crate::analysis::dependence::carried::{Chain, Role};
 use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Keep, Op, Scalar, Unary, Value};
 
-const STAMP: Scalar = Scalar::I32;
-
 pub struct Accumulators<'a> {
     plan: &'a Plan<'a>,
     /// The variables that have a stamp. Their stamps are carried after all the variables.
     stamped: Vec<&'a Chain>,
+    stamp: Scalar,
 }
 
 impl<'a> Accumulators<'a> {
@@ -23,12 +22,14 @@ impl<'a> Accumulators<'a> {
             .chains
             .iter()
             .filter(|chain| matches!(chain.role, Role::Latest | Role::Extremum(_)));
-        Accumulators { plan, stamped: stamped.collect() }
+        // Only a loop that can be cut into runs gets by with narrow stamps.
+        let stamp = if plan.is_lane_aware { Scalar::I64 } else { Scalar::I32 };
+        Accumulators { plan, stamped: stamped.collect(), stamp }
     }
 
     /// The most iterations between a start and a finish, so that stamps do not wrap.
     pub fn longest_run(&self) -> u64 {
-        if self.stamped.is_empty() { u64::MAX } else { STAMP.sign_bit() }
+        if self.stamped.is_empty() { u64::MAX } else { self.stamp.sign_bit() }
     }
 
     /// What the lockstep loop starts with, given the variables' values ahead of it.
@@ -37,7 +38,7 @@ impl<'a> Accumulators<'a> {
         let mut starts = Vec::new();
         for (chain, &value) in self.plan.chains.iter().zip(carried) {
             starts.push(match chain.role {
-                Role::Scan => value,
+                Role::Scan | Role::PerLane => value,
                 Role::Reduction => {
                     let identity =
                         b.constant(b.ty(value), chain.combine.identity(b.ty(value).scalar));
@@ -46,7 +47,7 @@ impl<'a> Accumulators<'a> {
                 _ => per_lane(b, value),
             });
         }
-        let never = b.constant(STAMP, 0);
+        let never = b.constant(self.stamp, 0);
         starts.extend(self.stamped.iter().map(|_| per_lane(b, never)));
         starts
     }
@@ -62,7 +63,7 @@ impl<'a> Accumulators<'a> {
         let chains = &self.plan.chains;
         let mut body = self.plan.body().clone();
         assume_no_exit(b, &mut body);
-        let step = b.resize(Cast::ZeroExtend, step, STAMP);
+        let step = b.resize(Cast::ZeroExtend, step, self.stamp);
         let now = b.binary_const(Binary::Add, step, 1);
         for (&chain, &stamp) in self.stamped.iter().zip(&state[chains.len()..]) {
             // A follower is set by a select, where its leader may be by a `min` that hides ties.
@@ -122,7 +123,7 @@ fn best_lane(b: &mut Builder, combine: Combine, keep: Keep, value: Value, stamp:
         b.compare(Compare::FEq, value, best)
     };
     let rank = if keep.is_strict() { b.unary(Unary::Not, stamp) } else { stamp };
-    let unranked = b.constant(STAMP, 0);
+    let unranked = b.constant(b.ty(stamp), 0);
     let key = b.select(is_best, rank, unranked);
     holds_greatest(b, key)
 }

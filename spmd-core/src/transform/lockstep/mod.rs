@@ -20,6 +20,7 @@ mod plan;
 mod probe;
 mod updates;
 
+pub(super) use mirror::mirror;
 pub use updates::{form_updates, keep_in_variables};
 
 use self::accumulators::Accumulators;
@@ -37,10 +38,12 @@ pub fn lower_to_lockstep(
     foreach: &Inst,
 ) -> Result<(), Vec<Diagnostic>> {
     let affinity = facts.affinity(foreach);
-    let stubbed = probe::stub_exits(b, foreach);
-    let plan = Plan::new(facts, &affinity, foreach, &stubbed)?;
+    let is_lane_aware = facts.is_lane_aware(foreach);
+    let stubbed = if is_lane_aware { foreach.clone() } else { probe::stub_exits(b, foreach) };
+    let plan = Plan::new(facts, &affinity, foreach, &stubbed, is_lane_aware)?;
     let lowering = Lowering { accumulators: Accumulators::new(&plan), plan: &plan, foreach };
-    let finals = lowering.runs(b);
+    // There is no plain loop for lane-aware code to fall back on, and it needs none.
+    let finals = if is_lane_aware { lowering.all_at_once(b) } else { lowering.runs(b) };
     b.redefine_all(&foreach.results, &finals);
     Ok(())
 }
@@ -52,6 +55,12 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
+    fn all_at_once(&self, b: &mut Builder) -> Vec<Value> {
+        let (count, carried) = (self.foreach.args[0], &self.foreach.args[1..]);
+        let start = b.constant(b.ty(count), 0);
+        self.gangs(b, start, count, carried)[..carried.len()].to_vec()
+    }
+
     /// The outer loop. Gives the final values of the carried variables.
     fn runs(&self, b: &mut Builder) -> Vec<Value> {
         let (count, label) = (self.foreach.args[0], b.names.label());

@@ -2,15 +2,16 @@
 
 use crate::analysis::dependence::access::{Access, shared_accesses};
 use crate::analysis::dependence::carried::{Chain, Role, classify, not_associative};
-use crate::analysis::dependence::memory::{Judge, Verdict};
-use crate::analysis::{Affinity, Claim, Facts, Live, Liveness, Reach, Root};
+use crate::analysis::dependence::memory::{Judge, SAFE, Verdict};
+use crate::analysis::{Affinity, Claim, Facts, Live, Liveness, Reach, Root, RootSet, torn_store};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Edge, Inst, Label, Op, Value};
+use crate::ir::{Block, Edge, Inst, Jump, Label, Note, Op, Schedule, Value};
 
 pub struct Plan<'a> {
     pub facts: &'a Facts<'a>,
     /// The loop, with a `stop` in place of each way out of it.
     pub foreach: &'a Inst,
+    pub is_lane_aware: bool,
     pub chains: Vec<Chain>,
     pub accesses: Vec<Access<'a>>,
     /// What has to hold ahead of the loop.
@@ -48,12 +49,16 @@ impl<'a> Plan<'a> {
         affinity: &Affinity,
         original: &Inst,
         foreach: &'a Inst,
+        is_lane_aware: bool,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let chains = classify(&facts.defs, facts.influence(), foreach)?;
+        let chains = classify(&facts.defs, facts.influence(), foreach, |start| {
+            is_lane_aware && !facts.shapes().is_uniform(start)
+        })?;
         let accesses = shared_accesses(facts, affinity, foreach);
         let mut plan = Plan {
             facts,
             foreach,
+            is_lane_aware,
             chains,
             accesses,
             precondition: Claim::TRUE,
@@ -61,10 +66,13 @@ impl<'a> Plan<'a> {
             probes: Vec::new(),
         };
         plan.judge_memory(affinity)?;
+        if is_lane_aware {
+            plan.check_gang_exits().map_err(|error| vec![error])?;
+        }
         let purposes =
             plan.scan_order().map_err(|error| vec![error])?.into_iter().map(Purpose::Scan);
         let others = [
-            original.may_escape().then_some(Purpose::Exits),
+            (!is_lane_aware && original.may_escape()).then_some(Purpose::Exits),
             (!plan.collisions.is_empty()).then_some(Purpose::Collisions),
         ];
         let mut unknown: Vec<&Chain> =
@@ -97,8 +105,50 @@ impl<'a> Plan<'a> {
         positions
     }
 
+    /// Lane-aware code leaves its loop as a gang, with no accumulators to put together on the way.
+    fn check_gang_exits(&self) -> Result<(), Diagnostic> {
+        let (label, shapes) = (self.foreach.label(), self.facts.shapes());
+        let Some(&exit) = self.foreach.escapes().first() else { return Ok(()) };
+        let mut divided = None;
+        self.body().walk(&mut |inst| {
+            let leaves_loop =
+                |jump: &&Jump| self.foreach.escapes().iter().any(|exit| std::ptr::eq(*exit, *jump));
+            if inst.op.label().is_some_and(|label| shapes.divides(Edge::Leave(label))) {
+                divided = divided.or(inst.escapes().into_iter().find(leaves_loop));
+            }
+        });
+        if let Some(exit) = divided.or(shapes.divides(Edge::Repeat(label)).then_some(exit)) {
+            let error = Diagnostic::new(
+                exit.span,
+                "in lane-aware code the whole gang has to leave a `foreach` together",
+            );
+            return Err(error.help(
+                "leave on a uniform condition, such as `any(..)`, that no varying one surrounds",
+            ));
+        }
+        self.chains.first().map_or(Ok(()), |chain| {
+            let error = Diagnostic::new(exit.span, "lane-aware code cannot leave a `foreach` that carries an ordinary variable");
+            let error = error.note(self.facts.defs.span(chain.next), "the variable changes here");
+            Err(error.help("declare it `Varying<T>`, or update it once for the gang, as in `total += reduce_add(x)`"))
+        })
+    }
+
+    /// The objects in which a collision could leave an invalid value.
+    fn fragile_roots(&self) -> RootSet {
+        let mut roots = RootSet::new();
+        self.body().walk(&mut |inst| {
+            if inst.op == Op::Note(Note::Whole) {
+                roots.extend(self.facts.roots.of(inst.args[0]));
+            }
+        });
+        roots
+    }
+
     fn judge_memory(&mut self, affinity: &Affinity) -> Result<(), Vec<Diagnostic>> {
         let judge = Judge { affinity, foreach: self.foreach, chains: &self.chains };
+        let is_trusted = self.is_lane_aware
+            || matches!(self.foreach.op, Op::For { schedule: Schedule::Independent, .. });
+        let fragile = self.fragile_roots();
         let (mut claims, mut errors) = (Vec::new(), Vec::<Diagnostic>::new());
         for (ahead, behind) in
             self.accesses.iter().flat_map(|a| self.accesses.iter().map(move |b| (a, b)))
@@ -111,7 +161,19 @@ impl<'a> Plan<'a> {
             {
                 continue;
             }
+            if is_trusted
+                && self
+                    .facts
+                    .roots
+                    .touched_by(if ahead.writes { ahead.inst } else { behind.inst })
+                    .is_disjoint(&fragile)
+            {
+                continue;
+            }
             match judge.verdict(ahead, behind) {
+                verdict if self.is_lane_aware && verdict != SAFE => {
+                    errors.push(torn_store(behind.inst.span))
+                }
                 Verdict::SafeIf(claim) => claims.push(claim),
                 Verdict::Certain { distance } => {
                     errors.push(certain_collision(ahead, behind, distance))
@@ -199,14 +261,38 @@ impl Slicer<'_> {
         {
             return Err(stale_load(load, store, self.purpose));
         }
+        if let Some((note, _)) =
+            insts.iter().find(|(note, _)| self.is_unsafe_early(note, &insts, &liveness))
+        {
+            return Err(unchecked_in_probe(note));
+        }
         let is_live_call = |inst: &Inst| {
-            matches!(inst.op, Op::Call(_))
+            matches!(inst.op, Op::Call(_) | Op::Atomic(..))
                 && inst.results.iter().any(|&result| liveness.has(result))
         };
         match insts.iter().find(|(inst, _)| is_live_call(inst)) {
             Some((call, _)) => Err(call_in_probe(call, self.purpose)),
             None => Ok(liveness.finish()),
         }
+    }
+
+    /// Whether `note` marks an unchecked load that a lane might make though its iteration never
+    /// runs, or with an index that an earlier iteration has yet to store.
+    fn is_unsafe_early(&self, note: &Inst, insts: &[(&Inst, Label)], liveness: &Liveness) -> bool {
+        let Plan { facts, accesses, collisions, .. } = self.plan;
+        if note.op != Op::Note(Note::Unchecked) || self.plan.is_lane_aware {
+            return false;
+        }
+        let through = facts.influence().reach([note.args[0]]);
+        let is_loaded = insts.iter().any(|(inst, _)| {
+            inst.op == Op::Load && liveness.has(inst.results[0]) && through.has(inst.args[0])
+        });
+        let may_be_stale = |position: usize| {
+            accesses[position].inst.results.iter().any(|&loaded| liveness.has(loaded))
+        };
+        is_loaded
+            && (insts.iter().any(|(inst, _)| inst.op == Op::Stop)
+                || collisions.iter().any(|pair| may_be_stale(pair.ahead)))
     }
 
     /// The loads that may see a store of their own iteration, which a probe does not make.
@@ -339,10 +425,18 @@ fn stale_load(load: &Inst, store: &Inst, purpose: Purpose) -> Diagnostic {
     .help("read the element before the write, keep the value in a variable, or use a plain `for`")
 }
 
+fn unchecked_in_probe(note: &Inst) -> Diagnostic {
+    Diagnostic::new(note.span, "this access has to be checked, as lanes make it before they know that their iteration gets here")
+        .help("index the slice: a failed check in an iteration that never runs does not panic")
+}
+
 fn call_in_probe(call: &Inst, purpose: Purpose) -> Diagnostic {
     Diagnostic::new(
         call.span,
-        format!("a recursive or very large helper cannot decide {}", purpose.describe()),
+        format!(
+            "an atomic, or a recursive or very large helper, cannot decide {}",
+            purpose.describe()
+        ),
     )
     .help("store its results in one `foreach` and use them in a second, or use a plain `for`")
 }

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::Facts;
 use crate::analysis::dependence::access::{Access, shared_accesses};
 use crate::analysis::dependence::memory::{Judge, Verdict};
+use crate::analysis::{Affinity, Facts, Root};
 use crate::ir::{Binary, Block, Builder, Edge, Inst, Op, Type, Unary, Value, Var};
 use crate::transform::hoist_invariants::runs_at_all;
 
 /// Keeps in a variable each place that every iteration accesses, such as `*total` or `sums[row]`.
 pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     let affinity = facts.affinity(&foreach);
-    let accesses = shared_accesses(facts, &affinity, &foreach);
+    let accesses = gang_accesses(facts, &affinity, &foreach);
     let judge = Judge { affinity: &affinity, foreach: &foreach, chains: &[] };
     let mut places: Vec<(Value, Type)> = Vec::new();
     for access in &accesses {
@@ -82,6 +82,19 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     b.redefine_all(&results, &finals);
 }
 
+/// The shared accesses, less those to variables that lane-aware code gave each lane before the loop.
+fn gang_accesses<'a>(facts: &Facts, affinity: &Affinity, foreach: &'a Inst) -> Vec<Access<'a>> {
+    let mut accesses = shared_accesses(facts, affinity, foreach);
+    if facts.is_lane_aware(foreach) {
+        accesses.retain(|access| {
+            !access.roots.iter().any(
+                |root| matches!(*root, Root::Local(local) if !facts.shapes().is_uniform(local)),
+            )
+        });
+    }
+    accesses
+}
+
 fn place_of(b: &Builder, access: &Access) -> Option<(Value, Type)> {
     let inst = access.inst;
     match inst.op {
@@ -101,7 +114,7 @@ fn is_accessed_first(body: &Block, pointer: Value) -> bool {
 /// Makes one `update` of each load, operation and store on which lanes may collide.
 pub fn form_updates(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     let affinity = facts.affinity(&foreach);
-    let accesses = shared_accesses(facts, &affinity, &foreach);
+    let accesses = gang_accesses(facts, &affinity, &foreach);
     let judge = Judge { affinity: &affinity, foreach: &foreach, chains: &[] };
     let uses = foreach.blocks[0].use_counts();
     // By the value that is stored: the operation, and what it combines into memory.

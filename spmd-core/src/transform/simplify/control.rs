@@ -8,7 +8,9 @@ use std::mem;
 use rustc_hash::FxHashSet;
 
 use super::{Flow, Simplifier};
-use crate::ir::{Binary, Block, Compare, Edge, Inst, Jump, Label, Op, Schedule, Unary, Value};
+use crate::ir::{
+    Binary, Block, Compare, Edge, Inst, Jump, Label, Mode, Op, Schedule, Unary, Value,
+};
 
 /// The most instructions that are run on the chance that their results are wanted.
 const SPECULATION_LIMIT: usize = 8;
@@ -25,6 +27,7 @@ impl Simplifier<'_> {
         match inst.op {
             Op::If(_) => self.branch(inst, label),
             Op::Scope(_) => self.scope(inst, label),
+            Op::Within(_, mode) => self.within(inst, label, mode),
             _ => self.repeat(inst, label),
         }
     }
@@ -43,6 +46,22 @@ impl Simplifier<'_> {
         }
         self.replace_all(&inst.results, &body.end.args);
         Flow::Continues
+    }
+
+    fn within(&mut self, mut inst: Inst, label: Label, mode: Mode) -> Flow {
+        // What was checked or loaded under a mask says nothing of the lanes that were off.
+        let hidden = (mode == Mode::Unmasked).then(|| {
+            let known = (self.expressions.clone(), mem::take(&mut self.truths));
+            self.expressions.retain(|key, _| key.args.is_empty());
+            known
+        });
+        self.block(&mut inst.blocks[0], |_| {});
+        if let Some((expressions, truths)) = hidden {
+            self.expressions.extend(expressions);
+            self.truths = truths;
+        }
+        let leaves = self.take_jumps(Edge::Leave(label));
+        self.finish(inst, &leaves)
     }
 
     fn repeat(&mut self, mut inst: Inst, label: Label) -> Flow {
@@ -70,7 +89,10 @@ impl Simplifier<'_> {
         }
         if let Op::For { schedule, .. } = &mut inst.op {
             // A body that never repeats runs once at most.
-            if repeats.is_empty() && *schedule != Schedule::Lockstep {
+            if repeats.is_empty()
+                && *schedule != Schedule::Lockstep
+                && !inst.blocks[0].any(&mut |inst| inst.op.is_lane_aware())
+            {
                 *schedule = Schedule::Serial;
             }
             self.b.push(inst);

@@ -179,6 +179,9 @@ impl Simplifier<'_> {
 
     fn fold_cast(&mut self, op: Cast, x: Value, ty: Type) -> Option<Value> {
         use Cast::*;
+        if self.is_arbitrary(x) && op == Truncate {
+            return Some(self.compute(Op::Arbitrary, &[], ty));
+        }
         let (Op::Cast(inner), &[source]) = self.definition(x)? else { return None };
         let from = self.b.ty(source).scalar;
         let combined = match (op, inner) {
@@ -216,6 +219,11 @@ impl Simplifier<'_> {
             return Some(self.compute(Op::Select, &[both, value, y], ty));
         }
         match self.definition(condition)? {
+            (Op::Compare(Compare::ULt), &[start, end])
+                if self.constant_of(y) == Some(0) && self.is_difference(x, end, start) =>
+            {
+                Some(self.binary(Binary::USubSat, end, start))
+            }
             (Op::Unary(Unary::Not), &[opposite]) => {
                 Some(self.compute(Op::Select, &[opposite, y, x], ty))
             }
@@ -230,6 +238,19 @@ impl Simplifier<'_> {
                 Some(self.binary(if a == x { least } else { greatest }, x, y))
             }
             _ => None,
+        }
+    }
+
+    /// Whether `value` is `x - y`, in any of the forms that folding leaves.
+    fn is_difference(&self, value: Value, x: Value, y: Value) -> bool {
+        let negated =
+            self.constant_of(y).map(|bits| bits.wrapping_neg() & self.b.ty(y).scalar.ones());
+        match self.definition(value) {
+            Some((Op::Binary(Binary::Sub), args)) => args == [x, y],
+            Some((Op::Binary(Binary::Add), &[a, b])) => {
+                a == x && negated.is_some() && self.constant_of(b) == negated
+            }
+            _ => false,
         }
     }
 

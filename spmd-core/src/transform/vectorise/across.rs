@@ -14,10 +14,54 @@ impl Vectoriser<'_> {
                 let lane = self.first_lane(chosen);
                 self.extract(args[0], lane)
             }
+            Across::Mask => {
+                let mask = self.mask();
+                self.b.mask_bits(mask)
+            }
+            Across::Pick => return vec![self.pick(args[0], args[1])],
             Across::Scan(combine) => return self.scan(inst, combine),
             Across::Overlap => self.overlap(&args),
         };
         vec![Lanes::Uniform(result)]
+    }
+
+    fn pick(&mut self, x: Lanes, from: Lanes) -> Lanes {
+        let from = from.uniform().unwrap_or_else(|| self.spread(from));
+        let from = self.b.resize(Cast::ZeroExtend, from, Scalar::I32);
+        let from = self.b.binary_const(Binary::And, from, u64::from(self.gang.lanes) - 1);
+        if !self.b.ty(from).is_vector() {
+            return Lanes::Uniform(self.extract(x, from));
+        }
+        let vector = self.spread(x);
+        Lanes::Varying(self.b.value(Op::Permute, &[vector, from], self.b.ty(vector)), None)
+    }
+
+    /// The sum of the active lanes, and for each lane that of those below it.
+    pub(super) fn sum_and_prefixes(&mut self, lanes: Lanes) -> (Value, Value) {
+        let (own, never) = (self.padded(lanes, |_| 0), self.b.constant(self.mask_type(), 0));
+        let (running, _) = self.running(Combine::Op(Binary::Add), own, never);
+        (self.reduce(Binary::Add, lanes), self.b.binary(Binary::Sub, running, own))
+    }
+
+    /// What each lane and those below it come to, and whether any of them restarts.
+    fn running(
+        &mut self,
+        combine: Combine,
+        mut running: Value,
+        mut has_restarted: Value,
+    ) -> (Value, Value) {
+        let nothing =
+            self.b.constant(self.b.ty(running), combine.identity(self.b.ty(running).scalar));
+        let never = self.b.constant(self.mask_type(), 0);
+        // After each step, a lane has taken in twice as many of the lanes before it.
+        for by in (0..self.gang.lanes.ilog2()).map(|step| 1 << step) {
+            let earlier = self.shifted(nothing, running, by);
+            let combined = self.b.combine(combine, earlier, running);
+            running = self.b.select(has_restarted, running, combined);
+            let earlier = self.shifted(never, has_restarted, by);
+            has_restarted = self.b.binary(Binary::Or, has_restarted, earlier);
+        }
+        (running, has_restarted)
     }
 
     fn active_where(&mut self, condition: Lanes) -> Value {
@@ -60,20 +104,9 @@ impl Vectoriser<'_> {
         };
         let start = self.lanes(start).uniform().expect("a scan starts from a uniform value");
         let (scalar, width) = (self.b.ty(start).scalar, self.gang.lanes);
-        let mut running = self.padded(self.lanes(own), |scalar| combine.identity(scalar));
-        let mut has_restarted = self.active_where(self.lanes(restarts));
-        let (nothing, never) = (
-            self.b.constant(self.b.ty(running), combine.identity(scalar)),
-            self.b.constant(self.mask_type(), 0),
-        );
-        // After each step, a lane has taken in twice as many of the lanes before it.
-        for by in (0..width.ilog2()).map(|step| 1 << step) {
-            let earlier = self.shifted(nothing, running, by);
-            let combined = self.b.combine(combine, earlier, running);
-            running = self.b.select(has_restarted, running, combined);
-            let earlier = self.shifted(never, has_restarted, by);
-            has_restarted = self.b.binary(Binary::Or, has_restarted, earlier);
-        }
+        let own_lanes = self.padded(self.lanes(own), |scalar| combine.identity(scalar));
+        let restarting = self.active_where(self.lanes(restarts));
+        let (running, has_restarted) = self.running(combine, own_lanes, restarting);
         let starts = self.b.splat(start, width);
         let combined = self.b.combine(combine, starts, running);
         let inclusive = self.b.select(has_restarted, running, combined);
@@ -82,7 +115,7 @@ impl Vectoriser<'_> {
         let is_count =
             combine == Combine::Op(Binary::Add) && self.defs.constant(restarts) == Some(0);
         if let Some(counted) = self.counted_condition(own).filter(|_| is_count) {
-            let counted = self.active_where(self.lanes(counted));
+            let counted = self.active_where(counted);
             let (line, count) = (
                 Line { base: start, stride: 1, guard: None, packed: Some(counted) },
                 self.count(counted, scalar),
@@ -101,17 +134,18 @@ impl Vectoriser<'_> {
     }
 
     /// If a value is 1 where a condition holds and 0 elsewhere, that condition.
-    fn counted_condition(&self, value: Value) -> Option<Value> {
+    fn counted_condition(&mut self, value: Value) -> Option<Lanes> {
         match self.defs.expression(value)? {
+            (Op::Const(1), _) => Some(Lanes::Uniform(self.b.constant(Scalar::Bool, 1))),
             (Op::Cast(Cast::ZeroExtend), &[condition])
                 if self.defs.scalar(condition) == Scalar::Bool =>
             {
-                Some(condition)
+                Some(self.lanes(condition))
             }
             (Op::Select, &[condition, x, y])
                 if [x, y].map(|arm| self.defs.constant(arm)) == [Some(1), Some(0)] =>
             {
-                Some(condition)
+                Some(self.lanes(condition))
             }
             _ => None,
         }

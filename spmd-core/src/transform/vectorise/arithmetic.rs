@@ -11,6 +11,7 @@ impl Vectoriser<'_> {
         let scalar = self.defs.scalar(result);
         match (inst.op, self.shapes.of(result)) {
             (Op::LaneIndex, _) => Lanes::Linear { base: self.b.constant(scalar, 0), stride: 1 },
+            (Op::LaneCount, _) => Lanes::Uniform(self.b.constant(scalar, self.gang.lanes.into())),
             (op, shape @ (Shape::Uniform | Shape::Linear(_))) => {
                 if matches!(op, Op::Binary(op) if op.divides()) {
                     self.require_live_lane();
@@ -40,16 +41,25 @@ impl Vectoriser<'_> {
             Op::Select | Op::Offset { .. } => {
                 args[0] = self.lanes(inst.args[0]).uniform().unwrap_or(args[0])
             }
-            Op::Binary(op)
-                if op.divides()
-                    && matches!(self.defs.signed_constant(inst.args[1]), None | Some(0 | -1)) =>
-            {
-                let (mask, one) = (self.mask(), self.b.constant(ty, 1));
-                args[1] = self.b.select(mask, args[1], one);
-            }
+            Op::Binary(op) if op.divides() => self.defuse_division(inst, &mut args),
             _ => {}
         }
         self.b.value(inst.op, &args, ty)
+    }
+
+    /// Keeps the lanes that are off from trapping, where `expand` leaves a real division.
+    fn defuse_division(&mut self, inst: &Inst, args: &mut [Value]) {
+        let (ty, constant) = (self.b.ty(args[0]), self.defs.signed_constant(inst.args[1]));
+        let (position, harmless) = match constant {
+            Some(0 | -1) => (1, 1),
+            None if ty.scalar == Scalar::I64 && self.shapes.is_uniform(inst.args[1]) => (0, 0),
+            None if ty.scalar == Scalar::I64 => (1, 1),
+            _ => return,
+        };
+        // Only an active lane vouches for a uniform divisor.
+        self.require_live_lane();
+        let (mask, harmless) = (self.mask(), self.b.constant(ty, harmless));
+        args[position] = self.b.select(mask, args[position], harmless);
     }
 
     /// Compares an index that was widened to `usize` with a uniform length in its own type.

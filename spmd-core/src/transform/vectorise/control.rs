@@ -8,7 +8,7 @@ use super::Vectoriser;
 use super::lanes::Lanes;
 use crate::analysis::Shape;
 use crate::ir::{
-    Binary, Block, Cast, Compare, Edge, Inst, Jump, Label, Op, Scalar, Unary, Value, Var,
+    Binary, Block, Cast, Compare, Edge, Inst, Jump, Label, Op, Scalar, Schedule, Unary, Value, Var,
 };
 
 /// Code that costs more than this many instructions is skipped if no lane is active.
@@ -160,7 +160,7 @@ impl Vectoriser<'_> {
         receivers.into_iter().map(|(var, shape)| Lanes::stored(self.b.get(var), shape)).collect()
     }
 
-    fn unset_var(&mut self, scalar: Scalar, shape: Shape) -> Var {
+    pub(super) fn unset_var(&mut self, scalar: Scalar, shape: Shape) -> Var {
         let ty = self.stored_type(scalar, shape);
         let (var, unset) = (self.b.var(ty), self.b.value(Op::Arbitrary, &[], ty));
         self.b.set(var, unset);
@@ -183,6 +183,31 @@ impl Vectoriser<'_> {
             Op::Loop(_) => this.repeat(inst, leaks || this.shapes.divides(leave)),
             _ => this.block(&inst.blocks[0]),
         })
+    }
+
+    pub(super) fn unmasked(&mut self, inst: &Inst) -> Vec<Lanes> {
+        self.require_live_lane();
+        self.run_to(Edge::Leave(inst.label()), &self.receivers(&inst.results), false, |this| {
+            this.turn_all_on();
+            this.block(&inst.blocks[0])
+        })
+    }
+
+    /// The tasks of a `launch`, which stay a loop until they are outlined.
+    pub(super) fn parallel(&mut self, inst: &Inst) {
+        let count = self.lanes(inst.args[0]).uniform().expect("the domain is uniform");
+        let (label, task) = (self.b.names.label(), self.b.names.value(Scalar::I64.into()));
+        self.values[inst.blocks[0].params[0]] = Some(Lanes::Uniform(task));
+        self.b.open();
+        self.iteration(inst, &[], false);
+        let body = self.b.close(vec![task], Some(Edge::Repeat(label)), Vec::new());
+        self.b.region(
+            Op::For { label, dims: 1, schedule: Schedule::Parallel },
+            vec![count],
+            vec![body],
+            &[],
+        );
+        self.turn_all_on();
     }
 
     fn fork(&mut self, inst: &Inst) -> Option<Edge> {

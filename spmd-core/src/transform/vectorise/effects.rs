@@ -4,13 +4,16 @@ use super::Vectoriser;
 use super::control::Status;
 use super::lanes::{Hint, Lanes};
 use crate::analysis::{Entrance, Shape};
-use crate::ir::{Binary, Cast, Compare, Edge, FuncId, Inst, Op, Scalar, Unary, Value, Variability};
+use crate::ir::{
+    Atomic, Binary, Cast, Compare, Edge, FuncId, Inst, Op, Scalar, Type, Unary, Value, Var,
+    Variability,
+};
 
 impl Vectoriser<'_> {
     pub(super) fn effect(&mut self, inst: &Inst) {
         let args: Vec<Lanes> = inst.args.iter().map(|&arg| self.lanes(arg)).collect();
         match inst.op {
-            Op::Store => self.store(inst),
+            Op::Store | Op::StoreOnce => self.store(inst),
             Op::Update(op) => self.update(inst, op),
             Op::Check(_) | Op::Stop => self.check(inst.op, args[0], &args[1..]),
             Op::Print(_) => {
@@ -74,6 +77,59 @@ impl Vectoriser<'_> {
         self.b.cast(Cast::Truncate, lane, Scalar::I32)
     }
 
+    /// Lanes take turns, except that they add into one place together.
+    pub(super) fn atomic(&mut self, inst: &Inst) -> Vec<Lanes> {
+        let args: Vec<Lanes> = inst.args.iter().map(|&arg| self.lanes(arg)).collect();
+        let types: Vec<Type> =
+            inst.results.iter().map(|&result| self.defs.scalar(result).into()).collect();
+        self.require_live_lane();
+        let uniform: Option<Vec<Value>> = args.iter().map(|lanes| lanes.uniform()).collect();
+        if let Some(args) = uniform.filter(|_| !self.in_gang) {
+            return self
+                .b
+                .region(inst.op, args, Vec::new(), &types)
+                .into_iter()
+                .map(Lanes::Uniform)
+                .collect();
+        }
+        if let (Op::Atomic(op @ (Atomic::Add | Atomic::Sub), _), Some(pointer)) =
+            (inst.op, args[0].uniform())
+        {
+            let (total, before) = self.sum_and_prefixes(args[1]);
+            let old = self.b.value(inst.op, &[pointer, total], types[0]);
+            let olds = self.b.splat(old, self.gang.lanes);
+            return vec![Lanes::Varying(
+                self.b.binary(
+                    if op == Atomic::Add { Binary::Add } else { Binary::Sub },
+                    olds,
+                    before,
+                ),
+                None,
+            )];
+        }
+        let found: Vec<Var> = inst
+            .results
+            .iter()
+            .map(|&result| self.unset_var(self.defs.scalar(result), Shape::Varying))
+            .collect();
+        let lane = Lanes::Linear { base: self.b.constant(self.gang.element, 0), stride: 1 };
+        self.for_each_lane(&[&[lane], &args[..]].concat(), |this, values| {
+            for (old, &var) in this
+                .b
+                .region(inst.op, values[1..].to_vec(), Vec::new(), &types)
+                .into_iter()
+                .zip(&found)
+            {
+                let [own, old] = [values[0], old].map(|value| this.b.splat(value, this.gang.lanes));
+                let (lanes, others) = (this.spread(lane), this.b.get(var));
+                let is_own = this.b.compare(Compare::Eq, lanes, own);
+                let merged = this.b.select(is_own, old, others);
+                this.b.set(var, merged);
+            }
+        });
+        found.into_iter().map(|var| Lanes::Varying(self.b.get(var), None)).collect()
+    }
+
     pub(super) fn call(&mut self, inst: &Inst, callee: FuncId) -> Vec<Lanes> {
         self.require_live_lane();
         let entrance = self.shapes.entrance(inst, self.effects, self.in_gang);
@@ -101,15 +157,15 @@ impl Vectoriser<'_> {
             .collect()
     }
 
-    /// Runs `body` on the values of each active lane in turn. Outside a gang, it runs once.
+    /// Runs `body` on the values of each active lane in turn. Outside a gang, uniform values take one turn.
     pub(super) fn for_each_lane(
         &mut self,
         values: &[Lanes],
         mut body: impl FnMut(&mut Self, &[Value]),
     ) {
-        if !self.in_gang {
-            let values: Vec<Value> =
-                values.iter().map(|lanes| lanes.uniform().expect("only gangs vary")).collect();
+        let uniform: Option<Vec<Value>> = values.iter().map(|lanes| lanes.uniform()).collect();
+        if let Some(values) = uniform.filter(|_| !self.in_gang) {
+            self.require_live_lane();
             return body(self, &values);
         }
         let spilled: Vec<Option<Value>> = values.iter().map(|&lanes| self.spill(lanes)).collect();

@@ -4,11 +4,9 @@
 use super::Vectoriser;
 use super::control::Status;
 use super::lanes::{Lanes, Line};
+use super::strided::Grouped;
 use crate::analysis::{Interval, Offset, Range};
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
-
-/// The widest stride, in elements, for which loads and shuffles beat a gather.
-const MAX_STRIDE: i64 = 4;
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy)]
@@ -64,12 +62,42 @@ impl Vectoriser<'_> {
             let value = self.as_element(value);
             return self.b.effect(Op::Store, &[pointer, value]);
         }
+        if let (Some(grouped), Lanes::Linear { base, stride }) =
+            (self.groups.get(&[pointer, inst.args[1]]), self.lanes(pointer))
+        {
+            let Grouped::Last(members) = grouped.clone() else { return };
+            return self.store_group(base, stride, element, members);
+        }
         let vector = self.spread(lanes);
         let vector = self.as_element(vector);
         self.by_layout(pointer, element, true, |this, layout| {
             this.store_lanes(pointer, layout, vector);
             Vec::new()
         });
+    }
+
+    fn store_group(
+        &mut self,
+        base: Value,
+        bytes: i64,
+        element: Scalar,
+        mut members: Vec<(i64, Value)>,
+    ) {
+        for (_, value) in &mut members {
+            let vector = self.vector(*value);
+            *value = self.as_element(vector);
+        }
+        let size = element.bytes(self.usize);
+        let stride = bytes / i64::from(size);
+        if self.can_stride(element, stride, members.len() as i64 == stride) {
+            return self.store_strided(base, stride as u16, &members);
+        }
+        let (lane, mask) = (self.lane_index(Scalar::I32), self.mask());
+        let indices = self.b.binary_const(Binary::Mul, lane, stride.cast_unsigned());
+        for (distance, vector) in members {
+            let first = self.step(base, distance, element);
+            self.b.effect(Op::Scatter { scale: size as u8 }, &[first, indices, vector, mask]);
+        }
     }
 
     pub(super) fn update(&mut self, inst: &Inst, op: Binary) {
@@ -135,11 +163,7 @@ impl Vectoriser<'_> {
             _ if stride % size != 0 => Layout::Scattered,
             (None, 1) => Layout::Forward(base),
             (None, -1) => Layout::Backward(base),
-            (None, step @ 2..=MAX_STRIDE)
-                if !stores
-                    && self.status == Status::AllOn
-                    && i64::from(self.gang.lanes) >= step =>
-            {
+            (None, step) if self.can_stride(element, step, !stores) => {
                 Layout::Strided(base, step as u16)
             }
             (Some(counted), 1) if stores => {
@@ -165,7 +189,7 @@ impl Vectoriser<'_> {
     }
 
     /// The pointer that is some elements further.
-    fn step(&mut self, pointer: Value, elements: i64, element: Scalar) -> Value {
+    pub(super) fn step(&mut self, pointer: Value, elements: i64, element: Scalar) -> Value {
         self.b.offset_const(pointer, elements * i64::from(element.bytes(self.usize)), self.usize)
     }
 
@@ -204,23 +228,7 @@ impl Vectoriser<'_> {
                 let vector = forward(self, start, mask);
                 self.reversed(vector)
             }
-            Layout::Strided(first, stride) => {
-                // The last load ends at the last lane's element, as what follows may not be there.
-                let overhang = stride - 1;
-                let load = |block: u16| {
-                    let start = self.step(
-                        first,
-                        (block * width - if block == stride - 1 { overhang } else { 0 }).into(),
-                        element,
-                    );
-                    self.b.value(Op::Load, &[start], ty)
-                };
-                let blocks: Vec<Value> = (0..stride).map(load).collect();
-                let pick = |element: u16| {
-                    element + if element >= (stride - 1) * width { overhang } else { 0 }
-                };
-                self.b.shuffle(&blocks, (0..width).map(|lane| pick(lane * stride)))
-            }
+            Layout::Strided(first, stride) => self.load_strided(first, stride, element),
             Layout::Packed(_) | Layout::Scattered => {
                 let Indexed { base, indices, scale } = self.indexed(pointer);
                 self.b.value(Op::Gather { scale }, &[base, indices, mask], ty)
@@ -257,7 +265,8 @@ impl Vectoriser<'_> {
                     this.b.set(next, after);
                 });
             }
-            Layout::Strided(..) | Layout::Scattered => {
+            Layout::Strided(first, stride) => self.store_strided(first, stride, &[(0, vector)]),
+            Layout::Scattered => {
                 let Indexed { base, indices, scale } = self.indexed(pointer);
                 self.b.effect(Op::Scatter { scale }, &[base, indices, vector, mask]);
             }

@@ -11,15 +11,18 @@ mod effects;
 mod lanes;
 mod locals;
 mod memory;
+mod strided;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::control::{Landing, Status};
 use self::lanes::Lanes;
+use self::strided::Grouped;
 use crate::analysis::{Defs, Effects, Entrance, Gang, Ranges, Shape, Shapes};
 use crate::ir::{
-    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Type, Value, Var,
+    Borrow, Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Type, Value,
+    Var,
 };
 use crate::isa::Isa;
 
@@ -31,13 +34,20 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
         let mut function = module.functions[id].clone();
         locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
         let defs = Defs::new(&function);
+        let (shapes, ranges) = (&Shapes::new(&defs, &effects, &entrance), &Ranges::new(&defs));
+        let unaliased = module
+            .borrows
+            .iter()
+            .filter(|(_, borrow)| id == module.entry && *borrow != Borrow::Raw);
+        let unaliased: Vec<Value> = unaliased.map(|&(param, _)| param).collect();
         let mut b = Builder::new(Names::default(), function.span);
         let vectoriser = Vectoriser {
             mask: b.var(Scalar::Bool.vector(gang.lanes)),
             b,
             defs: &defs,
-            shapes: &Shapes::new(&defs, &effects, &entrance),
-            ranges: &Ranges::new(&defs),
+            shapes,
+            ranges,
+            groups: strided::group_stores(&defs, ranges, shapes, module.usize, &unaliased),
             effects: &effects,
             isa,
             gang,
@@ -72,6 +82,7 @@ struct Vectoriser<'a> {
     shapes: &'a Shapes,
     ranges: &'a Ranges,
     effects: &'a Effects,
+    groups: FxHashMap<[Value; 2], Grouped>,
     isa: Isa,
     gang: Gang,
     usize: Scalar,
@@ -124,7 +135,10 @@ impl Vectoriser<'_> {
         (self.b.span, self.b.float) = (inst.span, inst.float);
         let results = match inst.op {
             Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
+            Op::Within(..) => self.unmasked(inst),
+            op if op.is_launch() => return self.parallel(inst),
             Op::For { .. } => self.lockstep(inst),
+            Op::Atomic(..) => self.atomic(inst),
             Op::Call(callee) => self.call(inst, callee),
             Op::Across(op) => self.across(inst, op),
             Op::Load => vec![self.load(inst)],

@@ -1,0 +1,117 @@
+//! Float operations in terms of those that every instruction set has.
+
+use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Unary, Value};
+
+fn float(b: &mut Builder, like: Value, number: f64) -> Value {
+    b.constant(b.ty(like), b.ty(like).scalar.float_bits(number))
+}
+
+/// Adding a number so large that it has no fraction bits rounds to the nearest even integer.
+pub fn round(b: &mut Builder, op: Unary, x: Value) -> Value {
+    let digits =
+        if b.ty(x).scalar == Scalar::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
+    let (large, one) = (float(b, x, (1u64 << (digits - 1)) as f64), float(b, x, 1.0));
+    let size = b.unary(Unary::FAbs, x);
+    let shifted = b.binary(Binary::FAdd, size, large);
+    let nearest_size = b.binary(Binary::FSub, shifted, large);
+    let nearest = b.binary(Binary::CopySign, nearest_size, x);
+    let mut correct = |value, (less, greater), step| {
+        let (overshot, corrected) =
+            (b.compare(Compare::FLt, less, greater), b.binary(step, value, one));
+        b.select(overshot, corrected, value)
+    };
+    let whole = match op {
+        Unary::Floor => correct(nearest, (x, nearest), Binary::FSub),
+        Unary::Ceil => correct(nearest, (nearest, x), Binary::FAdd),
+        Unary::Trunc => correct(nearest_size, (size, nearest_size), Binary::FSub),
+        _ => nearest,
+    };
+    let (whole, has_fraction) =
+        (b.binary(Binary::CopySign, whole, x), b.compare(Compare::FLt, size, large));
+    b.select(has_fraction, whole, x)
+}
+
+/// `min` or `max`. One instruction does for a `y` that `is_number`, as it gives `y` for any NaN.
+pub fn extreme(b: &mut Builder, op: Binary, x: Value, y: Value, is_number: bool) -> Value {
+    let beats = if op == Binary::FMin {
+        b.compare(Compare::FLt, x, y)
+    } else {
+        b.compare(Compare::FLt, y, x)
+    };
+    let chosen = b.select(beats, x, y);
+    if is_number {
+        return chosen;
+    }
+    let is_nan = b.compare(Compare::FNe, y, y);
+    b.select(is_nan, x, chosen)
+}
+
+pub fn saturate(b: &mut Builder, x: Value, to: Scalar, signed: bool) -> Value {
+    let max = if signed { to.sign_bit() - 1 } else { to.ones() };
+    let least = float(b, x, if signed { -(to.sign_bit() as f64) } else { 0.0 });
+    let raised = extreme(b, Binary::FMax, x, least, true);
+    let converted = if to.bits() < 32 {
+        let most = float(b, x, max as f64);
+        let clamped = extreme(b, Binary::FMin, raised, most, true);
+        let wide = b.cast(Cast::FittingToSigned, clamped, Scalar::I32);
+        b.cast(Cast::Truncate, wide, to)
+    } else {
+        let fitting = b.cast(
+            if signed { Cast::FittingToSigned } else { Cast::FittingToUnsigned },
+            raised,
+            to,
+        );
+        let (past_max, max) =
+            (float(b, x, (u128::from(max) + 1) as f64), b.constant(b.ty(fitting), max));
+        let overflows = b.compare(Compare::FLe, past_max, x);
+        b.select(overflows, max, fitting)
+    };
+    if !signed {
+        return converted;
+    }
+    let (is_number, zero) = (b.compare(Compare::FEq, x, x), b.constant(b.ty(converted), 0));
+    b.select(is_number, converted, zero)
+}
+
+/// Halves a vector until one lane is left, so that the order is ours and not LLVM's.
+pub fn reduce(b: &mut Builder, op: Binary, mut vector: Value) -> Value {
+    while let Some(lanes @ 2..) = b.ty(vector).lanes {
+        let (low, high) =
+            (b.shuffle(&[vector], 0..lanes / 2), b.shuffle(&[vector], lanes / 2..lanes));
+        vector = if let Binary::FMin | Binary::FMax = op {
+            extreme(b, op, low, high, false)
+        } else {
+            b.binary(op, low, high)
+        };
+    }
+    let first = b.constant(Scalar::I32, 0);
+    b.value(Op::Extract, &[vector, first], b.ty(vector).scalar)
+}
+
+/// A conversion between floats and 64-bit lanes, which only AVX-512 has. Most numbers fit 32 bits.
+pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar) -> Value {
+    if to.is_float() {
+        let biased =
+            b.binary_const(Binary::Add, x, if op == Cast::SignedToFloat { 1 << 31 } else { 0 });
+        let high =
+            b.binary_const(Binary::LShr, biased, if op == Cast::SignedToFloat { 32 } else { 31 });
+        let fits = b.compare_const(Compare::Eq, high, 0);
+        let all_fit = b.reduce(Binary::And, fits);
+        let by_words = |b: &mut Builder| {
+            let narrow = b.cast(Cast::Truncate, x, Scalar::I32);
+            b.cast(Cast::SignedToFloat, narrow, to)
+        };
+        return b.choose(all_fit, by_words, |b| b.cast(op, x, to));
+    }
+    let signed = op == Cast::FloatToSigned;
+    let (zero, limit) = (float(b, x, 0.0), float(b, x, f64::from(1u32 << 31)));
+    let raised = if signed { x } else { extreme(b, Binary::FMax, x, zero, true) };
+    let size = b.unary(Unary::FAbs, raised);
+    let fits = b.compare(Compare::FLt, size, limit);
+    let all_fit = b.reduce(Binary::And, fits);
+    let by_words = |b: &mut Builder| {
+        let narrow = b.cast(Cast::FittingToSigned, raised, Scalar::I32);
+        b.cast(Cast::SignExtend, narrow, to)
+    };
+    b.choose(all_fit, by_words, |b| saturate(b, x, to, signed))
+}

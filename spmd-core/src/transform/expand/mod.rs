@@ -1,0 +1,115 @@
+//! Spells out the operations that LLVM would make a library call, or a loop over lanes.
+
+mod division;
+mod float;
+
+use rustc_hash::FxHashMap;
+
+use self::division::Reciprocal;
+use crate::analysis::Defs;
+use crate::ir::{Binary, Builder, Cast, FloatMode, Function, Inst, Op, Scalar, Unary, Value};
+use crate::isa::Isa;
+
+pub fn expand(function: &mut Function, isa: Isa) {
+    let source = function.clone();
+    let defs = Defs::new(&source);
+    let reciprocals = make_reciprocals(function, &defs);
+    function.rewrite(|b, inst| {
+        // Reassociation would fold the tricks here away.
+        b.float = FloatMode::Strict;
+        let is_original =
+            inst.results.first().is_some_and(|&result| result < source.names.values.next_idx());
+        match is_original.then(|| expansion(b, &inst, &defs, isa, &reciprocals)).flatten() {
+            Some(value) => b.redefine(inst.results[0], value),
+            None => b.push(inst),
+        }
+    });
+}
+
+fn expansion(
+    b: &mut Builder,
+    inst: &Inst,
+    defs: &Defs,
+    isa: Isa,
+    reciprocals: &FxHashMap<Value, Reciprocal>,
+) -> Option<Value> {
+    use Cast::*;
+    let ty = b.ty(inst.results[0]);
+    let lacks_wide = |scalar| scalar == Scalar::I64 && ty.is_vector() && !isa.converts_wide;
+    Some(match (inst.op, inst.args.as_slice()) {
+        (Op::Unary(op @ (Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::RoundEven)), &[x])
+            if !isa.rounds =>
+        {
+            float::round(b, op, x)
+        }
+        (
+            Op::Cast(op @ (FloatToSigned | FloatToUnsigned | SignedToFloat | UnsignedToFloat)),
+            &[x],
+        ) if lacks_wide(ty.scalar) || lacks_wide(defs.scalar(x)) => {
+            float::convert_wide(b, op, x, ty.scalar)
+        }
+        (Op::Cast(op @ (FloatToSigned | FloatToUnsigned)), &[x]) => {
+            float::saturate(b, x, ty.scalar, op == FloatToSigned)
+        }
+        (Op::Binary(op @ (Binary::FMin | Binary::FMax)), &[x, y]) => {
+            let infinity = ty.scalar.float_bits(f64::INFINITY);
+            let is_number =
+                defs.constant(y).is_some_and(|bits| bits & !ty.scalar.sign_bit() <= infinity);
+            float::extreme(b, op, x, y, is_number)
+        }
+        // LLVM knows what to do with a constant, but not how to multiply 64-bit lanes in full.
+        (Op::Binary(op), &[x, y])
+            if op.divides()
+                && ty.is_vector()
+                && (defs.constant(y).is_none() || ty.scalar == Scalar::I64) =>
+        {
+            division::divide(b, op, x, y, reciprocals.get(&inst.results[0]).copied())
+        }
+        (Op::Reduce(op), &[vector]) if op.takes_floats() || op == Binary::UAddSat => {
+            float::reduce(b, op, vector)
+        }
+        _ => return None,
+    })
+}
+
+/// For each division by a uniform value, by its result, a reciprocal. That is made where the divisor
+/// is, and so outside any loop that does not change it.
+fn make_reciprocals(function: &mut Function, defs: &Defs) -> FxHashMap<Value, Reciprocal> {
+    let mut divisions: FxHashMap<Value, Vec<(Binary, Value)>> = FxHashMap::default();
+    function.body.walk(&mut |inst| match inst.op {
+        Op::Binary(op) if op.divides() => match defs.expression(inst.args[1]) {
+            Some((Op::Splat, &[divisor])) => {
+                divisions.entry(divisor).or_default().push((op, inst.results[0]))
+            }
+            Some((Op::Const(_), _)) if defs.function.names.values[inst.args[1]].is_vector() => {
+                divisions.entry(inst.args[1]).or_default().push((op, inst.results[0]));
+            }
+            _ => {}
+        },
+        _ => {}
+    });
+    let mut reciprocals = FxHashMap::default();
+    let mut follow = |b: &mut Builder, defined: &[Value]| {
+        for &divisor in defined {
+            for &(op, result) in divisions.get(&divisor).into_iter().flatten() {
+                let scalar = defs
+                    .constant(divisor)
+                    .map_or(divisor, |bits| b.constant(defs.scalar(divisor), bits));
+                reciprocals.insert(result, Reciprocal::new(b, op, scalar));
+            }
+        }
+    };
+    function.edit(|b, body| {
+        body.walk_blocks_mut(&mut |block| {
+            b.open();
+            follow(b, &block.params);
+            for inst in std::mem::take(&mut block.insts) {
+                let results = inst.results.clone();
+                b.push(inst);
+                follow(b, &results);
+            }
+            block.insts = b.take();
+        });
+    });
+    reciprocals
+}
