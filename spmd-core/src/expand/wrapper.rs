@@ -175,11 +175,14 @@ impl Wrapper<'_> {
             result = quote!(::spmd::__private::identical::<#ty, _>(#result));
         }
         let (Pieces { statements, values, .. }, cells) = (pieces, cell_count(kernel));
-        let (handlers, print) = (
+        let (handlers, host) = (
             message::handlers(kernel, self.reporter, self.is_foreign),
-            kernel.module.prints().then(|| quote!(, __spmd_print)),
+            kernel
+                .module
+                .needs_host()
+                .then(|| quote!(, &const { ::spmd::__private::Host::new(__spmd_print, #cells) })),
         );
-        let arguments = quote!((#(#values,)* cells #print));
+        let arguments = quote!((#(#values,)* cells #host));
         let calls = entries.iter().enumerate().map(|(at, entry)| {
             let (symbol, target) = (format_ident!("{}", entry.symbol), target(entry));
             if at + 1 < entries.len() {
@@ -219,10 +222,8 @@ fn declarations(Kernel { module, .. }: &Kernel, library: &str, entries: &[Entry]
     let types =
         function.body.params.iter().map(|&param| rust_type(function.names.values[param].scalar));
     let word = quote!(::core::primitive::u64);
-    let print = module
-        .prints()
-        .then(|| quote!(, _: unsafe extern "C-unwind" fn(::core::primitive::u32, *const #word)));
-    let signature = quote!((#(_: #types,)* _: *mut #word #print) -> ::core::primitive::u32);
+    let host = module.needs_host().then(|| quote!(, _: &::spmd::__private::Host));
+    let signature = quote!((#(_: #types,)* _: *mut #word #host) -> ::core::primitive::u32);
     let symbols = entries.iter().map(|entry| format_ident!("{}", entry.symbol));
     quote! {
         #[link(name = #library, kind = "static")]

@@ -2,10 +2,12 @@
 
 mod call;
 mod check;
+mod host;
 mod show;
 
 pub use call::*;
 pub use check::*;
+pub use host::Host;
 pub use show::*;
 
 pub use crate::layout::{Layout, digest};

@@ -3,7 +3,12 @@
 use core::ffi::c_void;
 
 /// Runs the task of this index. Gives 0, or else the status of a failed check, with its values in the cells.
-type Task = unsafe extern "C-unwind" fn(environment: *const c_void, index: u64, cells: *mut u64, host: &Host) -> u32;
+type Task = unsafe extern "C-unwind" fn(
+    environment: *const c_void,
+    index: u64,
+    cells: *mut u64,
+    host: &Host,
+) -> u32;
 
 type Launch = unsafe extern "C-unwind" fn(Task, *const c_void, u64, *mut u64, &Host) -> u32;
 
@@ -30,7 +35,13 @@ impl Host {
 /// # Safety
 ///
 /// `task` has to be a compiled task for `environment`, and `cells` as long as the host says.
-unsafe extern "C-unwind" fn launch(task: Task, environment: *const c_void, count: u64, cells: *mut u64, host: &Host) -> u32 {
+unsafe extern "C-unwind" fn launch(
+    task: Task,
+    environment: *const c_void,
+    count: u64,
+    cells: *mut u64,
+    host: &Host,
+) -> u32 {
     #[cfg(feature = "rayon")]
     if count > 1 {
         // SAFETY: the caller's promises are passed on.
@@ -45,7 +56,13 @@ unsafe extern "C-unwind" fn launch(task: Task, environment: *const c_void, count
 ///
 /// As for [`launch`].
 #[cfg(feature = "rayon")]
-unsafe fn launch_on_pool(task: Task, environment: *const c_void, count: u64, cells: *mut u64, host: &Host) -> u32 {
+unsafe fn launch_on_pool(
+    task: Task,
+    environment: *const c_void,
+    count: u64,
+    cells: *mut u64,
+    host: &Host,
+) -> u32 {
     use rayon::prelude::*;
 
     /// Most kernels need no more, and so no allocation.
@@ -59,7 +76,9 @@ unsafe fn launch_on_pool(task: Task, environment: *const c_void, count: u64, cel
         let own: &mut [u64] = if many.is_empty() { &mut few[..host.cell_count] } else { &mut many };
         // SAFETY: the environment outlives this call and is only read, the cells are long enough,
         // and the compiler has shown that no task touches what another writes.
-        match unsafe { task(core::ptr::with_exposed_provenance(address), index as u64, own.as_mut_ptr(), host) } {
+        match unsafe {
+            task(core::ptr::with_exposed_provenance(address), index as u64, own.as_mut_ptr(), host)
+        } {
             0 => Ok(()),
             status => Err((status, own.to_vec())),
         }
