@@ -182,7 +182,10 @@ fn wrap(carrier: &TokenStream, position: usize, signature: &mut Signature, body:
         },
     });
     let arguments: TokenStream = arguments.collect();
-    let (name, output) = (&signature.ident, &signature.output);
+    // The name anchors panics. If a macro gave the name and its caller the body, a panic with the
+    // name's hygiene would be reported at the macro's call, and not at its own line.
+    let (mut name, output) = (signature.ident.clone(), &signature.output);
+    name.set_span(name.span().resolved_at(body.brace_token.span.join()));
     let request = |debug| quote!(#carrier! { [::spmd::__with_platform] kernel #debug #position #name [#arguments] });
     let (debug, release) = (request(true), request(false));
     let mut scalar = body.clone();
