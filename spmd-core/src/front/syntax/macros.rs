@@ -1,6 +1,8 @@
 //! The standard macros, as the expressions that they stand for.
 
-use proc_macro2::{Span, TokenStream};
+use std::ops::Range;
+
+use proc_macro2::{Delimiter, LineColumn, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Expr, Pat, Token};
@@ -118,7 +120,38 @@ fn assertion(span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
 
 /// An expression as the user wrote it, on one line.
 fn written(expr: &Expr) -> String {
-    expr.to_token_stream().to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut pieces = Vec::new();
+    flatten(expr.to_token_stream(), &mut pieces);
+    // Printing tokens spaces them in its own way, but their places show where the user put spaces.
+    let (mut text, mut end) = (String::new(), None);
+    for (piece, place) in pieces {
+        if end.replace(place.end).is_some_and(|end| end != place.start) {
+            text.push(' ');
+        }
+        text += &piece;
+    }
+    text
+}
+
+fn flatten(tokens: TokenStream, pieces: &mut Vec<(String, Range<LineColumn>)>) {
+    for token in tokens {
+        let (start, end) = (token.span().start(), token.span().end());
+        let TokenTree::Group(group) = &token else {
+            pieces.push((token.to_string(), start..end));
+            continue;
+        };
+        let delimiters = match group.delimiter() {
+            Delimiter::Parenthesis => Some(("(", ")")),
+            Delimiter::Bracket => Some(("[", "]")),
+            Delimiter::Brace => Some(("{", "}")),
+            Delimiter::None => None,
+        };
+        let inner_start = LineColumn { column: start.column + 1, ..start };
+        let inner_end = LineColumn { column: end.column.saturating_sub(1), ..end };
+        pieces.extend(delimiters.map(|(open, _)| (open.to_owned(), start..inner_start)));
+        flatten(group.stream(), pieces);
+        pieces.extend(delimiters.map(|(_, close)| (close.to_owned(), inner_end..end)));
+    }
 }
 
 fn comparison(
