@@ -7,6 +7,7 @@ use syn::{Attribute as SynAttribute, Block, FnArg, ImplItem, Item, Pat, Signatur
 
 use super::gather::Carriers;
 use super::host;
+use super::report::plain_token;
 use crate::front::syntax::{
     Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header,
     parse_options, prepare,
@@ -185,7 +186,8 @@ fn wrap(carrier: &TokenStream, position: usize, signature: &mut Signature, body:
     // The name anchors panics. If a macro gave the name and its caller the body, a panic with the
     // name's hygiene would be reported at the macro's call, and not at its own line.
     let (mut name, output) = (signature.ident.clone(), &signature.output);
-    name.set_span(name.span().resolved_at(body.brace_token.span.join()));
+    let anchor = plain_token(quote!(#signature #body)).unwrap_or(name.span());
+    name.set_span(name.span().resolved_at(anchor));
     let request = |debug| quote!(#carrier! { [::spmd::__with_platform] kernel #debug #position #name [#arguments] });
     let (debug, release) = (request(true), request(false));
     let mut scalar = body.clone();

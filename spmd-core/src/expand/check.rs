@@ -122,8 +122,8 @@ fn no_hidden_members(ident: &Ident, facts: &TypeFacts) -> TokenStream {
     quote! {
         #[no_implicit_prelude]
         mod #module {
-            pub struct #marker;
-            pub trait Carry { type Subject; }
+            pub(super) struct #marker;
+            pub(super) trait Carry { type Subject; }
             type Subject = <#marker as Carry>::Subject;
             trait Everything { #(const #members: #marker = #marker;)* }
             impl<T> Everything for T {}

@@ -159,6 +159,18 @@ impl VisitMut for Copier<'_> {
         }
     }
 
+    /// A closure's borrows are checked by themselves, so its body has to be unreachable too.
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        visit_mut::visit_expr_closure_mut(self, closure);
+        let body = &closure.body;
+        *closure.body = Expr::Verbatim(quote!({ loop {}; (#body) }));
+    }
+
+    fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {
+        visit_mut::visit_item_fn_mut(self, function);
+        function.block.stmts.insert(0, parse_quote!(loop {};));
+    }
+
     /// `name @ _` is an error if `name` is a constant, which we would have taken for a variable.
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
         visit_mut::visit_pat_ident_mut(self, pattern);

@@ -8,7 +8,7 @@ use syn::{Ident, LitBool};
 use super::bundle::{Bundle, Loaded, Record, group, many};
 use super::facts::Facts;
 use super::gather::{carrier, exports, forwarding_carrier, item_carrier};
-use super::report::Reporter;
+use super::report::{Reporter, plain_token};
 use super::{Attribute, check, host};
 use crate::front::session::Settings;
 use crate::front::syntax::name_of;
@@ -58,7 +58,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
         );
     }
     records[0].has_reported = !errors.is_empty();
-    let anchor = names.first().map_or(Span::call_site(), Ident::span);
+    let anchor = plain_token(records[0].items.clone()).unwrap_or(Span::call_site());
     let errors = Reporter { spans: &loaded.spans, anchor }.errors(&errors);
 
     let own = carrier(&id, exported.value, &Bundle::template(&records));

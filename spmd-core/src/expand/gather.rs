@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::{Ident, Item, Visibility};
 
@@ -190,6 +190,8 @@ pub fn carrier(name: &Ident, exported: bool, contents: &TokenStream) -> TokenStr
 
 /// The carrier of one item of a module, which defers to the module's.
 pub fn forwarding_carrier(name: &Ident, module: &Ident, item: &str) -> TokenStream {
+    // With our own span, it would be the crate whose macro called us.
+    let home = quote_spanned!(module.span()=> $crate);
     quote! {
         #[macro_export]
         #[doc(hidden)]
@@ -197,7 +199,7 @@ pub fn forwarding_carrier(name: &Ident, module: &Ident, item: &str) -> TokenStre
         macro_rules! #name {
             ($($request:tt)*) => {
                 const _: () = {
-                    mod __spmd_root { pub use $crate::*; }
+                    mod __spmd_root { pub use #home::*; #module! {} }
                     __spmd_root::#module! { #item $($request)* }
                 };
             };

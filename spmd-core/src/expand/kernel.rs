@@ -8,7 +8,7 @@ use syn::{Ident, LitBool, LitInt};
 use super::attribute::each_kernel;
 use super::bundle::{Bundle, Loaded, Record, group};
 use super::host;
-use super::report::Reporter;
+use super::report::{Reporter, is_plain};
 use super::wrapper::{Declaration, Wrapper};
 use crate::front::error::Errors;
 use crate::front::lower::Kernel;
@@ -59,7 +59,10 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
         Err(errors) => return Ok(report(errors, &reporter, &loaded, &bundle.records)),
     };
     let here = host::crate_name();
-    let is_foreign = |span| bundle.records[loaded.source_of(span)].crate_name != here;
+    let is_foreign = |span| {
+        let source = loaded.source_of(span);
+        bundle.records[source].crate_name != here || source != 0 && !is_plain(name.span())
+    };
     let wrapper = Wrapper { declaration, arguments, reporter: &reporter, is_foreign: &is_foreign };
     let warning = compiled.iter().find_map(|(_, linkage)| {
         if let Linkage::Unavailable(text) = linkage { Some(reporter.warning(text)) } else { None }

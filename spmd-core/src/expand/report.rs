@@ -73,3 +73,17 @@ fn text(diagnostic: &Diagnostic) -> String {
     let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}"));
     format!("{}{}", diagnostic.message, help.unwrap_or_default())
 }
+
+/// A token that comes from no macro, if there is one. rustc reports a panic in a macro's tokens at
+/// the macro's call, so only such a token makes a perfect anchor.
+pub fn plain_token(tokens: TokenStream) -> Option<Span> {
+    tokens.into_iter().find_map(|token| match token {
+        TokenTree::Group(group) => plain_token(group.stream()),
+        _ => Some(token.span()).filter(|&span| is_plain(span)),
+    })
+}
+
+/// Stable Rust tells a token's hygiene only by printing it.
+pub fn is_plain(token: Span) -> bool {
+    format!("{token:?}").starts_with("#0 ")
+}

@@ -72,7 +72,7 @@ pub struct Wrapper<'w> {
     /// The names of the parameters.
     pub arguments: Vec<TokenTree>,
     pub reporter: &'w Reporter<'w>,
-    /// Whether a span is in another crate.
+    /// Whether rustc may give a panic at this span another place, as it does in another crate.
     pub is_foreign: &'w dyn Fn(Span) -> bool,
 }
 

@@ -44,6 +44,10 @@ pub const fn panic<T: Copy>(_text: &str, _arguments: T) -> ! {
     unreachable!()
 }
 
+pub const fn count(width: &usize) -> &usize {
+    width
+}
+
 pub fn print<T>(_text: &str, _arguments: T) {}
 
 pub fn eprint<T>(_text: &str, _arguments: T) {}

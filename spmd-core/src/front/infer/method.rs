@@ -222,6 +222,9 @@ impl<'a> Checker<'_, 'a> {
             return false;
         };
         let (Subject::Receiver(ty) | Subject::Owner(ty)) = subject;
+        if matches!(subject, Subject::Receiver(_)) && ty.head == Head::Slice {
+            return false;
+        }
         // A literal of unknown type has no inherent methods yet.
         let is_inherent = session.program.declaring_trait(id).is_none();
         if is_inherent
@@ -269,13 +272,16 @@ impl<'a> Checker<'_, 'a> {
 
     /// The last of `steps` at each depth, which stands for those before it at that depth.
     fn skipped(&self, steps: &[Step]) -> Vec<Receiver> {
-        // A `Vec` has methods of its own that do what a slice's do, and what may be unsized cannot
-        // be probed by value.
+        // A `Vec` has methods of its own that do what a slice's do.
+        if steps.iter().any(|step| matches!(self.session.library_type(&step.place), "Vec" | "Box"))
+        {
+            return Vec::new();
+        }
+        // What may be unsized cannot be probed by value.
         let can_probe = |Step { adjustment, place }: &&Step| {
             let may_be_unsized =
                 matches!(place.head, Head::Slice | Head::Param(_) | Head::Assoc(_));
-            let is_owner = matches!(self.session.library_type(place), "Vec" | "Box");
-            !(adjustment.unsize || is_owner || may_be_unsized && adjustment.borrow.is_none())
+            !(adjustment.unsize || may_be_unsized && adjustment.borrow.is_none())
         };
         let receivers = steps.chunks(3).filter_map(<[Step]>::last).filter(can_probe).map(
             |Step { adjustment, place }| {

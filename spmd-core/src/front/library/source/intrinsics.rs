@@ -69,6 +69,7 @@ pub mod spmd {
         #[intrinsic] pub fn panic<T>(text: &str, arguments: T) -> ! {}
         #[intrinsic] pub fn print<T>(text: &str, arguments: T) {}
         #[intrinsic] pub fn eprint<T>(text: &str, arguments: T) {}
+        pub fn count(width: &usize) -> &usize { width }
     }
 
     // Only `for` takes these.

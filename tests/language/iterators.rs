@@ -1,0 +1,166 @@
+//! Iterators, in plain loops and as the domains of `foreach`.
+
+use spmd::prelude::*;
+
+use crate::harness::{agree, numbers};
+
+/// A number that depends on the items and on their order.
+#[spmd::function]
+fn digest(items: impl IntoIterator<Item = u32>) -> u32 {
+    items.into_iter().fold(1, |digest, item| digest.wrapping_mul(31).wrapping_add(item))
+}
+
+/// The same, with every item taken by `next`.
+#[spmd::function]
+fn digest_by_next(mut items: impl Iterator<Item = u32>) -> u32 {
+    digest(items.by_ref())
+}
+
+in_lanes!(
+    fn ranges_step_and_reverse(x: u32) -> [u32; 6] {
+        let (low, high, step) = (x as i8, (x >> 2) as i8, x as usize % 5 + 1);
+        [
+            digest((low..high).rev().map(|n| n as u32)),
+            digest((low..=i8::MAX).step_by(step).map(|n| n as u32)),
+            digest((0..=x as u8).rev().step_by(step).map(u32::from)),
+            digest((x % 9..20).step_by(step).rev()),
+            digest((0..=u64::MAX).step_by(usize::MAX / (x as usize % 3 * 2 + 1)).map(|n| n as u32)),
+            digest((x / 2..).skip(2).take(step)),
+        ]
+    }
+
+    fn adaptors_give_the_same_by_next(x: u32) -> [u32; 4] {
+        let (items, size) = ([x, 1, x / 2, 3, x / 4, 5, 6], x as usize % 4 + 1);
+        [
+            digest_by_next((0..=x % 9).rev().step_by(size).skip(1)),
+            digest_by_next(items.iter().copied().zip(1..).map(|(a, b)| a / b).take(size)),
+            digest_by_next(items.rchunks(size).chain(items.windows(size)).map(|part| part[0])),
+            digest_by_next(items.into_iter().filter(|n| n & 1 == 0).take_while(|&n| n != 6)),
+        ]
+    }
+
+    fn slices_are_cut_into_pieces(x: u32) -> [u32; 5] {
+        let (items, size) = ([x, 1, x / 2, 3, x / 4, 5, 6], x as usize % 8 + 1);
+        let whole = |part: &[u32]| digest(part.iter().cloned());
+        [
+            digest(items.chunks(size).map(whole)),
+            digest(items.rchunks(size).rev().map(whole)),
+            digest(items.chunks_exact(size).map(whole))
+                ^ whole(items.chunks_exact(size).remainder()),
+            digest(items.rchunks_exact(size).map(whole)),
+            digest(items.windows(size).enumerate().rev().map(|(at, part)| at as u32 ^ whole(part))),
+        ]
+    }
+
+    fn iterators_are_consumed(x: u32) -> (f32, [u32; 6], Option<u8>) {
+        let all = x.to_le_bytes();
+        let bytes = &all[..x as usize % 5];
+        let numbers = [
+            bytes.iter().map(|&byte| u32::from(byte % 9)).product(),
+            u32::from(bytes.iter().any(|&byte| byte > 99))
+                + 2 * u32::from(bytes.iter().all(|byte| byte & 1 == 0)),
+            bytes.iter().position(|&byte| byte < 9).unwrap_or(7) as u32,
+            bytes.iter().filter_map(|byte| byte.checked_sub(50)).count() as u32,
+            bytes.iter().enumerate().max_by(|a, b| a.1.cmp(b.1)).map_or(9, |(at, _)| at as u32),
+            bytes.iter().last().map_or(0, |&byte| byte.into()),
+        ];
+        (
+            bytes.iter().map(|&byte| f32::from(byte) / 3.0).sum(),
+            numbers,
+            bytes.iter().copied().min(),
+        )
+    }
+
+    fn skipped_items_are_still_mapped(x: u32) -> (u32, u32) {
+        let mut calls = 0;
+        let counted = (0..x % 11).map(|n| {
+            calls += 1;
+            n
+        });
+        (digest(counted.step_by(3)), calls)
+    }
+
+    fn a_loop_writes_through_an_iterator(x: u32) -> [u32; 5] {
+        let mut items = [x; 5];
+        for (at, item) in items.iter_mut().enumerate() {
+            if at as u32 == x % 7 {
+                break;
+            }
+            *item >>= at;
+        }
+        for pair in items.chunks_exact_mut(2) {
+            pair.swap(0, 1);
+        }
+        items
+    }
+);
+
+/// Makes a test of each kernel, at lengths around each width.
+macro_rules! over_slices {
+    ($(fn $name:ident($xs:ident: &[u32], $out:ident: &mut [u32]) $body:block)*) => {$(
+        #[test]
+        fn $name() {
+            #[spmd::kernel]
+            fn kernel($xs: &[u32], $out: &mut [u32]) $body
+
+            let inputs = numbers();
+            agree(|| {
+                let lengths = [0, 1, 2, 3, 7, 8, 9, 31, 32, 33, 64, 65, 200];
+                lengths.map(|length| {
+                    let mut out = vec![7; length];
+                    kernel(&inputs[70..][..length], &mut out);
+                    out
+                }).into()
+            });
+        }
+    )*};
+}
+
+over_slices!(
+    fn foreach_takes_zipped_slices(xs: &[u32], out: &mut [u32]) {
+        for (at, (x, out)) in foreach(xs.iter().copied().zip(out.iter_mut()).enumerate()) {
+            if x & 1 == 1 {
+                *out = x ^ at as u32;
+            }
+        }
+    }
+
+    fn foreach_takes_windows(xs: &[u32], out: &mut [u32]) {
+        for (window, out) in foreach(xs.windows(3).zip(out)) {
+            *out = if window[0] > window[2] { window[1] } else { window[2] };
+        }
+    }
+
+    fn foreach_takes_exact_chunks(xs: &[u32], out: &mut [u32]) {
+        for (from, to) in foreach(xs.chunks_exact(3).zip(out.chunks_exact_mut(2))) {
+            to[0] = from[0] ^ from[2];
+            if from[1] & 1 == 0 {
+                to[1] = from[1];
+            }
+        }
+    }
+
+    fn foreach_takes_ragged_chunks(xs: &[u32], out: &mut [u32]) {
+        for (from, to) in foreach(xs.rchunks(5).zip(out.chunks_mut(3))) {
+            to.fill(digest(from.iter().copied()));
+        }
+    }
+
+    fn foreach_steps_and_reverses(xs: &[u32], out: &mut [u32]) {
+        for i in foreach((1..xs.len()).step_by(3)) {
+            out[i] = xs[i - 1];
+        }
+        for (x, out) in foreach(xs.iter().rev().zip(&mut *out)) {
+            *out ^= x / 2;
+        }
+        for i in foreach((0..xs.len() / 2).rev()) {
+            out[2 * i] /= 3;
+        }
+    }
+
+    fn foreach_takes_tiles(xs: &[u32], out: &mut [u32]) {
+        for (y, x) in foreach_tiled((0..xs.len() / 5, 1..5)) {
+            out[y * 5 + x] = xs[y * 5 + x - 1] ^ y as u32;
+        }
+    }
+);

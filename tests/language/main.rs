@@ -1,0 +1,16 @@
+//! Ordinary Rust inside kernels: each construct under divergent control flow, on every target.
+
+#[macro_use]
+mod harness;
+
+mod boundary;
+mod closures;
+mod constants;
+mod data;
+mod inference;
+mod items;
+mod iterators;
+mod messages;
+mod numbers;
+mod references;
+mod traits;
