@@ -93,7 +93,7 @@ in_lanes!(
     }
 
     fn a_packed_struct_is_stored(x: u32) -> Packed {
-        if x > 20 { Packed(x as u8, !x, 7) } else { Packed { 1: x, 0: 1, 2: 2 } }
+        if x > 20 { Packed(x as u8, !x, 7) } else { Packed(1, x, 2) }
     }
 
     fn enums_are_stored_with_their_fields(x: u32) -> (Shape, Level, Tagged) {

@@ -31,7 +31,8 @@ in_lanes!(
 
     fn a_result_chooses_the_impl(x: u32) -> (f64, u64, i32) {
         let bytes = x.to_le_bytes();
-        let total = bytes.iter().map(|&byte| byte.into()).fold(0, |sum: u64, byte: u64| sum + byte);
+        let total =
+            bytes.iter().map(|&byte| byte.into()).fold(0, |sum: u64, byte: u64| sum * 3 + byte);
         (bytes[0].into(), total, i8::try_from(x).map_or(Default::default(), From::from))
     }
 

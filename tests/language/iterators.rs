@@ -75,7 +75,7 @@ in_lanes!(
         let mut calls = 0;
         let counted = (0..x % 11).map(|n| {
             calls += 1;
-            n
+            n * 2
         });
         (digest(counted.step_by(3)), calls)
     }

@@ -180,7 +180,7 @@ pub fn carrier(name: &Ident, exported: bool, contents: &TokenStream) -> TokenStr
     let export = exported.then(|| quote!(#[macro_export] #[doc(hidden)]));
     quote! {
         #export
-        #[allow(non_local_definitions, unused_macros)]
+        #[allow(non_local_definitions, unused_macros, clippy::crate_in_macro_def)]
         macro_rules! #name {
             () => {};
             ($($name:literal)? [$($next:tt)*] $($request:tt)*) => { $($next)*! { $($request)* #contents } };
