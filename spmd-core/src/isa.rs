@@ -14,6 +14,12 @@ pub struct Isa {
     pub rounds: bool,
     /// Whether it converts between floats and 64-bit lanes.
     pub converts_wide: bool,
+    /// Whether it rotates each lane by its own count.
+    pub rotates: bool,
+    /// How many registers of a constant table it can search faster than it gathers.
+    pub table_registers: u32,
+    /// Whether its gathers beat a load for each lane. They do not on AMD's CPUs with AVX2.
+    has_fast_gathers: bool,
     /// The narrowest elements that it loads and stores under a mask, if any.
     masked_access_bits: Option<u32>,
     /// The narrowest elements that it packs within a register, if any.
@@ -29,17 +35,27 @@ impl Isa {
             vector_registers: 16,
             has_mask_registers: false,
             rounds: false,
+            rotates: false,
+            table_registers: 0,
+            has_fast_gathers: false,
             converts_wide: false,
             masked_access_bits: None,
             packing_bits: None,
         };
         let sse4 = Isa { rounds: true, ..sse2 };
-        let avx2 =
-            Isa { vector_bits: 256, masked_access_bits: Some(32), packing_bits: Some(32), ..sse4 };
+        let avx2 = Isa {
+            vector_bits: 256,
+            table_registers: 8,
+            masked_access_bits: Some(32),
+            packing_bits: Some(32),
+            ..sse4
+        };
         let skx = Isa {
             vector_bits: 512,
             vector_registers: 32,
             has_mask_registers: true,
+            rotates: true,
+            has_fast_gathers: true,
             converts_wide: true,
             masked_access_bits: Some(8),
             ..avx2
@@ -56,6 +72,10 @@ impl Isa {
 
     pub fn masks_accesses_to(self, element: Scalar) -> bool {
         self.masked_access_bits.is_some_and(|bits| element.bits() >= bits)
+    }
+
+    pub fn gathers(self, element: Scalar) -> bool {
+        self.has_fast_gathers && element.bits() >= 32
     }
 
     pub fn packs(self, element: Scalar, lanes: u16) -> bool {

@@ -70,6 +70,9 @@ pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> 
     let mut p = Pipeline { module: vectorise(module, isa, gang), observer };
     p.each_function("vectorise", |_| {});
     p.each_function("split_locals", |function| _ = split_locals(function));
+    p.each_function("lower_gathers", |function| {
+        lower_gathers(function, isa, gang.part_lanes, module.usize)
+    });
     p.each_function("split_parts", |function| split_parts(function, gang, module.usize));
     p.each_function("expand", |function| expand(function, isa));
     p.run("outline_tasks", outline_tasks);

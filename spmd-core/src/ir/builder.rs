@@ -188,6 +188,15 @@ impl Builder {
         self.value(Op::MaskBits, &[mask], Scalar::I64)
     }
 
+    /// The number of the lowest lane of a mask, or of some lane if it is empty.
+    pub fn first_lane(&mut self, mask: Value) -> Value {
+        let bits = self.mask_bits(mask);
+        let lane = self.unary(Unary::TrailingZeros, bits);
+        let lane =
+            self.binary_const(Binary::And, lane, u64::from(self.ty(mask).lanes.unwrap_or(1)) - 1);
+        self.cast(Cast::Truncate, lane, Scalar::I32)
+    }
+
     pub fn shuffle(&mut self, vectors: &[Value], picks: impl IntoIterator<Item = u16>) -> Value {
         let picks: Vec<u16> = picks.into_iter().collect();
         let ty = self.ty(vectors[0]).scalar.vector(picks.len() as u16);

@@ -138,7 +138,14 @@ pub enum Op {
     MaskedStore,
     /// `(pointer, vector, mask)`: stores the lanes that are on, with no gaps between them.
     PackedStore,
-    /// `(pointer, indices, mask)`: each lane loads from `scale` bytes times its signed index on.
+    /// `(pointer, indices)`: as a gather with all lanes on, of one neighbouring element for each result.
+    LoadEach {
+        scale: u8,
+    },
+    /// `(indices)`: the 32-bit word of the table at each index, or an arbitrary one if there is none.
+    Lookup(TableId),
+    /// `(pointer, indices, mask, spare)`: each lane loads from `scale` bytes times its signed index
+    /// on. Lanes that are off may load at the spare index.
     Gather {
         scale: u8,
     },
@@ -378,6 +385,7 @@ impl Op {
             Op::LaneIndex
             | Op::LaneCount
             | Op::Permute
+            | Op::Lookup(_)
             | Op::Splat
             | Op::Extract
             | Op::Shuffle(_)

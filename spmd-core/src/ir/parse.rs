@@ -229,6 +229,8 @@ impl Parser {
             "update" => Op::Update(self.named(Binary::from_name)?),
             "shuffle" => Op::Shuffle(self.handle('~')?),
             "reduce" => Op::Reduce(self.named(Binary::from_name)?),
+            "load_each" => Op::LoadEach { scale: self.number()? },
+            "lookup" => Op::Lookup(self.handle('#')?),
             "gather" => Op::Gather { scale: self.number()? },
             "scatter" => Op::Scatter { scale: self.number()? },
             name => bare_op(name).ok_or_else(|| format!("unknown operation `{name}`"))?,

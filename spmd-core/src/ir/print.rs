@@ -84,6 +84,8 @@ impl Display for Op {
             Op::MaskedLoad => f.write_str("masked_load"),
             Op::MaskedStore => f.write_str("masked_store"),
             Op::PackedStore => f.write_str("packed_store"),
+            Op::LoadEach { scale } => write!(f, "load_each {scale}"),
+            Op::Lookup(table) => write!(f, "lookup {table}"),
             Op::Gather { scale } => write!(f, "gather {scale}"),
             Op::Scatter { scale } => write!(f, "scatter {scale}"),
         }

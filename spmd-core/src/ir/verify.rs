@@ -216,7 +216,17 @@ impl Verifier<'_> {
             (Op::MaskedLoad, [p, m], [v]) | (Op::MaskedStore | Op::PackedStore, [p, v, m], []) => {
                 *p == pointer && masks(m, v)
             }
-            (Op::Gather { .. }, [p, i, m], [v]) | (Op::Scatter { .. }, [p, i, v, m], []) => {
+            (Op::LoadEach { .. }, [p, i], [v, ..]) => {
+                *p == pointer
+                    && i.scalar.is_int()
+                    && i.lanes == v.lanes
+                    && results.iter().all(|r| r == v)
+                    && results.len().is_power_of_two()
+            }
+            (Op::Lookup(table), [i], [v]) => {
+                i == v && lane_of(v, &Scalar::I32.into()) && self.module.tables.get(table).is_some()
+            }
+            (Op::Gather { .. }, [p, i, m, _], [v]) | (Op::Scatter { .. }, [p, i, v, m], []) => {
                 *p == pointer && i.scalar.is_int() && masks(m, i) && masks(m, v)
             }
             _ => false,

@@ -87,6 +87,8 @@ impl<'c> Emitter<'_, 'c> {
             Op::Check(site) => return self.check(site, &inst.args),
             Op::Print(site) => return self.print(site, &inst.args),
             Op::Local { .. } => return,
+            Op::LoadEach { scale } => self.load_each(inst, scale),
+            Op::Lookup(table) => vec![self.lookup(table, inst.args[0])],
             Op::Launch(task) => return self.launch(task, &inst.args),
             Op::Atomic(op, ordering) => self.atomic(inst, op, ordering),
             op if op.writes() => return self.store(inst),
@@ -118,13 +120,12 @@ impl<'c> Emitter<'_, 'c> {
 
     fn branch(&mut self, inst: &Inst) {
         let (starts, branch) = self.fork(self.get(inst.args[0]));
-        let only_fails = |arm: &Block, other: &Block| {
-            other.insts.is_empty()
-                && arm.end.to == other.end.to
-                && arm.insts.last().is_some_and(|last| matches!(last.op, Op::Check(_)))
+        let fails = |arm: &Block| {
+            arm.insts.last().is_some_and(|last| matches!(last.op, Op::Check(_)))
+                && arm.end.to.is_none()
         };
-        if only_fails(&inst.blocks[1], &inst.blocks[0]) {
-            self.expect_true(branch);
+        if let Some(unlikely) = inst.blocks.iter().position(fails) {
+            self.expect(branch, unlikely == 1);
         }
         for (arm, start) in inst.blocks.iter().zip(starts) {
             start.move_after(self.here()).expect("both blocks are in the function");
@@ -143,12 +144,13 @@ impl<'c> Emitter<'_, 'c> {
         (blocks, branch.expect(POSITIONED))
     }
 
-    fn expect_true(&self, branch: InstructionValue<'c>) {
+    fn expect(&self, branch: InstructionValue<'c>, truth: bool) {
         let context = self.raw.context;
+        let weight = |is_likely| self.raw.int32(if is_likely { 2000 } else { 1 });
         let weights = [
             context.metadata_string("branch_weights").into(),
-            self.raw.int32(2000).into(),
-            self.raw.int32(1).into(),
+            weight(truth).into(),
+            weight(!truth).into(),
         ];
         branch
             .set_metadata(context.metadata_node(&weights), context.get_kind_id("prof"))
@@ -158,7 +160,7 @@ impl<'c> Emitter<'_, 'c> {
     /// Unless `ok`, returns `status` with `values` in the cells.
     fn fail_unless(&self, ok: Val<'c>, status: Val<'c>, values: &[Val<'c>]) {
         let ([passed, failed], branch) = self.fork(ok);
-        self.expect_true(branch);
+        self.expect(branch, true);
         self.raw.builder.position_at_end(failed);
         self.fill_cells(values);
         let zeros: Vec<Val> = self.source.results.iter().map(|&ty| self.constant(ty, 0)).collect();

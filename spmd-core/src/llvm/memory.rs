@@ -26,7 +26,7 @@ impl<'c> Emitter<'_, 'c> {
         let ty = self.shared.types.of(self.ty(inst.results[0]));
         let (name, pointer, mask) = match (inst.op, inst.args.as_slice()) {
             (Op::MaskedLoad, &[pointer, mask]) => ("masked.load", self.get(pointer), mask),
-            (Op::Gather { scale }, &[base, indices, mask]) => {
+            (Op::Gather { scale }, &[base, indices, mask, _]) => {
                 ("masked.gather", self.addresses(base, indices, scale), mask)
             }
             // Bytes that were never written are arbitrary to us, but each use may see others in LLVM.

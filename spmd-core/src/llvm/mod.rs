@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod gather;
 mod memory;
 mod raw;
 mod vector;

@@ -173,6 +173,16 @@ impl<'a, 'c> Raw<'a, 'c> {
         }
     }
 
+    pub fn extract(&self, vector: Val<'c>, lane: u64) -> Val<'c> {
+        self.builder
+            .build_extract_element(
+                vector.into_vector_value(),
+                self.int32(lane).into_int_value(),
+                "",
+            )
+            .expect(POSITIONED)
+    }
+
     pub fn shuffle(&self, x: Val<'c>, y: Val<'c>, picks: impl IntoIterator<Item = u32>) -> Val<'c> {
         let picks = self.vector(picks.into_iter().map(|pick| self.int32(pick.into())));
         let [x, y, picks] = [x, y, picks].map(Val::into_vector_value);

@@ -10,6 +10,9 @@ use super::loops::{Taken, serialise};
 use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number};
 use crate::ir::{Binary, Block, Builder, Cast, Compare, Copier, Inst, Op, Scalar, Value};
 
+/// Short enough for 32-bit indices, with room to add a small constant to them.
+const LONGEST_TABLE: i64 = (1 << 31) - (1 << 16);
+
 pub fn hoist_checks(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     let affinity = facts.affinity(&foreach);
     let mut hoister = Hoister {
@@ -75,7 +78,7 @@ fn short_tables(facts: &Facts, affinity: &Affinity, foreach: &Inst) -> Vec<Claim
             _ = lengths.insert(index, length)
         }
         (Op::Offset { stride }, &[_, index]) if stride > 0 && lengths.contains_key(&index) => {
-            let most = i64::from(i32::MAX) / (stride >> stride.trailing_zeros().min(3));
+            let most = LONGEST_TABLE / (stride >> stride.trailing_zeros().min(3));
             let is_data = |atom: &Value| {
                 !foreach.blocks[0].params.contains(atom) && !facts.shapes().is_uniform(*atom)
             };

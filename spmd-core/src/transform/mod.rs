@@ -5,6 +5,7 @@ mod build_ssa;
 mod dead_code;
 mod expand;
 mod gang_variables;
+mod gathers;
 mod hoist_checks;
 mod hoist_invariants;
 mod inline;
@@ -26,6 +27,7 @@ pub use expand::expand;
 pub use gang_variables::{
     check_gang_variables, demote_varying_stores, mark_gang_stores, share_uniform_arrays,
 };
+pub use gathers::lower_gathers;
 pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
 pub use inline::inline;

@@ -78,6 +78,15 @@ impl Splitter<'_> {
             return self.b.push(inst);
         }
         match inst.results.first() {
+            Some(_) if inst.results.len() > 1 => {
+                self.define(&inst.results);
+                for index in 0..self.count {
+                    let [args, results] = [&inst.args, &inst.results].map(|values| {
+                        values.iter().map(|&value| self.part(value, index)).collect()
+                    });
+                    self.b.push(Inst { args, results, ..inst.clone() });
+                }
+            }
             Some(&result) if self.b.ty(result).is_vector() => {
                 let parts = (0..self.count).map(|index| self.vector_part(&inst, index)).collect();
                 self.parts.insert(result, parts);

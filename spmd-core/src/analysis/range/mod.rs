@@ -13,7 +13,7 @@ use crate::ir::{Binary, Block, Cast, Compare, Edge, Inst, Mode, Op, Scalar, Unar
 use crate::options::MAX_LANES;
 
 /// The walk in which a carried value that still grows is widened to the ends of its type.
-const WIDEN_AT: usize = 2;
+const WIDEN_AT: usize = 1;
 /// The walk in which all carried values are given up on.
 const GIVE_UP_AT: usize = 8;
 
@@ -44,26 +44,30 @@ impl Ranges {
     pub fn new(defs: &Defs) -> Ranges {
         let full: IndexVec<Value, Range> =
             defs.function.names.values.iter().map(|ty| Range::full(ty.scalar)).collect();
-        let mut carried = FxHashMap::default();
+        let mut guesses: Guesses = FxHashMap::default();
         for round in 0.. {
-            let mut walk = Walk {
-                defs,
-                ranges: Ranges {
-                    defined: full.clone(),
-                    arguments: FxHashMap::default(),
-                    orderings: FxHashMap::default(),
-                },
-                current: full.clone(),
-                refined: Vec::new(),
-                orderings: None,
-                passed: FxHashMap::default(),
-                carried: &mut carried,
-                round,
-                settled: true,
-            };
-            walk.block(&defs.function.body, |_| {});
-            if walk.settled {
-                return walk.ranges;
+            let Walk { ranges, reached, .. } =
+                Walk::run(defs, &full, (round < GIVE_UP_AT).then_some(&guesses));
+            if reached.iter().all(|(&param, &reached)| reached == ranges.of(param)) {
+                return ranges;
+            }
+            if reached
+                .iter()
+                .all(|(&param, &reached)| reached.join(ranges.of(param)) == ranges.of(param))
+            {
+                // The guesses held, so all that was reached under them is true, and it is tighter.
+                return Walk::run(defs, &full, Some(&reached)).ranges;
+            }
+            for (&param, &reached) in &reached {
+                let (assumed, scalar) = (ranges.of(param), defs.scalar(param));
+                guesses.insert(
+                    param,
+                    if round >= WIDEN_AT {
+                        assumed.widen(reached, scalar)
+                    } else {
+                        assumed.join(reached)
+                    },
+                );
             }
         }
         unreachable!("full ranges cannot grow")
@@ -100,13 +104,35 @@ struct Walk<'a> {
     orderings: Orderings,
     /// All that the jumps so far pass along each edge.
     passed: FxHashMap<Edge, Vec<Range>>,
-    /// What earlier walks saw of each carried value.
-    carried: &'a mut FxHashMap<Value, Range>,
-    round: usize,
-    settled: bool,
+    /// With none, every carried value may be anything.
+    guesses: Option<&'a Guesses>,
+    /// What each carried value starts as or becomes, if the guesses are right.
+    reached: Guesses,
 }
 
-impl Walk<'_> {
+/// A range for each carried value. One that has none is taken to stay as it starts.
+type Guesses = FxHashMap<Value, Range>;
+
+impl<'a> Walk<'a> {
+    fn run(defs: &'a Defs, full: &IndexVec<Value, Range>, guesses: Option<&'a Guesses>) -> Self {
+        let mut walk = Walk {
+            defs,
+            ranges: Ranges {
+                defined: full.clone(),
+                arguments: FxHashMap::default(),
+                orderings: FxHashMap::default(),
+            },
+            current: full.clone(),
+            refined: Vec::new(),
+            orderings: None,
+            passed: FxHashMap::default(),
+            guesses,
+            reached: FxHashMap::default(),
+        };
+        walk.block(&defs.function.body, |_| {});
+        walk
+    }
+
     fn all(&self, values: &[Value]) -> Vec<Range> {
         values.iter().map(|&value| self.current[value]).collect()
     }
@@ -211,21 +237,23 @@ impl Walk<'_> {
         let (body, dims) = (&inst.blocks[0], inst.op.dims());
         for (index, (&param, &arg)) in body.params.iter().zip(&inst.args).enumerate() {
             let (scalar, start) = (self.defs.scalar(param), self.current[arg]);
-            let range = match self.carried.get(&param) {
+            let range = match self.guesses {
                 _ if index < dims => Range::between(scalar, 0, (start.unsigned.max - 1).max(0)),
-                _ if self.round >= GIVE_UP_AT => Range::full(scalar),
-                seen => seen.map_or(start, |&seen| seen.join(start)),
+                Some(guesses) => guesses.get(&param).map_or(start, |&guess| guess.join(start)),
+                None => Range::full(scalar),
             };
             self.define(param, range);
         }
+        let starts = self.all(&inst.args[dims..]);
         self.block(body, |_| {});
-        let repeats = self.passed.remove(&Edge::Repeat(inst.label())).unwrap_or_default();
-        for (&param, next) in body.params[dims..].iter().zip(repeats) {
-            let (assumed, grown) = (self.current[param], self.current[param].join(next));
-            self.settled &= grown == assumed;
-            let widened = assumed.widen(grown, self.defs.scalar(param));
-            self.carried.insert(param, if self.round >= WIDEN_AT { widened } else { grown });
-        }
+        let nexts = self.passed.remove(&Edge::Repeat(inst.label())).unwrap_or_default();
+        self.reached.extend(
+            inst.carried()
+                .iter()
+                .zip(starts)
+                .zip(nexts)
+                .map(|((&param, start), next)| (param, start.join(next))),
+        );
         if dims > 0 {
             let finals = self.all(&body.params[dims..]);
             inst.results.iter().zip(finals).for_each(|(&result, range)| self.define(result, range));

@@ -292,7 +292,9 @@ fn can_speculate(arms: [&Block; 2]) -> bool {
 fn split_failure(block: &mut Block, is_false: impl Fn(Value) -> bool) -> Option<(Vec<Inst>, Inst)> {
     let (last, values) = block.insts.split_last()?;
     let fails = matches!(last.op, Op::Check(_) | Op::Stop) && is_false(last.args[0]);
-    if !fails || values.len() > SPECULATION_LIMIT || !values.iter().all(is_cheap) {
+    // Picking out a failing lane is for the path that fails.
+    let picks_lane = values.iter().any(|inst| inst.op == Op::MaskBits);
+    if !fails || picks_lane || values.len() > SPECULATION_LIMIT || !values.iter().all(is_cheap) {
         return None;
     }
     let check = block.insts.pop()?;

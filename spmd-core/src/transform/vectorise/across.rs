@@ -11,7 +11,7 @@ impl Vectoriser<'_> {
             Across::Reduce(op) => self.reduce(op, args[0]),
             Across::First => {
                 let chosen = self.active_where(args[1]);
-                let lane = self.first_lane(chosen);
+                let lane = self.b.first_lane(chosen);
                 self.extract(args[0], lane)
             }
             Across::Mask => {

@@ -72,6 +72,7 @@ impl Vectoriser<'_> {
 
     /// Appends a block's code, and gives the edge that it really ends with.
     pub(super) fn block(&mut self, block: &Block) -> Option<Edge> {
+        let outer_indices = std::mem::take(&mut self.indices);
         for (position, inst) in block.insts.iter().enumerate() {
             if self.status == Status::Unknown
                 && is_worth_skipping(&block.insts[position..], &block.end)
@@ -80,6 +81,7 @@ impl Vectoriser<'_> {
             }
             self.inst(inst);
         }
+        self.indices = outer_indices;
         self.b.span = block.end.span;
         self.jump(&block.end)
     }

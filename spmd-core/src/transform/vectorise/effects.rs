@@ -60,21 +60,13 @@ impl Vectoriser<'_> {
         }
         self.branch(ok, |this, ok| {
             if !ok {
-                let lane = this.first_lane(failing);
+                let lane = this.b.first_lane(failing);
                 let mut args = vec![this.b.constant(Scalar::Bool, 0)];
                 args.extend(reported.iter().map(|&lanes| this.extract(lanes, lane)));
                 this.b.effect(op, &args);
             }
             Vec::new()
         });
-    }
-
-    /// The number of the lowest lane of a mask, or of some lane if it is empty.
-    pub(super) fn first_lane(&mut self, mask: Value) -> Value {
-        let bits = self.b.mask_bits(mask);
-        let lane = self.b.unary(Unary::TrailingZeros, bits);
-        let lane = self.b.binary_const(Binary::And, lane, u64::from(self.gang.lanes) - 1);
-        self.b.cast(Cast::Truncate, lane, Scalar::I32)
     }
 
     /// Lanes take turns, except that they add into one place together.

@@ -3,9 +3,9 @@
 
 use super::Vectoriser;
 use super::control::Status;
+use super::indexed::Indexed;
 use super::lanes::{Lanes, Line};
 use super::strided::Grouped;
-use crate::analysis::{Interval, Offset, Range};
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
 
 /// How the lanes of an access lie in memory.
@@ -18,13 +18,6 @@ enum Layout {
     Strided(Value, u16),
     Packed(Value),
     Scattered,
-}
-
-/// A pointer, and for each lane a signed index that counts `scale` bytes from it.
-struct Indexed {
-    base: Value,
-    indices: Value,
-    scale: u8,
 }
 
 /// Vector memory operations work on bytes in place of `bool`s.
@@ -42,9 +35,13 @@ impl Vectoriser<'_> {
                 self.require_live_lane();
                 self.b.value(Op::Load, &[pointer], element)
             }
-            None => self.by_layout(pointer, element, false, |this, layout| {
-                vec![this.load_lanes(pointer, layout, element)]
-            })[0],
+            None => self.look_up(pointer, element).unwrap_or_else(|| {
+                // A gather's spare index is only in bounds if some lane's is.
+                if !matches!(self.lanes(pointer), Lanes::Linear { stride, .. } if stride.unsigned_abs() == u64::from(element.bytes(self.usize))) {
+                    self.require_live_lane();
+                }
+                self.by_layout(pointer, element, false, |this, layout| vec![this.load_lanes(pointer, layout, element)])[0]
+            }),
         };
         if scalar == Scalar::Bool {
             value = self.b.compare_const(Compare::Ne, value, 0);
@@ -123,7 +120,7 @@ impl Vectoriser<'_> {
         lanes: Lanes,
         mut body: impl FnMut(&mut Self, Value, Value),
     ) {
-        let Indexed { base, indices, scale } = self.indexed(pointer);
+        let Indexed { base, indices, scale, .. } = self.indexed(pointer);
         self.for_each_lane(&[Lanes::Varying(indices, None), lanes], |this, values| {
             let index = this.b.resize(Cast::SignExtend, values[0], this.usize);
             let pointer = this.b.offset(base, index, scale.into());
@@ -229,10 +226,7 @@ impl Vectoriser<'_> {
                 self.reversed(vector)
             }
             Layout::Strided(first, stride) => self.load_strided(first, stride, element),
-            Layout::Packed(_) | Layout::Scattered => {
-                let Indexed { base, indices, scale } = self.indexed(pointer);
-                self.b.value(Op::Gather { scale }, &[base, indices, mask], ty)
-            }
+            Layout::Packed(_) | Layout::Scattered => self.gather(pointer, element),
         }
     }
 
@@ -267,77 +261,9 @@ impl Vectoriser<'_> {
             }
             Layout::Strided(first, stride) => self.store_strided(first, stride, &[(0, vector)]),
             Layout::Scattered => {
-                let Indexed { base, indices, scale } = self.indexed(pointer);
+                let Indexed { base, indices, scale, .. } = self.indexed(pointer);
                 self.b.effect(Op::Scatter { scale }, &[base, indices, vector, mask]);
             }
         }
     }
-
-    /// Splits an address into a uniform pointer and indices, of 32 bits if those are sure to do.
-    fn indexed(&mut self, pointer: Value) -> Indexed {
-        let (root, offsets) = self.defs.offsets(pointer);
-        let Some(mut base) = self
-            .lanes(root)
-            .line()
-            .filter(|line| line.guard.or(line.packed).is_none())
-            .map(|line| line.base)
-        else {
-            let addresses = self.vector(pointer);
-            let indices = self.b.cast(Cast::Address, addresses, self.usize);
-            return Indexed { base: self.b.constant(Scalar::Ptr, 0), indices, scale: 1 };
-        };
-        let mut terms: Vec<Term> = Vec::new();
-        let mut per_lane = self.lanes(root).line().map_or(0, |line| line.stride);
-        for offset in offsets {
-            match self.lanes(offset.index) {
-                Lanes::Uniform(index) => base = self.b.offset(base, index, offset.stride),
-                Lanes::Linear { base: index, stride } => {
-                    base = self.b.offset(base, index, offset.stride);
-                    per_lane = per_lane.wrapping_add(stride.wrapping_mul(offset.stride));
-                }
-                Lanes::Varying(..) => terms.push(self.term(offset)),
-            }
-        }
-        if per_lane != 0 || terms.is_empty() {
-            let numbers = Interval::new(0, i128::from(self.gang.lanes) - 1);
-            terms.push(Term { lanes: self.lane_index(Scalar::I32), numbers, stride: per_lane });
-        }
-        let scale = 1 << terms.iter().map(|term| term.stride.trailing_zeros()).fold(3, u32::min);
-        let factor = |term: &Term| i128::from(term.stride / scale);
-        let numbers =
-            terms.iter().map(|term| term.numbers.times(Interval::new(factor(term), factor(term))));
-        let numbers = numbers.fold(Interval::new(0, 0), Interval::plus);
-        // Indices that span 32 bits fit once they are centred, which moves the base instead.
-        let signed = Range::full(Scalar::I32).signed;
-        let bias = [0, 1 << 31]
-            .into_iter()
-            .find(|&bias| numbers.plus(Interval::new(-bias, -bias)).within(signed));
-        let scalar = if bias.is_some() { Scalar::I32 } else { self.usize };
-        let bias = bias.unwrap_or(0) as i64;
-        let start =
-            self.b.constant(scalar.vector(self.gang.lanes), bias.wrapping_neg().cast_unsigned());
-        let indices = terms.iter().fold(start, |sum, term| {
-            let lanes = self.b.resize(Cast::SignExtend, term.lanes, scalar);
-            let scaled = self.b.binary_const(Binary::Mul, lanes, factor(term) as u64);
-            self.b.binary(Binary::Add, sum, scaled)
-        });
-        Indexed {
-            base: self.b.offset_const(base, bias * scale, self.usize),
-            indices,
-            scale: scale as u8,
-        }
-    }
-
-    fn term(&mut self, offset: Offset) -> Term {
-        let numbers = self.ranges.of_argument(offset.result, 1).signed;
-        Term { lanes: self.vector(offset.index), numbers, stride: offset.stride }
-    }
-}
-
-/// A varying part of an address.
-struct Term {
-    lanes: Value,
-    /// What it may be in the active lanes.
-    numbers: Interval,
-    stride: i64,
 }

@@ -8,10 +8,12 @@ mod across;
 mod arithmetic;
 mod control;
 mod effects;
+mod indexed;
 mod lanes;
 mod locals;
 mod memory;
 mod strided;
+mod tables;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
@@ -19,16 +21,17 @@ use rustc_hash::FxHashMap;
 use self::control::{Landing, Status};
 use self::lanes::Lanes;
 use self::strided::Grouped;
-use crate::analysis::{Defs, Effects, Entrance, Gang, Ranges, Shape, Shapes};
+use crate::analysis::{Affinity, Defs, Effects, Entrance, Gang, Polynomial, Ranges, Shape, Shapes};
 use crate::ir::{
-    Borrow, Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Type, Value,
-    Var,
+    Borrow, Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Table,
+    TableId, Type, Value, Var,
 };
 use crate::isa::Isa;
 
 pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
     let effects = Effects::new(module);
     let mut instances = index_vec![(module.entry, Entrance::Scalar)];
+    let mut tables = module.tables.clone();
     let mut functions: IndexVec<FuncId, Function> = IndexVec::new();
     while let Some((id, entrance)) = instances.get(functions.next_idx()).cloned() {
         let mut function = module.functions[id].clone();
@@ -40,6 +43,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             .iter()
             .filter(|(_, borrow)| id == module.entry && *borrow != Borrow::Raw);
         let unaliased: Vec<Value> = unaliased.map(|&(param, _)| param).collect();
+        let affinity = Affinity::without_loop(&defs, ranges);
         let mut b = Builder::new(Names::default(), function.span);
         let vectoriser = Vectoriser {
             mask: b.var(Scalar::Bool.vector(gang.lanes)),
@@ -47,12 +51,15 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             defs: &defs,
             shapes,
             ranges,
-            groups: strided::group_stores(&defs, ranges, shapes, module.usize, &unaliased),
+            groups: strided::group_stores(&affinity, shapes, module.usize, &unaliased),
             effects: &effects,
             isa,
             gang,
             usize: module.usize,
             instances: &mut instances,
+            tables: &mut tables,
+            affinity: &affinity,
+            indices: FxHashMap::default(),
             values: index_vec![None; function.names.values.len()],
             status: Status::AllOn,
             in_gang: entrance != Entrance::Scalar,
@@ -69,7 +76,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
         borrows: module.borrows.iter().map(|&(param, borrow)| (renamed[&param], borrow)).collect(),
         functions,
         entry: FuncId::new(0),
-        tables: module.tables.clone(),
+        tables,
         usize: module.usize,
         sources: module.sources.clone(),
     }
@@ -88,6 +95,10 @@ struct Vectoriser<'a> {
     usize: Scalar,
     /// The functions of the vector module, made or still to make.
     instances: &'a mut IndexVec<FuncId, (FuncId, Entrance)>,
+    tables: &'a mut IndexVec<TableId, Table>,
+    affinity: &'a Affinity<'a>,
+    /// The indices that are in reach, by their forms.
+    indices: FxHashMap<(Polynomial, Scalar), Value>,
     /// What each value of the scalar function has become.
     values: IndexVec<Value, Option<Lanes>>,
     /// Always holds the lanes that are active.
@@ -164,8 +175,9 @@ impl Vectoriser<'_> {
         let (label, status) = (self.b.names.label(), self.status);
         let blocks = [true, false].map(|truth| {
             self.b.open();
+            let indices = self.indices.clone();
             let results = arm(self, truth);
-            self.status = status;
+            (self.status, self.indices) = (status, indices);
             self.b.close(Vec::new(), Some(Edge::Leave(label)), results)
         });
         let types = self.b.types(&blocks[0].end.args);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Vectoriser;
 use super::control::Status;
-use crate::analysis::{Affinity, Defs, Ranges, Shape, Shapes};
+use crate::analysis::{Affinity, Defs, Shape, Shapes};
 use crate::ir::{Block, Inst, Op, Scalar, Value};
 
 /// The widest stride, in elements, for which whole vectors beat a gather or a scatter.
@@ -21,19 +21,19 @@ pub enum Grouped {
 
 /// Finds the groups of stores, by the pointer and the value of each. `unaliased` are parameters.
 pub fn group_stores(
-    defs: &Defs,
-    ranges: &Ranges,
+    affinity: &Affinity,
     shapes: &Shapes,
     usize: Scalar,
     unaliased: &[Value],
 ) -> FxHashMap<[Value; 2], Grouped> {
+    let defs = affinity.defs;
     let is_object = |base| {
         unaliased.contains(&base)
             || matches!(defs.expression(base), Some((Op::Local { .. } | Op::Table(_), _)))
     };
     let mut grouper = Grouper {
         defs,
-        affinity: Affinity::without_loop(defs, ranges),
+        affinity,
         shapes,
         usize,
         is_object: &is_object,
@@ -51,7 +51,7 @@ pub fn group_stores(
 
 struct Grouper<'a> {
     defs: &'a Defs<'a>,
-    affinity: Affinity<'a>,
+    affinity: &'a Affinity<'a>,
     shapes: &'a Shapes,
     usize: Scalar,
     /// Whether a pointer is the start of an object that no other such pointer reaches.
