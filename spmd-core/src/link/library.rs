@@ -10,9 +10,9 @@ use ar_archive_writer::{
 };
 
 use super::{Job, spawn};
-use crate::analysis::Gang;
+use crate::analysis::{Gang, shows_lanes};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, Op, verify};
+use crate::ir::{Module, verify};
 use crate::isa::Isa;
 use crate::llvm::{self, Unit};
 use crate::options::{Platform, Width};
@@ -75,7 +75,7 @@ fn compile(
     width: Option<Width>,
 ) -> Result<(String, Vec<u8>), String> {
     let (target, gang) =
-        (isa.target.name(), Gang::choose(prepared, isa, width, job.module.has(Op::is_lane_aware)));
+        (isa.target.name(), Gang::choose(prepared, isa, width, job.module.has(shows_lanes)));
     let module = pipeline::specialise(prepared, isa, gang, &job.observer(target));
     let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
     let unit =

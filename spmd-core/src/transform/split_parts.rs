@@ -10,23 +10,22 @@ use crate::ir::{
 };
 
 pub fn split_parts(function: &mut Function, gang: Gang, usize: Scalar) {
-    let count = (gang.lanes / gang.part_lanes).into();
-    if count == 1 {
+    if gang.lanes == gang.part_lanes {
         return;
     }
-    let split_type = |ty: &Type| {
-        if ty.is_vector() { vec![ty.scalar.vector(gang.part_lanes); count] } else { vec![*ty] }
-    };
-    function.results = function.results.iter().flat_map(split_type).collect();
+    function.results =
+        function.results.iter().flat_map(|&ty| split_type(ty, gang.part_lanes)).collect();
     function.edit(|b, body| {
-        Splitter { b, count, width: gang.part_lanes, usize, parts: FxHashMap::default() }
-            .block(body)
+        Splitter { b, width: gang.part_lanes, usize, parts: FxHashMap::default() }.block(body)
     });
+}
+
+fn split_type(ty: Type, width: u16) -> Vec<Type> {
+    ty.lanes.map_or(vec![ty], |lanes| vec![ty.scalar.vector(width); (lanes / width).into()])
 }
 
 struct Splitter<'a> {
     b: &'a mut Builder,
-    count: usize,
     /// The lanes of a part.
     width: u16,
     usize: Scalar,
@@ -48,9 +47,10 @@ impl Splitter<'_> {
 
     fn define(&mut self, values: &[Value]) -> Vec<Value> {
         for &value in values {
-            if let Type { scalar, lanes: Some(_) } = self.b.ty(value) {
-                let parts = (0..self.count)
-                    .map(|_| self.b.names.value(scalar.vector(self.width)))
+            if self.b.ty(value).is_vector() {
+                let parts = split_type(self.b.ty(value), self.width)
+                    .into_iter()
+                    .map(|ty| self.b.names.value(ty))
                     .collect();
                 self.parts.insert(value, parts);
             }
@@ -70,9 +70,9 @@ impl Splitter<'_> {
     }
 
     fn inst(&mut self, mut inst: Inst) {
-        let is_scalar =
-            !inst.args.iter().chain(&inst.results).any(|&value| self.b.ty(value).is_vector());
-        if is_scalar || !inst.blocks.is_empty() || matches!(inst.op, Op::Call(_)) {
+        let lanes = inst.results.iter().chain(&inst.args).find_map(|&value| self.b.ty(value).lanes);
+        let count = usize::from(lanes.unwrap_or(0) / self.width);
+        if count == 0 || !inst.blocks.is_empty() || matches!(inst.op, Op::Call(_)) {
             inst.blocks.iter_mut().for_each(|block| self.block(block));
             (inst.args, inst.results) = (self.flatten(&inst.args), self.define(&inst.results));
             return self.b.push(inst);
@@ -80,7 +80,7 @@ impl Splitter<'_> {
         match inst.results.first() {
             Some(_) if inst.results.len() > 1 => {
                 self.define(&inst.results);
-                for index in 0..self.count {
+                for index in 0..count {
                     let [args, results] = [&inst.args, &inst.results].map(|values| {
                         values.iter().map(|&value| self.part(value, index)).collect()
                     });
@@ -88,14 +88,14 @@ impl Splitter<'_> {
                 }
             }
             Some(&result) if self.b.ty(result).is_vector() => {
-                let parts = (0..self.count).map(|index| self.vector_part(&inst, index)).collect();
+                let parts = (0..count).map(|index| self.vector_part(&inst, index)).collect();
                 self.parts.insert(result, parts);
             }
             Some(&result) => {
                 let value = self.gather_parts(&inst);
                 self.b.redefine(result, value);
             }
-            None => self.store_parts(&inst),
+            None => self.store_parts(&inst, count),
         }
     }
 
@@ -152,10 +152,10 @@ impl Splitter<'_> {
         })
     }
 
-    fn store_parts(&mut self, inst: &Inst) {
+    fn store_parts(&mut self, inst: &Inst, count: usize) {
         let element = self.b.ty(inst.args[1]).scalar;
         let mut next = inst.args[0];
-        for index in 0..self.count {
+        for index in 0..count {
             let mut args = self.part_args(inst, index, element);
             if inst.op == Op::PackedStore {
                 let bits = self.b.mask_bits(args[2]);

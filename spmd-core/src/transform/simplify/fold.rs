@@ -1,7 +1,7 @@
 //! Identities of arithmetic. Each holds bit for bit, for every input.
 
 use super::Simplifier;
-use crate::ir::{Binary, Cast, Compare, Op, Scalar, Type, Unary, Value, evaluate};
+use crate::ir::{Binary, Cast, Compare, Op, Pattern, Scalar, Type, Unary, Value, evaluate};
 
 impl Simplifier<'_> {
     /// Puts the arguments of an operation that commutes in one order, with any constant last.
@@ -41,6 +41,9 @@ impl Simplifier<'_> {
                 let all = u64::MAX >> (64 - self.b.ty(first).lanes?);
                 Some(self.constant(ty, self.constant_of(first)? * all))
             }
+            (Op::Shuffle(pattern), _) if self.whole_vector(pattern, args).is_some() => {
+                self.whole_vector(pattern, args)
+            }
             (Op::Shuffle(_), _) if args.iter().all(|&arg| arg == first) => {
                 match self.definition(first)? {
                     (op @ (Op::Const(_) | Op::Splat), args) => {
@@ -58,6 +61,17 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    /// If a shuffle picks just one of its vectors as it is, that one.
+    fn whole_vector(&self, pattern: Pattern, vectors: &[Value]) -> Option<Value> {
+        let (picks, width) = (&self.b.names.patterns[pattern], self.b.ty(vectors[0]).lanes?);
+        let which = picks[0] / width;
+        picks
+            .iter()
+            .copied()
+            .eq(which * width..(which + 1) * width)
+            .then(|| vectors[usize::from(which)])
     }
 
     pub(super) fn not(&mut self, x: Value) -> Value {

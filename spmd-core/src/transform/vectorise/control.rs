@@ -7,9 +7,7 @@
 use super::Vectoriser;
 use super::lanes::Lanes;
 use crate::analysis::Shape;
-use crate::ir::{
-    Binary, Block, Cast, Compare, Edge, Inst, Jump, Label, Op, Scalar, Schedule, Unary, Value, Var,
-};
+use crate::ir::{Binary, Block, Edge, Inst, Jump, Label, Op, Scalar, Schedule, Unary, Value, Var};
 
 /// Code that costs more than this many instructions is skipped if no lane is active.
 const SKIP_COST: usize = 12;
@@ -263,7 +261,7 @@ impl Vectoriser<'_> {
     }
 
     /// Makes a variable for each value that a loop carries.
-    fn start_carrying(&mut self, inst: &Inst) -> Vec<Var> {
+    pub(super) fn start_carrying(&mut self, inst: &Inst) -> Vec<Var> {
         let carry = |(&param, &start): (&Value, &Value)| {
             let start = self.store_as(self.lanes(start), self.shapes.of(param));
             let var = self.b.var(self.b.ty(start));
@@ -273,7 +271,7 @@ impl Vectoriser<'_> {
         inst.carried().iter().zip(&inst.args[inst.op.dims()..]).map(carry).collect()
     }
 
-    fn carried_now(&mut self, inst: &Inst, state: &[Var]) -> Vec<Lanes> {
+    pub(super) fn carried_now(&mut self, inst: &Inst, state: &[Var]) -> Vec<Lanes> {
         state
             .iter()
             .zip(inst.carried())
@@ -282,7 +280,7 @@ impl Vectoriser<'_> {
     }
 
     /// Runs the body of a loop once. Gives the next value for each variable of `state`.
-    fn iteration(&mut self, inst: &Inst, state: &[Var], leaks: bool) -> Vec<Value> {
+    pub(super) fn iteration(&mut self, inst: &Inst, state: &[Var], leaks: bool) -> Vec<Value> {
         for (&param, lanes) in inst.carried().iter().zip(self.carried_now(inst, state)) {
             self.values[param] = Some(lanes);
         }
@@ -295,57 +293,6 @@ impl Vectoriser<'_> {
             .zip(receivers)
             .map(|(next, (_, shape))| self.store_as(next, shape))
             .collect()
-    }
-
-    /// A `foreach`: a loop over the full gangs with no mask, and then one masked gang for the rest.
-    pub(super) fn lockstep(&mut self, inst: &Inst) -> Vec<Lanes> {
-        let count = self.lanes(inst.args[0]).uniform().expect("the domain is uniform");
-        let (counter, width) = (inst.blocks[0].params[0], u64::from(self.gang.lanes));
-        let in_full_gangs = self.b.binary_const(Binary::And, count, !(width - 1));
-        let state = self.start_carrying(inst);
-        let (position, zero) = (self.b.var(self.b.ty(count)), self.b.constant(self.b.ty(count), 0));
-        self.b.set(position, zero);
-        let label = self.b.names.label();
-        (self.stop, self.in_gang) = (Some(label), true);
-        self.b.open();
-
-        self.real_loop(|this, leave| {
-            let base = this.b.get(position);
-            let is_full = this.b.compare(Compare::ULt, base, in_full_gangs);
-            this.b.jump_unless(is_full, leave, Vec::new());
-            this.values[counter] = Some(Lanes::Linear { base, stride: 1 });
-            let nexts = this.iteration(inst, &state, false);
-            state.iter().zip(nexts).for_each(|(&var, next)| this.b.set(var, next));
-            let next = this.b.binary_const(Binary::Add, base, width);
-            this.b.set(position, next);
-        });
-
-        let rest = self.b.binary_const(Binary::And, count, width - 1);
-        let has_rest = self.b.compare_const(Compare::Ne, rest, 0);
-        self.b.jump_unless(has_rest, Edge::Leave(label), Vec::new());
-        let mask = self.first_lanes(rest);
-        self.set_mask(mask, Status::Mixed);
-        self.values[counter] = Some(Lanes::Linear { base: in_full_gangs, stride: 1 });
-        for (&var, mut next) in state.iter().zip(self.iteration(inst, &state, false)) {
-            if self.b.ty(next).is_vector() {
-                let idle = self.b.get(var);
-                next = self.b.select(mask, next, idle);
-            }
-            self.b.set(var, next);
-        }
-
-        self.b.close_scope(label, Some(Edge::Leave(label)));
-        (self.stop, self.in_gang) = (None, false);
-        self.turn_all_on();
-        self.carried_now(inst, &state)
-    }
-
-    /// The mask of the lanes below `count`, which is at most the width.
-    fn first_lanes(&mut self, count: Value) -> Value {
-        let count = self.b.resize(Cast::ZeroExtend, count, self.gang.element);
-        let (lane, count) =
-            (self.lane_index(self.gang.element), self.b.splat(count, self.gang.lanes));
-        self.b.compare(Compare::SLt, lane, count)
     }
 }
 

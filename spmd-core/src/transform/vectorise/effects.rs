@@ -137,7 +137,7 @@ impl Vectoriser<'_> {
             .iter()
             .map(|&result| self.stored_type(self.defs.scalar(result), shape))
             .collect();
-        let instance = (callee, entrance);
+        let instance = (callee, entrance, self.gang.lanes);
         let id = self
             .instances
             .position(|known| *known == instance)

@@ -8,6 +8,7 @@ mod across;
 mod arithmetic;
 mod control;
 mod effects;
+mod foreach;
 mod indexed;
 mod lanes;
 mod locals;
@@ -30,10 +31,11 @@ use crate::isa::Isa;
 
 pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
     let effects = Effects::new(module);
-    let mut instances = index_vec![(module.entry, Entrance::Scalar)];
+    let mut instances = index_vec![(module.entry, Entrance::Scalar, gang.lanes)];
     let mut tables = module.tables.clone();
     let mut functions: IndexVec<FuncId, Function> = IndexVec::new();
-    while let Some((id, entrance)) = instances.get(functions.next_idx()).cloned() {
+    while let Some((id, entrance, lanes)) = instances.get(functions.next_idx()).cloned() {
+        let gang = Gang { lanes, ..gang };
         let mut function = module.functions[id].clone();
         locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
         let defs = Defs::new(&function);
@@ -93,8 +95,8 @@ struct Vectoriser<'a> {
     isa: Isa,
     gang: Gang,
     usize: Scalar,
-    /// The functions of the vector module, made or still to make.
-    instances: &'a mut IndexVec<FuncId, (FuncId, Entrance)>,
+    /// The functions of the vector module, made or still to make, each with its width.
+    instances: &'a mut IndexVec<FuncId, (FuncId, Entrance, u16)>,
     tables: &'a mut IndexVec<TableId, Table>,
     affinity: &'a Affinity<'a>,
     /// The indices that are in reach, by their forms.

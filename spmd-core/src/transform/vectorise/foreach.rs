@@ -1,0 +1,111 @@
+//! A `foreach`: a loop over the full gangs with no mask, and then a masked tail for the rest.
+
+use super::Vectoriser;
+use super::control::Status;
+use super::lanes::Lanes;
+use crate::ir::{Binary, Cast, Compare, Edge, Inst, Value, Var};
+
+impl Vectoriser<'_> {
+    pub(super) fn lockstep(&mut self, inst: &Inst) -> Vec<Lanes> {
+        let count = self.lanes(inst.args[0]).uniform().expect("the domain is uniform");
+        let in_full_gangs =
+            self.b.binary_const(Binary::And, count, !(u64::from(self.gang.lanes) - 1));
+        let state = self.start_carrying(inst);
+        let (position, zero) = (self.b.var(self.b.ty(count)), self.b.constant(self.b.ty(count), 0));
+        self.b.set(position, zero);
+        let label = self.b.names.label();
+        (self.stop, self.in_gang) = (Some(label), true);
+        self.b.open();
+
+        self.real_loop(|this, leave| {
+            let base = this.next_gang(inst, position, in_full_gangs, leave);
+            let nexts = this.iteration(inst, &state, false);
+            state.iter().zip(nexts).for_each(|(&var, next)| this.b.set(var, next));
+            let next = this.b.binary_const(Binary::Add, base, this.gang.lanes.into());
+            this.b.set(position, next);
+        });
+        self.b.set(position, in_full_gangs);
+        self.tail(inst, &state, position, count);
+
+        self.b.close_scope(label, Some(Edge::Leave(label)));
+        (self.stop, self.in_gang) = (None, false);
+        self.turn_all_on();
+        self.carried_now(inst, &state)
+    }
+
+    /// Starts the gang at `position`, or leaves if that is not below `end`. Gives its first iteration.
+    fn next_gang(&mut self, inst: &Inst, position: Var, end: Value, leave: Edge) -> Value {
+        let base = self.b.get(position);
+        let has_more = self.b.compare(Compare::ULt, base, end);
+        self.b.jump_unless(has_more, leave, Vec::new());
+        self.values[inst.blocks[0].params[0]] = Some(Lanes::Linear { base, stride: 1 });
+        base
+    }
+
+    /// A gang of several parts does what is left one part at a time, in its first lanes. That takes
+    /// less code, and less time on a short input.
+    fn tail(&mut self, inst: &Inst, state: &[Var], position: Var, count: Value) {
+        let (whole, whole_mask) = (self.gang, self.mask);
+        self.gang.lanes = whole.tail_lanes;
+        self.mask = self.b.var(self.mask_type());
+        self.real_loop(|this, leave| {
+            let base = this.next_gang(inst, position, count, leave);
+            let left = this.b.binary(Binary::Sub, count, base);
+            let active = this.b.binary_const(Binary::UMin, left, this.gang.lanes.into());
+            let mask = this.first_lanes(active);
+            this.set_mask(mask, Status::Mixed);
+            let part: Vec<Var> = state.iter().map(|&var| this.first_part(var)).collect();
+            let nexts = this.iteration(inst, &part, false);
+            for ((&var, part), next) in state.iter().zip(part).zip(nexts) {
+                let next = if this.b.ty(next).is_vector() {
+                    this.with_first_part(var, part, mask, next)
+                } else {
+                    next
+                };
+                this.b.set(var, next);
+            }
+            let next = if whole.lanes == whole.tail_lanes {
+                count
+            } else {
+                this.b.binary(Binary::Add, base, active)
+            };
+            this.b.set(position, next);
+            let has_more = this.b.compare(Compare::ULt, next, count);
+            this.b.jump_unless(has_more, leave, Vec::new());
+        });
+        (self.gang, self.mask) = (whole, whole_mask);
+    }
+
+    /// A copy of a variable that has only the tail's lanes.
+    fn first_part(&mut self, var: Var) -> Var {
+        let whole = self.b.get(var);
+        let part = if self.b.ty(whole).is_vector() {
+            self.b.shuffle(&[whole], 0..self.gang.lanes)
+        } else {
+            whole
+        };
+        let copy = self.b.var(self.b.ty(part));
+        self.b.set(copy, part);
+        copy
+    }
+
+    /// The value of `var`, with `next` in those of its first lanes that are on.
+    fn with_first_part(&mut self, var: Var, part: Var, mask: Value, next: Value) -> Value {
+        let (whole, idle, width) = (self.b.get(var), self.b.get(part), self.gang.lanes);
+        let lanes = self.b.ty(whole).lanes.unwrap_or(width);
+        let blended = self.b.select(mask, next, idle);
+        let widened = self.b.shuffle(&[blended], (0..lanes).map(|lane| lane % width));
+        self.b.shuffle(
+            &[widened, whole],
+            (0..lanes).map(|lane| if lane < width { lane } else { lanes + lane }),
+        )
+    }
+
+    /// The mask of the lanes below `count`, which is at most the width.
+    fn first_lanes(&mut self, count: Value) -> Value {
+        let count = self.b.resize(Cast::ZeroExtend, count, self.gang.element);
+        let (lane, count) =
+            (self.lane_index(self.gang.element), self.b.splat(count, self.gang.lanes));
+        self.b.compare(Compare::SLt, lane, count)
+    }
+}
