@@ -40,14 +40,14 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     p.run("strip_variability", strip_variability);
     p.tidy();
 
+    p.each_function("join_repeats", join_repeats);
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
-    p.each_function("join_repeats", |function| join_repeats(function, Op::is_launch));
     p.try_each_loop("lower_launch", Op::is_launch, lower_launch, &mut errors);
 
     // Checks go as far out as they can: out of the whole grid, and failing that out of each row.
     p.hoist();
+    p.each_loop("tile", Op::is_foreach, tile);
     p.each_function("nest_dimensions", nest_dimensions);
-    p.each_function("join_repeats", |function| join_repeats(function, Op::is_foreach));
     p.each_function("close_inductions", close_inductions);
     p.hoist();
     p.each_loop("keep_in_variables", Op::is_foreach, keep_in_variables);

@@ -60,6 +60,13 @@ impl Builder {
         self.open.last_mut().expect("a block is open").push(inst);
     }
 
+    /// As [`Self::push`], and gives the instruction's results.
+    pub fn append(&mut self, inst: Inst) -> Vec<Value> {
+        let results = inst.results.clone();
+        self.push(inst);
+        results
+    }
+
     /// Appends any instruction, and gives its results.
     pub fn region(
         &mut self,

@@ -6,14 +6,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loops::{Taken, serialise};
+use super::loops::with_fallback;
 use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number};
-use crate::ir::{Binary, Block, Builder, Cast, Compare, Copier, Inst, Op, Scalar, Value};
+use crate::ir::{Binary, Block, Builder, Compare, Inst, Op, Scalar, Value};
 
 /// Short enough for 32-bit indices, with room to add a small constant to them.
 const LONGEST_TABLE: i64 = (1 << 31) - (1 << 16);
 
-pub fn hoist_checks(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
+pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst) {
     let affinity = facts.affinity(&foreach);
     let mut hoister = Hoister {
         affinity: &affinity,
@@ -34,39 +34,24 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     if claims.is_empty() {
         return b.push(foreach);
     }
-    let claim = Claim::all(claims);
-
-    let plain = Copier::within(&mut b.names).inst(&foreach);
-    b.open();
-    b.push(plain.clone());
-    let mut fallback = b.close(Vec::new(), None, Vec::new());
-    serialise(&mut fallback, Taken::Lanes);
-
     let usize = facts.module.usize;
-    foreach.blocks[0].rewrite(b, &mut |b, inst| match inst
+    let mut drop_checks = |b: &mut Builder, inst: Inst| match inst
         .results
         .first()
         .and_then(|result| widened.get(result))
     {
         Some(number) => {
             let wide = number.emit(b, usize);
-            let value = b.resize(Cast::ZeroExtend, wide, b.ty(inst.results[0]).scalar);
-            b.redefine(inst.results[0], value);
+            b.redefine(inst.results[0], wide);
         }
         None if matches!(inst.op, Op::Check(_)) && passed.contains(&inst.args[0]) => {}
         None => b.push(inst),
+    };
+    let holds = Claim::all(claims).emit(b, usize);
+    with_fallback(b, holds, foreach, |b, mut fast| {
+        fast.blocks[0].rewrite(b, &mut drop_checks);
+        b.append(fast)
     });
-    let fresh = b.fresh(&foreach.results);
-    let results = std::mem::replace(&mut foreach.results, fresh);
-    let mut versions = [foreach].into_iter().chain(fallback.insts);
-    let holds = claim.emit(b, usize);
-    let finals = b.branch(holds, |b, _| {
-        let version = versions.next().expect("there is a loop for each arm");
-        let results = version.results.clone();
-        b.push(version);
-        results
-    });
-    b.redefine_all(&results, &finals);
 }
 
 /// That 32-bit indices do for the slices that the loop looks things up in. With a slice too long

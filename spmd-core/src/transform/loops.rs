@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Effects;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Binary, Block, Builder, Cast, Compare, Edge, Function, Inst, Module, Op, Schedule, Value,
+    Binary, Block, Builder, Cast, Compare, Copier, Edge, Function, Inst, Module, Op, Schedule,
+    Value,
 };
 
 /// Makes a plain `for` of each `foreach` inside another, and of each `launch` inside either kind.
@@ -35,26 +36,46 @@ pub fn serialise_nested(module: &mut Module) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// Appends `foreach` as a plain loop, and what `fast` appends in its place for when `holds`. That
+/// gets a copy of the loop with results of its own, and gives the final values of what it carries.
+pub(super) fn with_fallback(
+    b: &mut Builder,
+    holds: Value,
+    mut foreach: Inst,
+    fast: impl FnOnce(&mut Builder, Inst) -> Vec<Value>,
+) {
+    let mut plain = Copier::within(&mut b.names).inst(&foreach);
+    serialise_inst(&mut plain, Taken::Lanes);
+    let fresh = b.fresh(&foreach.results);
+    let results = std::mem::replace(&mut foreach.results, fresh);
+    let mut fast = Some((fast, foreach));
+    let finals = b.branch(holds, |b, _| match fast.take() {
+        Some((fast, foreach)) => fast(b, foreach),
+        None => b.append(plain.clone()),
+    });
+    b.redefine_all(&results, &finals);
+}
+
 /// Makes a plain `for` of each loop that would divide the work in a way that is `taken` already.
-pub(super) fn serialise(block: &mut Block, taken: Taken) {
-    for inst in &mut block.insts {
-        let needs = if inst.op.is_foreach() {
-            Taken::Lanes
-        } else if inst.op.is_launch() {
-            Taken::Threads
-        } else {
-            Taken::Nothing
-        };
-        if let (Op::For { schedule, .. }, true) = (&mut inst.op, needs <= taken) {
-            *schedule = Schedule::Serial;
-        }
-        inst.blocks.iter_mut().for_each(|inner| serialise(inner, taken.max(needs)));
+fn serialise(block: &mut Block, taken: Taken) {
+    block.insts.iter_mut().for_each(|inst| serialise_inst(inst, taken));
+}
+
+fn serialise_inst(inst: &mut Inst, taken: Taken) {
+    let needs = match inst.op {
+        op if op.is_foreach() => Taken::Lanes,
+        op if op.is_launch() => Taken::Threads,
+        _ => Taken::Nothing,
+    };
+    if let (Op::For { schedule, .. }, true) = (&mut inst.op, needs <= taken) {
+        *schedule = Schedule::Serial;
     }
+    inst.blocks.iter_mut().for_each(|inner| serialise(inner, taken.max(needs)));
 }
 
 /// The ways to divide work, from the outermost in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Taken {
+enum Taken {
     Nothing,
     Threads,
     Lanes,
@@ -86,10 +107,12 @@ fn nest(b: &mut Builder, grid: &Inst, counters: &mut Vec<Value>, carried: &[Valu
     })
 }
 
-/// Makes the body of each chosen `for` repeat only at its end.
-pub fn join_repeats(function: &mut Function, is_chosen: fn(Op) -> bool) {
+/// Makes the body of each `foreach` and `launch` repeat only at its end.
+pub fn join_repeats(function: &mut Function) {
     function.rewrite(|b, mut inst| {
-        if let (Op::For { label, dims, schedule }, true) = (inst.op, is_chosen(inst.op)) {
+        if let (Op::For { label, dims, schedule }, true) =
+            (inst.op, inst.op.is_foreach() || inst.op.is_launch())
+        {
             let (body, outer) = (inst.blocks.remove(0), b.names.label());
             let params = b.fresh(&body.params);
             b.open();

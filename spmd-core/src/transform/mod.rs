@@ -17,6 +17,7 @@ mod simplify;
 mod split_locals;
 mod split_parts;
 mod strip_marks;
+mod tile;
 mod unroll;
 mod vectorise;
 
@@ -41,5 +42,6 @@ pub use simplify::simplify;
 pub use split_locals::split_locals;
 pub use split_parts::split_parts;
 pub use strip_marks::{strip_notes, strip_variability};
+pub use tile::tile;
 pub use unroll::unroll;
 pub use vectorise::vectorise;

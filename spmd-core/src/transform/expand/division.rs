@@ -1,5 +1,6 @@
 //! Division of vectors of integers, which no instruction set has.
 
+use super::lanes::lane_by_lane;
 use crate::ir::{Binary, Builder, Cast, Compare, Scalar, Unary, Value};
 
 /// What it takes to divide 32-bit numbers by one uniform number with a multiplication, by the
@@ -105,7 +106,9 @@ fn divide_wide(
         let narrow = divide(b, op, x, y, reciprocal);
         b.cast(Cast::ZeroExtend, narrow, Scalar::I64)
     };
-    b.choose(all_fit, by_words, |b| b.binary(op, x, y))
+    b.choose(all_fit, by_words, |b| {
+        lane_by_lane(b, &[x, y], Scalar::I64, |b, lane| b.binary(op, lane[0], lane[1]))
+    })
 }
 
 /// A quotient in a float with more digits than the integers never rounds up to a whole number.

@@ -1,5 +1,6 @@
 //! Float operations in terms of those that every instruction set has.
 
+use super::lanes::lane_by_lane;
 use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Unary, Value};
 
 fn float(b: &mut Builder, like: Value, number: f64) -> Value {
@@ -101,7 +102,9 @@ pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar) -> Value {
             let narrow = b.cast(Cast::Truncate, x, Scalar::I32);
             b.cast(Cast::SignedToFloat, narrow, to)
         };
-        return b.choose(all_fit, by_words, |b| b.cast(op, x, to));
+        return b.choose(all_fit, by_words, |b| {
+            lane_by_lane(b, &[x], to, |b, lane| b.cast(op, lane[0], to))
+        });
     }
     let signed = op == Cast::FloatToSigned;
     let (zero, limit) = (float(b, x, 0.0), float(b, x, f64::from(1u32 << 31)));
@@ -113,5 +116,7 @@ pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar) -> Value {
         let narrow = b.cast(Cast::FittingToSigned, raised, Scalar::I32);
         b.cast(Cast::SignExtend, narrow, to)
     };
-    b.choose(all_fit, by_words, |b| saturate(b, x, to, signed))
+    b.choose(all_fit, by_words, |b| {
+        lane_by_lane(b, &[x], to, |b, lane| saturate(b, lane[0], to, signed))
+    })
 }

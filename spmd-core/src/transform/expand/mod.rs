@@ -2,6 +2,7 @@
 
 mod division;
 mod float;
+mod lanes;
 
 use rustc_hash::FxHashMap;
 

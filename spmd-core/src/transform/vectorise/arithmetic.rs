@@ -36,6 +36,9 @@ impl Vectoriser<'_> {
         if let Some(narrow) = self.narrow_comparison(inst) {
             return narrow;
         }
+        if let Some(converted) = self.narrow_conversion(inst) {
+            return converted;
+        }
         let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.vector(arg)).collect();
         match inst.op {
             Op::Select | Op::Offset { .. } => {
@@ -91,6 +94,31 @@ impl Vectoriser<'_> {
         let (within, is_long) = (compare(self, true)[0], self.b.unary(Unary::Not, is_short));
         let is_long = self.b.splat(is_long, self.gang.lanes);
         Some(self.b.binary(Binary::Or, within, is_long))
+    }
+
+    /// Converts a 64-bit line, such as `i as f32`, from 32 bits in the gangs where it fits them.
+    fn narrow_conversion(&mut self, inst: &Inst) -> Option<Value> {
+        let (Op::Cast(op @ (Cast::UnsignedToFloat | Cast::SignedToFloat)), &[x]) =
+            (inst.op, inst.args.as_slice())
+        else {
+            return None;
+        };
+        let line = self.lanes(x).line().filter(|line| {
+            self.defs.scalar(x) == Scalar::I64 && line.guard.or(line.packed).is_none()
+        })?;
+        let (limit, to) =
+            (self.b.constant(Scalar::I64, 1 << 31), self.defs.scalar(inst.results[0]));
+        let fits = self.all_below(line, limit)?;
+        let convert = |this: &mut Self, fits| {
+            let (op, base) = if fits {
+                (Cast::SignedToFloat, this.b.cast(Cast::Truncate, line.base, Scalar::I32))
+            } else {
+                (op, line.base)
+            };
+            let lanes = this.spread(Lanes::Linear { base, stride: line.stride });
+            vec![this.b.cast(op, lanes, to)]
+        };
+        Some(self.branch(fits, convert)[0])
     }
 
     fn hint(&mut self, inst: &Inst) -> Option<Hint> {

@@ -91,13 +91,14 @@ impl Vectoriser<'_> {
         };
         let Landing { receivers, way } = self.landings[&edge].clone();
         let mask = self.mask();
+        let blend = self.blend.take().unwrap_or(mask);
         for (&arg, (var, shape)) in
             jump.args.iter().zip(receivers).filter(|(arg, _)| !self.defs.is_arbitrary(**arg))
         {
             let mut value = self.store_as(self.lanes(arg), shape);
             if let (Way::Apart(_), Shape::Varying) = (way, shape) {
                 let others = self.b.get(var);
-                value = self.b.select(mask, value, others);
+                value = self.b.select(blend, value, others);
             }
             self.b.set(var, value);
         }
@@ -224,15 +225,21 @@ impl Vectoriser<'_> {
             return None;
         }
         let (mask, condition) = (self.mask(), self.vector(inst.args[0]));
+        let is_straight = inst.blocks[0].end.to != inst.blocks[1].end.to
+            && !inst.blocks.iter().any(|arm| arm.any(&mut |inner| !inner.blocks.is_empty()));
         let sides = [condition, self.b.unary(Unary::Not, condition)];
         for (arm, side) in inst.blocks.iter().zip(sides) {
             let (label, arm_mask) = (self.b.names.label(), self.b.binary(Binary::And, mask, side));
             self.skips.push(label);
             self.b.open();
             self.set_mask(arm_mask, Status::Unknown);
+            // Lanes that stay will pass their own values later, so they may take these meanwhile.
+            self.blend =
+                (is_straight && arm.end.to != Some(Edge::Leave(inst.label()))).then_some(mask);
             let end = self.block(arm);
             self.b.close_scope(label, end);
             self.skips.pop();
+            self.blend = None;
         }
         self.skips.last().copied().map(Edge::Leave)
     }

@@ -64,6 +64,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             indices: FxHashMap::default(),
             values: index_vec![None; function.names.values.len()],
             status: Status::AllOn,
+            blend: None,
             in_gang: entrance != Entrance::Scalar,
             landings: FxHashMap::default(),
             skips: Vec::new(),
@@ -106,6 +107,8 @@ struct Vectoriser<'a> {
     /// Always holds the lanes that are active.
     mask: Var,
     status: Status,
+    /// A wider mask that the next jump may blend its values under, which is known sooner.
+    blend: Option<Value>,
     /// Whether each active lane is an iteration of its own, and so has effects of its own.
     in_gang: bool,
     landings: FxHashMap<Edge, Landing>,
