@@ -1,6 +1,6 @@
 //! What the compiler needs to know of each instruction set.
 
-use crate::ir::Scalar;
+use crate::ir::{Feature, Scalar};
 use crate::options::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,15 @@ impl Isa {
             Target::Avx512Icl => Some(Isa { packing_bits: Some(8), ..skx }),
             _ => None,
         }
+    }
+
+    pub fn has(self, feature: Feature) -> bool {
+        let needed = match feature {
+            Feature::Fma => "fma",
+            Feature::FloatParts => "avx512vl",
+            Feature::Halves => "f16c",
+        };
+        self.features().any(|name| name == needed)
     }
 
     pub fn masks_accesses_to(self, element: Scalar) -> bool {

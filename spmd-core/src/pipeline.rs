@@ -65,7 +65,14 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     Ok(p.module)
 }
 
-/// Takes what [`prepare`] made to vector IR.
+/// Keeps, of the paths that the library has in what [`prepare`] made, those for one target.
+pub fn adapt(module: &Module, isa: Isa, observer: Observer) -> Module {
+    let mut p = Pipeline { module: module.clone(), observer };
+    p.each_function("resolve_features", |function| resolve_features(function, isa));
+    p.module
+}
+
+/// Takes what [`adapt`] made to vector IR.
 pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> Module {
     let mut p = Pipeline { module: vectorise(module, isa, gang), observer };
     p.each_function("vectorise", |_| {});

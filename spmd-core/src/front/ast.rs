@@ -76,6 +76,8 @@ pub struct Function {
     pub body: Option<Expr>,
     /// The float mode of a kernel. A helper takes its caller's.
     pub float: Option<FloatMode>,
+    /// Whether it is the library's and marked `#[cold]`, so that it is called and not expanded.
+    pub is_cold: bool,
     /// The generic arguments of each instance of a kernel. One that is not generic has one.
     pub instances: Vec<Arguments>,
 }

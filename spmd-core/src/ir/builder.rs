@@ -35,7 +35,7 @@ impl Builder {
         results: Vec<Type>,
         body: Block,
     ) -> Function {
-        Function { name, span, label, results, body, names: self.names }
+        Function { name, span, label, results, is_cold: false, body, names: self.names }
     }
 
     pub fn ty(&self, value: Value) -> Type {

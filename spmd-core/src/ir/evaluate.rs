@@ -42,7 +42,7 @@ fn cast(op: Cast, from: Scalar, to: Scalar, x: u64) -> Option<u64> {
         (Cast::UnsignedToFloat, _) => (x as f64).to_bits(),
         (Cast::SignedToFloat, _) => (from.signed(x) as f64).to_bits(),
         (Cast::FloatResize, _) => to.float_bits(widen(from, x)),
-        (Cast::Address, _) => return None,
+        (Cast::Address | Cast::FromHalf | Cast::ToHalf, _) => return None,
     })
 }
 

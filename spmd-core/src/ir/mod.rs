@@ -30,8 +30,8 @@ pub use copy::Copier;
 pub use evaluate::evaluate;
 use index_vec::{IndexVec, define_index_type};
 pub use op::{
-    Across, Atomic, Binary, Cast, Combine, Compare, Keep, Mode, Note, Op, Ordering, Schedule,
-    Unary, Variability,
+    Across, Atomic, Binary, Cast, Combine, Compare, Feature, Keep, Mode, Note, Op, Ordering,
+    Schedule, Unary, Variability,
 };
 pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};
@@ -95,6 +95,8 @@ pub struct Function {
     /// Leaving this label returns.
     pub label: Label,
     pub results: Vec<Type>,
+    /// Whether it is seldom called, and so is kept out of its callers.
+    pub is_cold: bool,
     /// Its parameters are the function's.
     pub body: Block,
     pub names: Names,

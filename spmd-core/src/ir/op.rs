@@ -41,6 +41,10 @@ pub enum Op {
     Cast(Cast),
     /// `(x, y, z)`: `x * y + z`, rounded once.
     MulAdd,
+    /// Scalar IR only, `(x, y, z)`: `x * y + z`, rounded once if the target has [`Feature::Fma`].
+    QuickMulAdd,
+    /// Scalar IR only: whether the target has the feature.
+    Has(Feature),
     /// `(condition, if_true, if_false)`
     Select,
 
@@ -173,6 +177,18 @@ pub enum Across {
     /// `(start, end, later_start, later_end)`: whether the first span of some lane overlaps the
     /// second span of a later lane, which is uniform.
     Overlap,
+}
+
+named_enum! {
+    /// What the library picks its code by. An operation that needs one only runs behind a test of it.
+    pub enum Feature {
+        /// `MulAdd` is one instruction, and there is an `RsqrtEstimate` of a normal `f32`, to 11 bits.
+        Fma = "fma",
+        /// `Exponent`, `Mantissa` and `Scale`, and both estimates of any float, to 14 bits.
+        FloatParts = "float_parts",
+        /// The casts to and from `f16`.
+        Halves = "halves",
+    }
 }
 
 named_enum! {
@@ -309,6 +325,12 @@ named_enum! {
         ReverseBits = "reverse_bits",
         FNeg = "fneg", FAbs = "fabs", Sqrt = "sqrt",
         Floor = "floor", Ceil = "ceil", Trunc = "round_to_zero", RoundEven = "round_even",
+        /// These need a [`Feature`], as does `Scale`. This is `floor(log2(|x|))`.
+        Exponent = "exponent",
+        /// `x` times the power of two that brings it into `0.75..1.5`. It is 1 for a zero and for
+        /// infinity, and NaN below zero.
+        Mantissa = "mantissa",
+        RcpEstimate = "rcp_estimate", RsqrtEstimate = "rsqrt_estimate",
     }
 }
 
@@ -329,6 +351,8 @@ named_enum! {
         /// These two skip NaN, as Rust's `min` and `max` do.
         FMin = "fmin", FMax = "fmax",
         CopySign = "copysign",
+        /// `x * 2^floor(y)`, rounded once.
+        Scale = "scale",
     }
 }
 
@@ -356,6 +380,8 @@ named_enum! {
         UnsignedToFloat = "unsigned_to_float", SignedToFloat = "signed_to_float",
         /// Between `f32` and `f64`.
         FloatResize = "float_resize",
+        /// Between `f32` and the bits of an `f16`. These need a [`Feature`].
+        FromHalf = "from_half", ToHalf = "to_half",
         /// Between a float and the integer of its size.
         Bits = "bits",
         /// From a pointer to `usize`.
@@ -382,6 +408,7 @@ impl Op {
             Op::Binary(op) => !op.divides(),
             Op::Const(_) | Op::Arbitrary | Op::Copy | Op::Table(_) | Op::Offset { .. } => true,
             Op::Unary(_) | Op::Compare(_) | Op::Cast(_) | Op::MulAdd | Op::Select => true,
+            Op::QuickMulAdd | Op::Has(_) => true,
             Op::LaneIndex
             | Op::LaneCount
             | Op::Permute

@@ -139,6 +139,7 @@ impl Parser {
         let (name, label) = (self.named(|word| Some(word.to_owned()))?, self.label()?);
         self.expect("->")?;
         let results = self.list(Parser::ty)?;
+        let is_cold = self.eat("cold");
         while self.eat(&format!("{}:", self.names.vars.next_idx())) {
             let ty = self.ty()?;
             self.names.vars.push(ty);
@@ -153,6 +154,7 @@ impl Parser {
             span: Span::KERNEL,
             label,
             results,
+            is_cold,
             body,
             names: std::mem::take(&mut self.names),
         })
@@ -213,6 +215,7 @@ impl Parser {
             "atomic" => {
                 Op::Atomic(self.named(Atomic::from_name)?, self.named(Ordering::from_name)?)
             }
+            "has" => Op::Has(self.named(super::Feature::from_name)?),
             "note" => Op::Note(self.named(Note::from_name)?),
             "launch" => Op::Launch(self.handle('@')?),
             "loop" => Op::Loop(self.label()?),
@@ -244,6 +247,7 @@ fn bare_op(name: &str) -> Option<Op> {
         Op::Arbitrary,
         Op::Copy,
         Op::MulAdd,
+        Op::QuickMulAdd,
         Op::Select,
         Op::Load,
         Op::Store,

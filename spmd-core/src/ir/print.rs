@@ -38,6 +38,8 @@ impl Display for Op {
             Op::Compare(op) => f.write_str(op.name()),
             Op::Cast(op) => f.write_str(op.name()),
             Op::MulAdd => f.write_str("mul_add"),
+            Op::QuickMulAdd => f.write_str("quick_mul_add"),
+            Op::Has(feature) => write!(f, "has {}", feature.name()),
             Op::Select => f.write_str("select"),
             Op::Local { size, align, declared } => {
                 write!(f, "local {size} {align} {}", declared.name())
@@ -112,6 +114,9 @@ impl Display for Module {
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "\"{}\" {} -> [{}]", self.name, self.label, commas(&self.results))?;
+        if self.is_cold {
+            f.write_str(" cold")?;
+        }
         for (var, ty) in self.names.vars.iter_enumerated() {
             write!(f, " {var}: {ty}")?;
         }

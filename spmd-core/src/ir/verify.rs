@@ -144,7 +144,10 @@ impl Verifier<'_> {
                 x == y && *r == x.with(Scalar::Bool) && compare_takes(op, x.scalar)
             }
             (Op::Cast(op), [x], [r]) => x.lanes == r.lanes && self.casts(op, x.scalar, r.scalar),
-            (Op::MulAdd, [x, y, z], [r]) => [x, y, z] == [r; 3] && r.scalar.is_float(),
+            (Op::MulAdd | Op::QuickMulAdd, [x, y, z], [r]) => {
+                [x, y, z] == [r; 3] && r.scalar.is_float()
+            }
+            (Op::Has(_), [], [r]) => *r == truth,
             (Op::Select, [c, x, y], [r]) => {
                 x == r && y == r && [truth, r.with(Scalar::Bool)].contains(c)
             }
@@ -245,6 +248,8 @@ impl Verifier<'_> {
             | Cast::FittingToSigned => from.is_float() && to.is_int(),
             Cast::UnsignedToFloat | Cast::SignedToFloat => from.is_int() && to.is_float(),
             Cast::FloatResize => from.is_float() && to.is_float() && from != to,
+            Cast::FromHalf => (from, to) == (Scalar::I16, Scalar::F32),
+            Cast::ToHalf => (from, to) == (Scalar::F32, Scalar::I16),
             Cast::Bits => {
                 from.bits() == to.bits()
                     && (from.is_float() && to.is_int() || from.is_int() && to.is_float())

@@ -74,9 +74,11 @@ fn compile(
     isa: Isa,
     width: Option<Width>,
 ) -> Result<(String, Vec<u8>), String> {
-    let (target, gang) =
-        (isa.target.name(), Gang::choose(prepared, isa, width, job.module.has(shows_lanes)));
-    let module = pipeline::specialise(prepared, isa, gang, &job.observer(target));
+    let target = isa.target.name();
+    let observer = job.observer(target);
+    let adapted = pipeline::adapt(prepared, isa, &observer);
+    let gang = Gang::choose(&adapted, isa, width, job.module.has(shows_lanes));
+    let module = pipeline::specialise(&adapted, isa, gang, &observer);
     let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
     let unit =
         Unit { module: &module, isa, gang, triple: &job.platform.triple, symbol: &job.symbol(isa) };

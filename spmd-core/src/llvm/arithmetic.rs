@@ -54,6 +54,10 @@ impl<'c> Emitter<'_, 'c> {
                 );
                 return self.raw.simple_intrinsic(name, &[x, zero_is_poison]);
             }
+            Unary::Exponent => return self.exponent(x, ty),
+            Unary::Mantissa => return self.mantissa(x, ty),
+            Unary::RcpEstimate => return self.estimate("rcp", x, ty),
+            Unary::RsqrtEstimate => return self.estimate("rsqrt", x, ty),
             Unary::CountOnes => "ctpop",
             Unary::SwapBytes => "bswap",
             Unary::ReverseBits => "bitreverse",
@@ -119,6 +123,7 @@ impl<'c> Emitter<'_, 'c> {
             Binary::FDiv => plain(LLVMFDiv),
             Binary::FRem => plain(LLVMFRem),
             Binary::CopySign => intrinsic("copysign"),
+            Binary::Scale => self.scale(x, y, ty),
             Binary::FMin | Binary::FMax => unreachable!("`expand` has spelled these out"),
         }
     }
@@ -142,7 +147,13 @@ impl<'c> Emitter<'_, 'c> {
 
     fn cast(&self, op: Cast, x: Val<'c>, to: Type) -> Val<'c> {
         let cast = |opcode| self.raw.cast(opcode, x, self.shared.types.of(to));
+        let halves = vector_type(self.raw.context.f16_type().into(), to.lanes);
+        let recast = |first, second| {
+            self.raw.cast(second, self.raw.cast(first, x, halves), self.shared.types.of(to))
+        };
         match op {
+            Cast::FromHalf => recast(Opcode::LLVMBitCast, Opcode::LLVMFPExt),
+            Cast::ToHalf => recast(Opcode::LLVMFPTrunc, Opcode::LLVMBitCast),
             Cast::Truncate => cast(Opcode::LLVMTrunc),
             Cast::ZeroExtend => cast(Opcode::LLVMZExt),
             Cast::SignExtend => cast(Opcode::LLVMSExt),

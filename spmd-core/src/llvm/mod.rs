@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod float_parts;
 mod gather;
 mod memory;
 mod raw;
@@ -193,6 +194,7 @@ fn declare<'c>(
     settings
         .into_iter()
         .chain([unwind_table])
+        .chain(source.is_cold.then(|| flag("cold")))
         .for_each(|attribute| function.add_attribute(AttributeLoc::Function, attribute));
     function
 }

@@ -13,6 +13,7 @@ mod launch;
 mod lockstep;
 mod loops;
 mod narrow;
+mod resolve_features;
 mod simplify;
 mod split_locals;
 mod split_parts;
@@ -38,6 +39,7 @@ pub use loops::{
     close_inductions, join_repeats, lower_counted_loops, nest_dimensions, serialise_nested,
 };
 pub use narrow::narrow;
+pub use resolve_features::resolve_features;
 pub use simplify::simplify;
 pub use split_locals::split_locals;
 pub use split_parts::split_parts;

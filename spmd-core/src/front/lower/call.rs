@@ -87,6 +87,7 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let values = match (program.is_library(id), &function.body) {
             (true, None) => self.intrinsic(program.library_name(id), &definition, &arguments),
+            _ if function.is_cold => self.call_instance(&definition, FloatMode::Strict, arguments),
             (true, Some(_)) => self.expand(id, &definition, arguments),
             (false, _) => {
                 self.call_instance(&definition, function.float.unwrap_or(self.float), arguments)

@@ -149,9 +149,14 @@ impl Output {
         };
         let suffix = if let Head::Closure(..) = callee.head { "::closure" } else { "" };
         let name = format!("{}{suffix}", session.program.item(owner).written_name());
-        let frame = Frame::new(owner, session.check_item(owner, args)?, args);
-        Ok(Lowerer::new(session, self, frame, *float, span)
-            .function(name, |this, interface| this.instance_body(callee, interface)))
+        let is_cold = session.program.item(owner).function().is_some_and(|item| item.is_cold);
+        // The library's spans mean nothing to the user, and all calls share this one copy.
+        let call_site = is_cold.then_some(crate::source::Span::KERNEL);
+        let frame =
+            Frame { call_site, ..Frame::new(owner, session.check_item(owner, args)?, args) };
+        let function = Lowerer::new(session, self, frame, *float, call_site.unwrap_or(span))
+            .function(name, |this, interface| this.instance_body(callee, interface));
+        Ok(Function { is_cold, ..function })
     }
 
     /// Lowers everything that the entry function calls. The module has no source map yet.

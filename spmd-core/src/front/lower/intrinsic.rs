@@ -5,7 +5,7 @@
 use super::place::pointed_at;
 use super::{Flow, Lowerer};
 use crate::front::types::Ty;
-use crate::ir::{Binary, Cast, Compare, Op, Scalar, Unary, Value};
+use crate::ir::{Binary, Builder, Cast, Compare, Feature, FloatMode, Op, Scalar, Unary, Value};
 
 impl Lowerer<'_, '_> {
     pub(super) fn intrinsic(
@@ -58,6 +58,14 @@ impl Lowerer<'_, '_> {
                 }
             }
             ("fused", &[x, ..]) => self.b.value(Op::MulAdd, &args, self.b.ty(x)),
+            ("mad", &[x, ..]) => self.b.value(Op::QuickMulAdd, &args, self.b.ty(x)),
+            ("polynomial", &[x, ref coefficients @ ..]) => self.polynomial(x, coefficients),
+            ("from_half", &[x]) => self.b.cast(Cast::FromHalf, x, Scalar::F32),
+            ("to_half", &[x]) => self.b.cast(Cast::ToHalf, x, Scalar::I16),
+            ("is_fast", _) => self.constant(Scalar::Bool, (self.float == FloatMode::Fast).into()),
+            ("has_fma", _) => self.has(Feature::Fma),
+            ("has_float_parts", _) => self.has(Feature::FloatParts),
+            ("has_halves", _) => self.has(Feature::Halves),
             _ => match (Unary::from_name(name), Binary::from_name(name), &args[..]) {
                 (Some(op), _, &[x]) => self.b.unary(op, x),
                 (_, Some(op), &[x, y]) => self.b.binary(op, x, y),
@@ -65,5 +73,29 @@ impl Lowerer<'_, '_> {
             },
         };
         Ok(vec![value])
+    }
+
+    fn has(&mut self, feature: Feature) -> Value {
+        self.b.value(Op::Has(feature), &[], Scalar::Bool)
+    }
+
+    /// Horner's rule rounds least, but is one long chain. So it only does the terms that count
+    /// most, and the rest go in pairs, which halves their chain.
+    fn polynomial(&mut self, x: Value, coefficients: &[Value]) -> Value {
+        const LONGEST_CHAIN: usize = 8;
+        const LEADING_TERMS: usize = 3;
+        let ty = self.b.ty(x);
+        let horner = |b: &mut Builder, x: Value, terms: &[Value]| {
+            let step = |sum, term| b.value(Op::QuickMulAdd, &[sum, x, term], ty);
+            terms.iter().copied().rev().reduce(step).expect("a polynomial has a term")
+        };
+        if coefficients.len() <= LONGEST_CHAIN {
+            return horner(&mut self.b, x, coefficients);
+        }
+        let (leading, rest) = coefficients.split_at(LEADING_TERMS);
+        let square = self.b.binary(Binary::FMul, x, x);
+        let pairs: Vec<Value> = rest.chunks(2).map(|pair| horner(&mut self.b, x, pair)).collect();
+        let rest = horner(&mut self.b, square, &pairs);
+        horner(&mut self.b, x, &[leading, &[rest]].concat())
     }
 }

@@ -407,10 +407,10 @@ impl Converter<'_> {
         let body = body.map(|body| self.block(body));
         self.scopes.unwind(mark);
         let float = options.map(|options| options.float);
-        (
-            generics,
-            ItemKind::Function(Function { has_self, params, result, body, float, instances }),
-        )
+        let is_cold = self.author == super::Author::Library
+            && attributes.iter().any(|attribute| attribute.path().is_ident("cold"));
+        let function = Function { has_self, params, result, body, float, is_cold, instances };
+        (generics, ItemKind::Function(function))
     }
 
     fn instance(&mut self, arguments: &mut [syn::GenericArgument], span: Span) -> Arguments {

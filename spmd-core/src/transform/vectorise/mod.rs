@@ -144,7 +144,8 @@ impl Vectoriser<'_> {
             results.into_iter().map(|lanes| self.store_as(lanes, shape)).collect();
         let types = self.b.types(&results);
         let body = self.b.close(params, Some(Edge::Leave(label)), results);
-        self.b.finish(source.name.clone(), source.span, label, types, body)
+        let function = self.b.finish(source.name.clone(), source.span, label, types, body);
+        Function { is_cold: source.is_cold, ..function }
     }
 
     fn inst(&mut self, inst: &Inst) {

@@ -15,6 +15,7 @@ pub mod half {
         const MIN_POSITIVE: f16 = f16(0x0400);
 
         fn from_f32(x: f32) -> f16 {
+            if has_halves() { return f16(to_half(x)); }
             let size = x.to_bits() & 0x7fff_ffff;
             // Adding just under half of the last place, and the last bit, rounds ties to even.
             let normal = (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
@@ -26,6 +27,7 @@ pub mod half {
         }
 
         fn to_f32(self) -> f32 {
+            if has_halves() { return from_half(self.0); }
             let size = (self.0 & 0x7fff) as u32;
             let subnormal = (size as i32 as f32 * 5.960_464_5e-8).to_bits();
             let finite = select(size < 0x400, subnormal, (size << 13) + (112 << 23));

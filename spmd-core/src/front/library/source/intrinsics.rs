@@ -44,8 +44,26 @@ pub mod intrinsics {
     #[intrinsic] fn fmax<T>(x: T, y: T) -> T {}
     #[intrinsic] fn copysign<T>(x: T, y: T) -> T {}
 
+    // The IR's features, and the operations that need one.
+    #[intrinsic] fn has_fma() -> bool {}
+    #[intrinsic] fn has_float_parts() -> bool {}
+    #[intrinsic] fn has_halves() -> bool {}
+    #[intrinsic] fn exponent<T>(x: T) -> T {}
+    #[intrinsic] fn mantissa<T>(x: T) -> T {}
+    #[intrinsic] fn scale<T>(x: T, exponent: T) -> T {}
+    #[intrinsic] fn rcp_estimate<T>(x: T) -> T {}
+    #[intrinsic] fn rsqrt_estimate<T>(x: T) -> T {}
+    #[intrinsic] fn from_half(bits: u16) -> f32 {}
+    #[intrinsic] fn to_half(x: f32) -> u16 {}
+
+    // Whether the caller has `float = "fast"`.
+    #[intrinsic] fn is_fast() -> bool {}
     // `x * y + z`, rounded once.
     #[intrinsic] fn fused<T>(x: T, y: T, z: T) -> T {}
+    // `x * y + z`, rounded once if `has_fma()`, and else twice.
+    #[intrinsic] fn mad<T>(x: T, y: T, z: T) -> T {}
+    // By `mad`, for an array of at most 32 coefficients that starts with the constant term.
+    #[intrinsic] fn polynomial<T, C>(x: T, coefficients: C) -> T {}
     // `T` has to be a list of scalars.
     #[intrinsic] fn select<T>(condition: bool, if_true: T, if_false: T) -> T {}
     // Between numbers of one size.
