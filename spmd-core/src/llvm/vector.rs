@@ -28,6 +28,11 @@ impl<'c> Emitter<'_, 'c> {
                     (self.plain(vector).into_vector_value(), self.get(lane).into_int_value());
                 raw.builder.build_extract_element(vector, lane, "").expect(POSITIONED)
             }
+            (Op::Shuffle(pattern), vectors)
+                if ty.scalar == Scalar::Bool && self.shared.unit.isa.has_mask_registers =>
+            {
+                self.shuffle_masks(vectors, &self.source.names.patterns[pattern])
+            }
             (Op::Shuffle(pattern), vectors) => {
                 self.shuffle(vectors, &self.source.names.patterns[pattern])
             }
@@ -63,6 +68,19 @@ impl<'c> Emitter<'_, 'c> {
             self.plain(mask),
             int_type(self.raw.context, lanes.into()),
         )
+    }
+
+    /// LLVM 22 compiles a shuffle that shifts zeros into a narrow mask as a shift of the whole mask
+    /// register, whose upper bits may be set. So zeros come from an `and`, and never from a shuffle.
+    fn shuffle_masks(&self, masks: &[Value], picks: &[u16]) -> Val<'c> {
+        let width = self.ty(masks[0]).lanes.expect("a shuffle takes vectors");
+        let is_zero =
+            |pick: u16| self.get(masks[usize::from(pick / width)]).into_vector_value().is_null();
+        let stand_in = picks.iter().copied().find(|&pick| !is_zero(pick)).unwrap_or(0);
+        let others: Vec<u16> =
+            picks.iter().map(|&pick| if is_zero(pick) { stand_in } else { pick }).collect();
+        let kept = picks.iter().map(|&pick| self.constant(Scalar::Bool, (!is_zero(pick)).into()));
+        self.raw.binary(Opcode::LLVMAnd, self.shuffle(masks, &others), self.raw.vector(kept))
     }
 
     /// LLVM shuffles two vectors at a time, so each further one is merged into the result so far.
