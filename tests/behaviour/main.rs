@@ -5,5 +5,15 @@
 #[macro_use]
 mod harness;
 
+mod collisions;
+mod control;
 mod domains;
+mod floats;
+mod integers;
+mod options;
 mod panics;
+mod pitfalls;
+mod reductions;
+mod scans;
+mod searches;
+mod signatures;

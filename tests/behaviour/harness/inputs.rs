@@ -40,6 +40,10 @@ impl Case {
         work()
     }
 
+    pub fn is_systematic(self) -> bool {
+        self.seed == 0
+    }
+
     /// Whether buffers begin at an unreadable page, and do not end at one.
     pub fn guards_start(self) -> bool {
         self.seed == 1

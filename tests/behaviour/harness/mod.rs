@@ -3,14 +3,23 @@
 //! The macros take parentheses, so that rustfmt formats the functions inside.
 
 mod buffer;
+mod edges;
 mod forms;
 mod inputs;
 mod panics;
 
+pub use buffer::Buffer;
+pub use edges::operands;
 pub use forms::{Argument, Forms};
 pub use inputs::*;
 pub use panics::catch;
 pub use spmd::prelude::*;
+
+/// Four truths as one number.
+#[spmd::function]
+pub fn bits(a: bool, b: bool, c: bool, d: bool) -> u8 {
+    a as u8 | (b as u8) << 1 | (c as u8) << 2 | (d as u8) << 3
+}
 
 /// Makes a test of each function: as a kernel it has the result and the effects of plain Rust.
 ///

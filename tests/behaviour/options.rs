@@ -1,0 +1,227 @@
+//! The options `targets`, `width` and `float`, and dispatch between targets.
+//!
+//! Only float sums and fused multiplies may differ between targets, so they show which code ran.
+
+use std::process::Command;
+
+use spmd::{Target, with_target};
+
+use crate::harness::*;
+
+/// Adding one to this changes nothing, and adding two does.
+const COARSE: f32 = 16_777_216.0;
+
+/// Finds the lanes of a sum. Lanes accumulate apart, so only the lane that holds `COARSE` loses
+/// the ones that it adds, and it takes every `lanes`th element.
+fn lanes_of(sum: fn(&[f32]) -> f32) -> usize {
+    let loses_ones_at = |&stride: &usize| {
+        let mut xs = vec![0.0; 4096];
+        xs.iter_mut().step_by(stride).take(5).for_each(|x| *x = 1.0);
+        xs[0] = COARSE;
+        sum(&xs) == COARSE
+    };
+    (0..10).map(|log| 1 << log).find(loses_ones_at).expect("some stride stays in one lane")
+}
+
+macro_rules! sums {
+    ($($name:ident($($options:tt)*);)*) => {$(
+        #[spmd::kernel($($options)*)]
+        fn $name(xs: &[f32]) -> f32 {
+            let mut sum = 0.0;
+            for i in foreach(0..xs.len()) {
+                sum += xs[i];
+            }
+            sum
+        }
+    )*};
+}
+
+sums! {
+    default_sum();
+    sum_of_width_2(width = 2);
+    sum_of_width_32(width = 32);
+    sum_for_two_targets(targets = "avx512skx-i32x32, sse4", width = 2);
+    sum_for_every_target(
+        targets = "sse2-i32x2, sse4-i32x4, avx2-i32x8, avx512skx-i32x16, avx512icl-i32x32"
+    );
+    scalar_sum(targets = "generic-1");
+}
+
+fn on_each_target(check: impl Fn(Target)) {
+    Target::available().iter().for_each(|&target| with_target(target, || check(target)));
+}
+
+#[test]
+fn each_target_runs_its_own_code() {
+    on_each_target(|target| {
+        let rank = Target::ALL.iter().position(|&other| other == target).unwrap();
+        assert_eq!(lanes_of(sum_for_every_target), 1 << rank, "{target}");
+        assert_eq!(lanes_of(default_sum) > 1, target != Target::Generic1, "{target}");
+    });
+}
+
+#[test]
+fn width_fixes_the_lanes() {
+    on_each_target(|target| {
+        let expected = if target == Target::Generic1 { [1, 1] } else { [2, 32] };
+        assert_eq!([lanes_of(sum_of_width_2), lanes_of(sum_of_width_32)], expected, "{target}");
+    });
+}
+
+#[test]
+fn the_best_listed_target_under_the_cap_runs() {
+    on_each_target(|target| {
+        let expected = match target {
+            Target::Generic1 | Target::Sse2 => 1,
+            Target::Sse4 | Target::Avx2 => 2,
+            _ => 32,
+        };
+        assert_eq!(lanes_of(sum_for_two_targets), expected, "{target}");
+        assert_eq!(lanes_of(scalar_sum), 1, "{target}");
+    });
+}
+
+#[test]
+fn a_float_sum_does_not_depend_on_alignment() {
+    let xs: Vec<f32> = (0..1000).map(|i| (i as f32).sqrt()).collect();
+    on_each_target(|target| {
+        for offset in 1..17 {
+            let shifted = [&vec![0.0; offset], &xs[..]].concat();
+            assert_eq!(default_sum(&shifted[offset..]), default_sum(&xs), "{target}, {offset}");
+        }
+    });
+}
+
+macro_rules! square_errors {
+    ($($name:ident($($options:tt)*);)*) => {$(
+        #[spmd::kernel($($options)*)]
+        fn $name(xs: &[f32], squares: &[f32], out: &mut [f32]) {
+            for i in foreach(0..xs.len()) {
+                out[i] = xs[i] * xs[i] - squares[i];
+            }
+        }
+    )*};
+}
+
+square_errors! {
+    default_error();
+    strict_error(float = "strict");
+    contracted_error(float = "contract");
+    fast_error(float = "fast");
+}
+
+#[test]
+fn only_contract_and_fast_fuse() {
+    let x = 1.0 + f32::EPSILON;
+    let error = |kernel: fn(&[f32], &[f32], &mut [f32])| {
+        let mut out = [1.0; 70];
+        kernel(&[x; 70], &[x * x; 70], &mut out);
+        out
+    };
+    on_each_target(|target| {
+        let if_allowed = if target >= Target::Avx2 { f32::EPSILON * f32::EPSILON } else { 0.0 };
+        assert_eq!([default_error, strict_error].map(error), [[0.0; 70]; 2], "{target}");
+        assert_eq!([contracted_error, fast_error].map(error), [[if_allowed; 70]; 2], "{target}");
+    });
+}
+
+#[spmd::kernel(float = "fast")]
+fn fast_look_up(xs: &[f32], table: &[u32], out: &mut [u32]) {
+    for i in foreach(0..xs.len()) {
+        let at = (xs[i] + f32::INFINITY) as usize;
+        out[i] = if xs[i] * 2.0 < 5.0 { table[xs[i] as usize] } else { table[at] };
+    }
+}
+
+#[test]
+fn fast_keeps_its_bounds_checks_among_infinities() {
+    let table: Buffer<u32> = (10..14).collect();
+    on_each_target(|target| {
+        let mut out = [0; 3];
+        fast_look_up(&[2.0, 0.0, 1.0], &table, &mut out);
+        assert_eq!(out, [12, 10, 11], "{target}");
+        let panic = catch(|| fast_look_up(&[1.0, f32::INFINITY], &table, &mut out)).unwrap_err();
+        assert!(panic.message.starts_with("index out of bounds"), "{target}: {panic:?}");
+    });
+}
+
+#[test]
+fn targets_print_and_parse_as_their_names() {
+    let names: Vec<_> = Target::ALL.iter().map(Target::to_string).collect();
+    assert_eq!(names, ["generic-1", "sse2", "sse4", "avx2", "avx512skx", "avx512icl"]);
+    for (name, &target) in names.iter().zip(Target::ALL) {
+        assert_eq!(name.parse(), Ok(target));
+    }
+    let error = "avx3".parse::<Target>().unwrap_err().to_string();
+    assert_eq!(error, format!("unknown target `avx3`; the targets are {}", names.join(", ")));
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn available_targets_are_those_that_the_system_reports() {
+    let needs = [
+        (Target::Sse2, "sse2"),
+        (Target::Sse4, "pni ssse3 sse4_1 sse4_2 popcnt"),
+        (Target::Avx2, "avx avx2 fma f16c bmi1 bmi2 abm"),
+        (Target::Avx512Skx, "avx512f avx512cd avx512bw avx512dq avx512vl"),
+        (
+            Target::Avx512Icl,
+            "avx512vbmi avx512_vbmi2 avx512_vnni avx512_bitalg avx512_vpopcntdq gfni",
+        ),
+    ];
+    let report = std::fs::read_to_string("/proc/cpuinfo").unwrap();
+    let has = |flag| report.split_whitespace().any(|word| word == flag);
+    let runs = needs.iter().take_while(|(_, flags)| flags.split(' ').all(has));
+    assert_eq!(Target::available()[1..], runs.map(|&(target, _)| target).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_cap_is_the_threads_own_and_ends_on_unwinding() {
+    let (default, best) = (Target::active(), *Target::available().last().unwrap());
+    with_target(Target::Generic1, || {
+        assert_eq!(std::thread::spawn(Target::active).join().unwrap(), default);
+        let panic = catch(|| with_target(best, || panic!("{}", Target::active()))).unwrap_err();
+        assert_eq!(panic.message, best.name());
+        assert_eq!(Target::active(), Target::Generic1);
+    });
+    assert_eq!(Target::active(), default);
+}
+
+#[test]
+fn a_cap_needs_a_target_that_the_cpu_runs() {
+    for &target in Target::ALL {
+        let outcome = catch(|| with_target(target, Target::active)).map_err(|panic| panic.message);
+        match Target::available().contains(&target) {
+            true => assert_eq!(outcome, Ok(target)),
+            false => {
+                assert!(outcome.unwrap_err().contains(&format!("cannot run the target `{target}`")))
+            }
+        }
+    }
+}
+
+/// `SPMD_TARGET` is read once in a process, so this test runs itself in others.
+#[test]
+fn spmd_target_sets_the_default() {
+    const IS_CHILD: &str = "SPMD_TEST_CHILD";
+    if std::env::var_os(IS_CHILD).is_some() {
+        let lanes = lanes_of(sum_for_every_target);
+        return eprintln!("{} has {lanes} lanes", Target::active());
+    }
+    let report = |name: &str| {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child.args(["--exact", "--nocapture", "options::spmd_target_sets_the_default"]);
+        let output = child.env(IS_CHILD, "1").env("SPMD_TARGET", name).output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    for (rank, target) in Target::available().iter().enumerate() {
+        assert_eq!(report(target.name()), format!("{target} has {} lanes\n", 1 << rank));
+    }
+    assert_eq!(report(""), report(Target::available().last().unwrap().name()));
+    assert!(
+        report("avx3").contains("SPMD_TARGET: unknown target `avx3`; the targets are generic-1, ")
+    );
+    for target in &Target::ALL[Target::available().len()..] {
+        assert!(report(target.name()).contains("SPMD_TARGET: this CPU cannot run the target"));
+    }
+}
