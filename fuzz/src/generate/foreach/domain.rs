@@ -1,0 +1,197 @@
+//! What a `foreach` runs over. Every domain has at most `n` points.
+
+use super::effect::Effect;
+use super::memory::{Layout, Owned};
+use crate::generate::input::Length;
+use crate::generate::scope::Access;
+use crate::generate::template::{code, typed_code};
+use crate::generate::{Feature, Generator};
+use crate::program::{Node, Role, Scalar, Ty};
+
+pub struct Domain {
+    /// From `for` up to the brace.
+    pub header: Node,
+    /// Declares the position, if the header does not.
+    pub prologue: String,
+    pub position: String,
+    /// Whether the positions go up by one from 0.
+    pub is_dense: bool,
+    /// The elements that the domain lends out.
+    pub effects: Vec<Effect>,
+}
+
+/// Ranges of positions. `$0` is a small parameter.
+const SPARSE_RANGES: &[&str] = &[
+    "$0..n",
+    "0..n.saturating_sub($0)",
+    "(0..n).rev()",
+    "($0..n).rev()",
+    "(0..n).step_by(#small)",
+    "(1..n).step_by($0 + 1)",
+    "(0..n).rev().step_by(#small)",
+    "($0..n).step_by(3).rev()",
+    "0..n.min(#small)",
+];
+
+/// Ranges of `$T` that stay within the type, each with its first value. `$0` is the count.
+const TYPED_RANGES: &[(&str, &str)] = &[
+    ("0..$0 as $T", "0"),
+    ("1..=$0 as $T", "1"),
+    ("$T::MIN..$T::MIN + $0 as $T", "$T::MIN"),
+    ("$T::MAX - $0 as $T..$T::MAX", "$T::MAX - $0 as $T"),
+];
+
+/// Iterators over `$0`, each with the length that gives `n` items and the places in its item `$1`.
+const READERS: &[(&str, Length, &[&str])] = &[
+    ("$0.iter()", Length::POINTS, &["(*$1)"]),
+    ("$0.iter().copied()", Length::POINTS, &["$1"]),
+    ("$0.windows(3)", Length::plus(2), &["$1[0]", "$1[1]", "$1[2]"]),
+    ("$0.chunks_exact(3)", Length::PerPoint { times: 3, plus: 2 }, &["$1[0]", "$1[2]"]),
+    ("$0.chunks(2)", Length::times(2), &["$1[0]", "$1[$1.len() - 1]"]),
+];
+
+impl Generator {
+    /// Declares the loop's variables.
+    pub(super) fn domain(&mut self) -> Domain {
+        let usize = Ty::from(Scalar::Usize);
+        let position = self.bind(&usize, Access::Constant);
+        let mut domain = Domain {
+            header: code!(self, Role::Fixed, "for @0 in foreach(0..n)", &position),
+            prologue: String::new(),
+            position,
+            is_dense: true,
+            effects: Vec::new(),
+        };
+        match self.rng.u32(..12) {
+            0 | 1 => self.sparse_range(&mut domain),
+            2 | 3 => self.typed_range(&mut domain),
+            4 | 5 => self.grid(&mut domain),
+            6..=8 if self.has(Feature::Iterators) => self.iterators(&mut domain),
+            _ => {}
+        }
+        domain
+    }
+
+    fn sparse_range(&mut self, domain: &mut Domain) {
+        let small = self.drawn_parameter(Scalar::Usize, "s.below(5)");
+        let range = code!(self, Role::Fixed, self.pick(SPARSE_RANGES), small);
+        domain.header = code!(self, Role::Fixed, "for @0 in foreach($1)", &domain.position, range);
+        domain.is_dense = false;
+    }
+
+    fn typed_range(&mut self, domain: &mut Domain) {
+        let scalar = self.any_integer();
+        let count = match scalar {
+            Scalar::U8 => "n.min(255)",
+            Scalar::I8 => "n.min(127)",
+            _ => "n",
+        };
+        let counter = self.bind(&scalar.into(), Access::Constant);
+        let (range, first) = self.pick(TYPED_RANGES);
+        let spell =
+            |template: &str| template.replace("$0", count).replace("$T", &scalar.to_string());
+        domain.header = code!(self, Role::Fixed, "for @0 in foreach($1)", &counter, spell(range));
+        domain.prologue =
+            format!("let {} = ({counter} - ({})) as usize;", domain.position, spell(first));
+    }
+
+    fn grid(&mut self, domain: &mut Domain) {
+        let scalar = self.pick(&[
+            Scalar::Usize,
+            Scalar::Usize,
+            Scalar::Usize,
+            Scalar::U32,
+            Scalar::I32,
+            Scalar::U16,
+        ]);
+        let [y, x] = [(); 2].map(|()| self.bind(&scalar.into(), Access::Constant));
+        let (header, position) = match self.rng.u32(..6) {
+            0 => {
+                let z = self.bind(&scalar.into(), Access::Constant);
+                let header = "for (@2, @0, @1) in foreach((0..depth as $T, 0..height as $T, 0..width as $T))";
+                let position = format!("({z} * height as $T + {y}) * width as $T + {x}");
+                (typed_code!(self, Role::Fixed, [scalar], header, &y, &x, z), position)
+            }
+            form => {
+                let (header, position) = match form {
+                    1 => (
+                        "foreach((0..rows as $T, 0..width as $T))",
+                        format!("{x} * rows as $T + {y}"),
+                    ),
+                    2 => (
+                        "foreach((1..rows as $T, 1..width as $T))",
+                        format!("{y} * width as $T + {x}"),
+                    ),
+                    3 => (
+                        "foreach_tiled((0..rows as $T, 0..width as $T))",
+                        format!("{y} * width as $T + {x}"),
+                    ),
+                    _ => (
+                        "foreach((0..rows as $T, 0..width as $T))",
+                        format!("{y} * width as $T + {x}"),
+                    ),
+                };
+                domain.is_dense = form > 2;
+                (
+                    typed_code!(
+                        self,
+                        Role::Fixed,
+                        [scalar],
+                        format!("for (@0, @1) in {header}"),
+                        y,
+                        x
+                    ),
+                    position,
+                )
+            }
+        };
+        domain.header = header;
+        domain.prologue = format!(
+            "let {} = ({}) as usize;",
+            domain.position,
+            position.replace("$T", &scalar.to_string())
+        );
+    }
+
+    fn iterators(&mut self, domain: &mut Domain) {
+        let members = self.repeat(1..=3, |g| match g.one_in(3) {
+            true => g.writer(&mut domain.effects),
+            false => g.reader(),
+        });
+        let zipped = members.into_iter().reduce(|(pattern, items), (name, more)| {
+            (format!("({pattern}, {name})"), format!("{items}.zip({more})"))
+        });
+        let (pattern, items) = zipped.expect("there is at least one iterator");
+        domain.header = code!(
+            self,
+            Role::Fixed,
+            "for (@0, $1) in foreach($2.enumerate())",
+            &domain.position,
+            pattern,
+            items
+        );
+    }
+
+    /// Gives the name of the item, and the iterator.
+    fn reader(&mut self) -> (String, String) {
+        let ((iterator, length, places), ty) = (self.pick(READERS), self.any_element());
+        let (item, slice) = (self.name("v"), self.input(&ty, length).name);
+        for place in places {
+            self.scope.declare(&place.replace("$1", &item), ty.clone(), Access::Constant);
+        }
+        (item, iterator.replace("$0", &slice))
+    }
+
+    fn writer(&mut self, effects: &mut Vec<Effect>) -> (String, String) {
+        let (method, length, layout) = self.pick(&[
+            ("iter_mut()", Length::POINTS, Layout::Lent),
+            ("iter_mut()", Length::POINTS, Layout::Lent),
+            ("chunks_exact_mut(3)", Length::times(3), Layout::Chunk(3)),
+            ("chunks_mut(2)", Length::times(2), Layout::Chunk(2)),
+        ]);
+        let (item, element) = (self.name("v"), self.any_element());
+        let iterator = format!("{}.{method}", self.output(&element, length));
+        effects.push(Effect::Own(Owned { slice: item.clone(), element, layout }));
+        (item, iterator)
+    }
+}

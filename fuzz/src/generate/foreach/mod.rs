@@ -1,0 +1,260 @@
+//! A `foreach`: its domain, what crosses its iterations, and its body.
+//!
+//! The effects are planned first, and the body then uses them wherever its random control flow
+//! leads. It has two halves. The first stores nothing, and so may leave the loop. The second stores.
+
+mod accumulation;
+mod domain;
+mod effect;
+mod memory;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use self::domain::Domain;
+use self::effect::Effect;
+use super::Generator;
+use super::input::{Input, any_value};
+use super::scope::{Access, Jump, Label, Level, Variable};
+use super::template::{code, typed_code};
+use crate::program::{Node, Passing, Role, Scalar, Ty};
+
+/// What the body of a `foreach` knows of the loop.
+pub struct Gang {
+    /// A `usize` variable below `n`, which differs in every iteration.
+    position: String,
+    /// The labels up to and including the loop's own.
+    pub label_count: usize,
+    /// Each with whether the body has it yet.
+    effects: Vec<(Effect, Cell<bool>)>,
+    /// The levels above `Free` that statements may have. With none, nothing needs a check ahead
+    /// of the iteration, so nothing is too late.
+    levels: Vec<Level>,
+    liberty: Option<Liberty>,
+}
+
+/// Something that the compiler may refuse, and has to get right if it does not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Liberty {
+    /// A variable that crosses iterations is read and assigned like any other.
+    FreeVariable,
+    /// Accesses to one slice are a constant apart.
+    ConstantDistance,
+    /// The loop is left after a store.
+    LateExit,
+    /// Effects happen at any level.
+    AnyFlow,
+}
+
+/// What has been decided about a loop before its body is made.
+#[derive(Default)]
+struct Plan {
+    effects: Vec<Effect>,
+    /// The declarations ahead of the loop.
+    before: Vec<Node>,
+    /// The variables that the loop leaves, which go to the caller.
+    carried: Vec<(String, Ty)>,
+    /// The variables that the body sees, besides those of the domain.
+    visible: Vec<Variable>,
+    /// The slices that later code may read.
+    written: Vec<Input>,
+    scans: u8,
+    liberty: Option<Liberty>,
+}
+
+impl Gang {
+    pub fn seen_from_closure(&self) -> Rc<Gang> {
+        let (position, levels) = (self.position.clone(), self.levels.clone());
+        Rc::new(Gang { position, label_count: 0, effects: Vec::new(), levels, liberty: None })
+    }
+
+    fn latest_level(&self) -> Level {
+        self.levels.last().copied().unwrap_or(Level::Free)
+    }
+}
+
+impl Generator {
+    /// The declarations, the loop, and the statements that hand its variables to the caller.
+    pub(super) fn foreach(&mut self) -> Vec<Node> {
+        let mut plan = self.sealed(|g| {
+            let budget = std::mem::replace(&mut g.budget, 2);
+            let plan = g.plan();
+            g.budget = budget;
+            plan
+        });
+        let mut inside =
+            |g: &mut Self| Node::join(Role::Block, [g.scoped(|g| g.gang_loop(&plan))], "");
+        let whole = match self.rng.u32(..10) {
+            0 => {
+                self.plain_loop(&mut inside).expect("no loop is around the kernel's own statements")
+            }
+            1 => code!(self, Role::Statement, "if !$0 { $1 }", self.rare(), inside(self)),
+            _ => inside(self),
+        };
+        let mut statements = std::mem::take(&mut plan.before);
+        statements.push(whole);
+        for (name, ty) in plan.carried {
+            statements.push(self.hand_over(&name, &ty));
+            self.scope.declare(&name, ty, Access::Mutable);
+        }
+        self.inputs.extend(plan.written);
+        statements
+    }
+
+    fn hand_over(&mut self, name: &str, ty: &Ty) -> Node {
+        let output = self.parameter(ty, Passing::Mutable, &any_value(ty));
+        code!(self, Role::Statement, "*$0 = $1;", output, name)
+    }
+
+    fn plan(&mut self) -> Plan {
+        use Liberty::*;
+        let liberty = self
+            .one_in(10)
+            .then(|| self.pick(&[FreeVariable, ConstantDistance, LateExit, AnyFlow]));
+        self.takes_liberty |= liberty.is_some();
+        let mut plan = Plan { liberty, ..Plan::default() };
+        if liberty == Some(FreeVariable) {
+            let ty = Ty::from(self.any_integer());
+            let place = self.carry(&mut plan, &ty, "#T");
+            plan.visible.push(Variable { place, ty, access: Access::Mutable, level: Level::Free });
+        }
+        self.plan_effects(&mut plan);
+        plan
+    }
+
+    /// Declares a variable that crosses iterations, and gives its name.
+    fn carry(&mut self, plan: &mut Plan, ty: &Ty, start: &str) -> String {
+        let (name, start) = (self.name("v"), typed_code!(self, Role::Fixed, [ty.clone()], start));
+        plan.before.push(typed_code!(
+            self,
+            Role::Statement,
+            [ty.clone()],
+            "let mut @0: $T = $1;",
+            &name,
+            start
+        ));
+        plan.carried.push((name.clone(), ty.clone()));
+        name
+    }
+
+    fn gang_loop(&mut self, plan: &Plan) -> Node {
+        self.scope.freeze();
+        self.scope.counters.clear();
+        self.scope.variables.extend(plan.visible.iter().cloned());
+        let Domain { header, prologue, position, is_dense, mut effects } = self.domain();
+        effects.extend(plan.effects.iter().cloned());
+        let searches =
+            effects.iter().any(Effect::leaves) || plan.liberty == Some(Liberty::LateExit);
+        let is_checked = searches || effects.iter().any(Effect::needs_check);
+        let levels =
+            (1..=plan.scans).map(Level::Scan).chain(is_checked.then_some(Level::Late)).collect();
+
+        let label = self.name("l");
+        let (exits, continues) = (
+            if searches { Jump::up_to(Level::BEFORE_LATE) } else { Jump::NEVER },
+            Jump::up_to(Level::Free),
+        );
+        self.scope.limit_exits(exits);
+        self.scope.labels.push(Label {
+            name: label.clone(),
+            is_loop: true,
+            value: None,
+            breaks: exits,
+            continues,
+        });
+        let effects = effects.into_iter().map(|effect| (effect, Cell::new(false))).collect();
+        let label_count = self.scope.labels.len();
+        self.scope.gang =
+            Some(Rc::new(Gang { position, label_count, effects, levels, liberty: plan.liberty }));
+        (self.scope.has_effects, self.scope.depth) = (true, 0);
+
+        let mut body =
+            Vec::from_iter((searches && is_dense && self.rng.bool()).then(|| self.doomed_search()));
+        body.extend(self.repeat(0..=2, Self::declaration));
+        body.extend(self.half());
+        self.scope.stores = true;
+        if plan.liberty != Some(Liberty::LateExit) {
+            self.scope.limit_exits(Jump::NEVER);
+            self.scope.labels[label_count - 1].continues = continues;
+        }
+        body.extend(self.half());
+        code!(
+            self,
+            Role::Statement,
+            "'@0: $1 { $2\n$3 }",
+            label,
+            header,
+            prologue,
+            Node::join(Role::Block, body, "\n")
+        )
+    }
+
+    /// Random statements, and then each effect that has to be in this half and is not yet.
+    fn half(&mut self) -> Vec<Node> {
+        let kept = if self.scope.stores { 0 } else { self.budget / 2 };
+        self.budget -= kept;
+        let mut statements = self.repeat(0..=3, Self::statement);
+        let gang = self.scope.gang.clone().expect("this is the body of a loop");
+        for (effect, is_used) in &gang.effects {
+            if effect.leaves() != self.scope.stores && (!is_used.get() || self.one_in(4)) {
+                self.budget = self.budget.max(6);
+                statements.push(self.placed(effect));
+            }
+        }
+        self.budget += kept;
+        statements
+    }
+
+    /// The effect, perhaps inside conditions and loops, and at a level that allows it.
+    fn placed(&mut self, effect: &Effect) -> Node {
+        self.scoped(|g| {
+            let outer = g.scope.level;
+            g.scope.level =
+                Some(g.raised_level()).filter(|&level| level <= effect.ceiling()).unwrap_or(outer);
+            let mut inside = |g: &mut Self| {
+                g.scoped(|g| Node::join(Role::Block, [g.statements(0..=1), g.placed(effect)], "\n"))
+            };
+            match g.rng.u32(..7) {
+                _ if g.scope.depth > 4 => None,
+                0 | 1 => Some(g.branch(&mut inside)),
+                2 if g.scope.loops < effect.max_loops() => g.plain_loop(&mut inside),
+                _ => None,
+            }
+            .unwrap_or_else(|| g.emit(effect))
+        })
+    }
+
+    /// A search that ends just before the iterations that would panic or fault.
+    fn doomed_search(&mut self) -> Node {
+        let (position, ty) =
+            (self.position().expect("this is the body of a loop"), self.any_element());
+        let short = self.parameter(&ty, Passing::Slice("t.n / 2 + 1".to_owned()), &any_value(&ty));
+        let (ty, template) = self.pick(&[
+            (ty, "let @0 = $1[$2]; if $2 == n / 2 { break; }"),
+            (Scalar::Usize.into(), "let @0 = 1000 / (n / 2 + 1 - $2); if $0 == 1000 { break; }"),
+            (Scalar::Usize.into(), "let @0 = $2; assert!($2 <= n / 2); if $2 == n / 2 { break; }"),
+        ]);
+        code!(self, Role::Statement, template, self.bind(&ty, Access::Constant), short, position)
+    }
+
+    pub(super) fn position(&self) -> Option<String> {
+        self.scope.gang.as_ref().map(|gang| gang.position.clone())
+    }
+
+    /// A level for a statement here: that of its surroundings, or a higher one.
+    pub(super) fn raised_level(&mut self) -> Level {
+        let raised =
+            self.scope.gang.as_ref().and_then(|gang| self.rng.choice(&gang.levels)).copied();
+        raised.filter(|_| self.one_in(3)).unwrap_or(Level::Free).max(self.scope.level)
+    }
+
+    /// The level of what a recursive call gives.
+    pub(super) fn level_of_calls(&self) -> Level {
+        self.scope.gang.as_ref().map_or(Level::Free, |gang| gang.latest_level())
+    }
+
+    /// The level of what is read from a slice that the loop writes.
+    fn level_of_loads(&self) -> Level {
+        if self.scope.stores { self.level_of_calls() } else { Level::Free }
+    }
+}

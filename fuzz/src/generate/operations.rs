@@ -1,0 +1,288 @@
+//! The operations on scalars, as templates. `$T` is the type of the result.
+
+use crate::program::Scalar;
+
+/// Templates that are equally likely, and the weight of the whole group.
+pub type Group = (u32, &'static [&'static str]);
+
+/// In these `$U` is any integer type.
+pub fn on_integers(scalar: Scalar) -> Vec<Group> {
+    let mut groups = vec![
+        (10, ARITHMETIC),
+        (6, WITH_LITERAL),
+        (4, METHODS),
+        (2, DIVISIONS),
+        (5, TO_INTEGER),
+        (1, UNTYPED),
+    ];
+    groups.push((1, if scalar.is_signed() { SIGNED } else { UNSIGNED }));
+    match scalar {
+        Scalar::U32 => {
+            groups.push((1, &["{ let x = #f32; if x.is_nan() { 1 } else { x.to_bits() } }"]))
+        }
+        Scalar::U64 => {
+            groups.push((1, &["{ let x = #f64; if x.is_nan() { 1 } else { x.to_bits() } }"]))
+        }
+        _ => {}
+    }
+    groups
+}
+
+pub fn on_floats(scalar: Scalar) -> Vec<Group> {
+    let from_bits: &[&str] = match scalar {
+        Scalar::F32 => &["{ let x = f32::from_bits(#u32); if x.is_nan() { f32::NAN } else { x } }"],
+        _ => &[
+            "{ let x = f64::from_bits(#u64); if x.is_nan() { f64::NAN } else { x } }",
+            "f64::from(#f32)",
+        ],
+    };
+    vec![(12, FLOAT_ARITHMETIC), (8, FLOAT_METHODS), (7, TO_FLOAT), (1, from_bits)]
+}
+
+/// In these `$T` is the number type that is tested.
+pub fn on_booleans(tested: Scalar) -> Vec<Group> {
+    vec![
+        (8, COMPARISONS),
+        (4, LOGIC),
+        (3, if tested.is_float() { FLOAT_TESTS } else { INTEGER_TESTS }),
+    ]
+}
+
+/// These panic for some values.
+pub const RISKY: &[&str] = &["#T / #T", "#T % #T", "#T.rem_euclid(#T)", "#T / (#T | 1)"];
+
+const ARITHMETIC: &[&str] = &[
+    "#T + #T",
+    "#T + #T",
+    "#T - #T",
+    "#T * #T",
+    "#T & #T",
+    "#T | #T",
+    "#T ^ #T",
+    "#T << #int",
+    "#T >> #int",
+    "!#T",
+    "#T.min(#T)",
+    "#T.max(#T)",
+];
+
+/// Most of these have a narrow range, on which the compiler then relies.
+const WITH_LITERAL: &[&str] = &[
+    "#T + #literal",
+    "#T - #literal",
+    "#literal - #T",
+    "#T * #literal",
+    "#T * #small",
+    "#T & #literal",
+    "#T | #literal",
+    "#T ^ #literal",
+    "#T << #small",
+    "#T >> #small",
+    "#T / #nonzero",
+    "#T % #nonzero",
+    "#T % #small",
+    "#T.min(#literal)",
+    "#T.max(#literal)",
+    "#T.clamp(#small, 100)",
+];
+
+const METHODS: &[&str] = &[
+    "#T.wrapping_add(#T)",
+    "#T.wrapping_sub(#T)",
+    "#T.wrapping_mul(#T)",
+    "#T.wrapping_neg()",
+    "#T.wrapping_shl(#u32)",
+    "#T.wrapping_shr(#u32)",
+    "#T.saturating_add(#T)",
+    "#T.saturating_sub(#T)",
+    "#T.saturating_mul(#T)",
+    "#T.rotate_left(#u32)",
+    "#T.rotate_right(#u32)",
+    "#T.swap_bytes()",
+    "#T.reverse_bits()",
+    "#T.count_ones() as $T",
+    "#T.count_zeros() as $T",
+    "#T.leading_zeros() as $T",
+    "#T.trailing_zeros() as $T",
+    "#T.leading_ones() as $T",
+    "#T.trailing_ones() as $T",
+    "#T.abs_diff(#T) as $T",
+    "#T.wrapping_pow(#u32 % 9)",
+    "#T.pow(#small)",
+    "#T.midpoint(#T)",
+    "#T.overflowing_add(#T).0",
+    "#T.checked_add(#T).unwrap_or(#T)",
+    "#T.checked_sub(#T).unwrap_or(#T)",
+    "#T.checked_mul(#T).unwrap_or(#T)",
+    "#T.checked_shl(#u32).unwrap_or(#T)",
+    "std::cmp::min(#T, #T)",
+    "std::cmp::max(#T, #T)",
+];
+
+const DIVISIONS: &[&str] = &[
+    "{ let (x, d) = (#T, #T); if d > 0 { x / d } else { x } }",
+    "{ let (x, d) = (#T, #T); if d != 0 && (x != $T::MIN || d != !0) { x % d } else { d } }",
+    "{ let d = #T; if d == 0 { #T } else { #T.wrapping_div(d) } }",
+    "{ let d = #T; if d != 0 { #T.wrapping_rem(d) } else { #T } }",
+    "#T / #T.max(1)",
+    "#T % ((#T & 63) + 1)",
+    "#T.checked_div(#T).unwrap_or(#T)",
+    "#T.rem_euclid(#nonzero)",
+    "#T.div_euclid(#nonzero)",
+];
+
+const SIGNED: &[&str] = &[
+    "-#T",
+    "#T.abs()",
+    "#T.signum()",
+    "#T.wrapping_abs()",
+    "#T.unsigned_abs() as $T",
+    "#T.saturating_neg()",
+];
+
+const UNSIGNED: &[&str] =
+    &["#T.div_ceil(#nonzero)", "(#T | 1).ilog2() as $T", "#T.isqrt()", "$T::from(#u8)"];
+
+const TO_INTEGER: &[&str] = &[
+    "#number as $T",
+    "#number as $T",
+    "#int as $T",
+    "#int as $U as $T",
+    "#bool as $T",
+    "$T::from(#bool)",
+    "#number as u8 as $T",
+    "#number as i16 as $T",
+    "(#u8 as $T + #u8 as $T) >> 1",
+    "((#u32 as u64 * #u32 as u64) >> 32) as $T",
+];
+
+/// Only inference tells the types of these literals.
+const UNTYPED: &[&str] = &[
+    "{ let x = 100; ((x + x + x) / 7) as $T }",
+    "{ let x = 100; let y: $U = x; ((x + x + x) / 7) as $T }",
+    "{ let mut x = 1; x <<= #int; if #bool { x = #U; } x as $T }",
+    "((1 << #u32) >> #small) as $T",
+    "(if #bool { 2000000000 } else { -7 } * 3 / 2) as $T",
+    "(16777216.0 + 1.0) as $T",
+    "{ let x = 16777216.0; let y = x * #f32; (x + 1.0) as $T }",
+];
+
+const FLOAT_ARITHMETIC: &[&str] = &[
+    "#T + #T",
+    "#T - #T",
+    "#T * #T",
+    "#T / #T",
+    "#T * #T + #T",
+    "-#T",
+    "#T + #literal",
+    "#T * #literal",
+    "#T / #literal",
+    "#literal - #T",
+    "#T - #literal",
+];
+
+/// Adding zero hides the sign of a zero, and the tests for NaN hide that of a NaN.
+const FLOAT_METHODS: &[&str] = &[
+    "#T.abs()",
+    "#T.sqrt()",
+    "#T.floor()",
+    "#T.ceil()",
+    "#T.trunc()",
+    "#T.round()",
+    "#T.round_ties_even()",
+    "#T.fract()",
+    "#T.signum()",
+    "#T.recip()",
+    "#T.mul_add(#T, #T)",
+    "#T % #T",
+    "#T.min(#T) + 0.0",
+    "#T.max(#T) + 0.0",
+    "#T.clamp(-1.5, 100.0)",
+    "#T.rem_euclid(#T)",
+    "#T.div_euclid(#T)",
+    "{ let x = #T; if x.is_nan() { x } else { #T.copysign(x) } }",
+    "{ let (x, y) = (#T, #T); if x < y { x } else { y } }",
+];
+
+const TO_FLOAT: &[&str] = &[
+    "#number as $T",
+    "#number as $T",
+    "#int as $T",
+    "#int as $T",
+    "#u64 as $T",
+    "#f64 as $T",
+    "#f32 as $T",
+    "$T::from(#i16)",
+    "(0.1 + 0.2) as $T",
+    "{ let x = 0.1; (x * 3.0 + if #bool { x } else { 1e-9 }) as $T }",
+];
+
+const COMPARISONS: &[&str] = &[
+    "#T < #T",
+    "#T <= #T",
+    "#T > #T",
+    "#T >= #T",
+    "#T == #T",
+    "#T != #T",
+    "#T < #literal",
+    "#T >= #literal",
+    "#T > #literal",
+    "#T != #literal",
+];
+
+const LOGIC: &[&str] = &[
+    "#bool && #bool",
+    "#bool && #bool",
+    "#bool || #bool",
+    "#bool || #bool",
+    "!#bool",
+    "!#bool",
+    "#bool & #bool",
+    "#bool | #bool",
+    "#bool ^ #bool",
+    "#bool == #bool",
+    "#bool < #bool",
+];
+
+const INTEGER_TESTS: &[&str] = &[
+    "#T & 1 == 0",
+    "#T & #small != 0",
+    "#T % 3 == 1",
+    "#T % #small == 0",
+    "#T.overflowing_add(#T).1",
+    "#T.overflowing_sub(#T).1",
+    "#T.overflowing_mul(#T).1",
+    "{ let d = #T; d > 0 && #T / d > 1 }",
+];
+
+const FLOAT_TESTS: &[&str] = &[
+    "#T.is_nan()",
+    "#T.is_finite()",
+    "#T.is_infinite()",
+    "#T.is_normal()",
+    "!(#T < #T)",
+    "{ let x = #T; x == x && x.is_sign_negative() }",
+];
+
+/// `$0` is a place of type `$T`.
+pub fn compound_assignments(scalar: Scalar) -> &'static [&'static str] {
+    match scalar {
+        Scalar::Bool => &["$0 &= #T;", "$0 |= #T;", "$0 ^= #T;"],
+        Scalar::F32 | Scalar::F64 => &["$0 += #T;", "$0 -= #T;", "$0 *= #T;", "$0 /= #T;"],
+        _ => &[
+            "$0 += #T;",
+            "$0 += 1;",
+            "$0 += #small;",
+            "$0 -= #T;",
+            "$0 -= 1;",
+            "$0 *= #T;",
+            "$0 ^= #T;",
+            "$0 |= #T;",
+            "$0 &= #T;",
+            "$0 <<= #int;",
+            "$0 >>= #small;",
+            "$0 /= #nonzero;",
+            "$0 %= #nonzero;",
+        ],
+    }
+}
