@@ -152,7 +152,9 @@ impl Shapes {
         }
         self.find_strides(defs, body, refuted);
         let is_wrong = |param: &&Value| {
-            self.strides.contains_key(param) && self.common_stride(defs, **param).is_none()
+            self.strides
+                .get(param)
+                .is_some_and(|&stride| self.common_stride(defs, **param) != Some(stride))
         };
         refuted.extend(body.params[dims..].iter().filter(is_wrong));
     }

@@ -224,7 +224,8 @@ impl Vectoriser<'_> {
             self.b.region(Op::If(label), vec![condition], arms, &[]);
             return None;
         }
-        let (mask, condition) = (self.mask(), self.vector(inst.args[0]));
+        let condition = self.take_uniform_part(inst);
+        let (mask, condition) = (self.mask(), self.vector(condition));
         let is_straight = inst.blocks[0].end.to != inst.blocks[1].end.to
             && !inst.blocks.iter().any(|arm| arm.any(&mut |inner| !inner.blocks.is_empty()));
         let sides = [condition, self.b.unary(Unary::Not, condition)];
@@ -242,6 +243,28 @@ impl Vectoriser<'_> {
             self.blend = None;
         }
         self.skips.last().copied().map(Edge::Leave)
+    }
+
+    /// In a guard such as `n < limit && ..`, branches on the uniform half. Gives the rest of the condition.
+    fn take_uniform_part(&mut self, guard: &Inst) -> Value {
+        let (condition, away) = (guard.args[0], &guard.blocks[1]);
+        let Some((Op::Binary(Binary::And), &[x, y])) = self.defs.expression(condition) else {
+            return condition;
+        };
+        let (uniform, rest) = if self.shapes.is_uniform(x) { (x, y) } else { (y, x) };
+        let only_jumps = away.insts.is_empty()
+            && away.end.to.is_some_and(|edge| edge != Edge::Leave(guard.label()));
+        let Some(uniform) = self.lanes(uniform).uniform().filter(|_| only_jumps) else {
+            return condition;
+        };
+        let label = self.b.names.label();
+        let arms = [true, false].map(|holds| {
+            self.b.open();
+            let end = if holds { Some(Edge::Leave(label)) } else { self.jump(&away.end) };
+            self.b.close(Vec::new(), end, Vec::new())
+        });
+        self.b.region(Op::If(label), vec![uniform], arms.into(), &[]);
+        rest
     }
 
     /// A `loop`, which `loses_lanes` if some may leave it before others.
