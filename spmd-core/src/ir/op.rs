@@ -150,6 +150,9 @@ pub enum Op {
     Lookup(TableId),
     /// `(pointer, indices, mask, spare)`: each lane loads from `scale` bytes times its signed index
     /// on. Lanes that are off may load at the spare index.
+    ///
+    /// Where lanes point into different objects the indices are pointers, and `pointer` is an
+    /// offset from null that is added to them.
     Gather {
         scale: u8,
     },

@@ -201,6 +201,7 @@ impl Verifier<'_> {
     fn well_typed_vector(&self, op: Op, args: &[Type], results: &[Type]) -> bool {
         let pointer = Type::from(Scalar::Ptr);
         let lane_of = |v: &Type, x: &Type| v.is_vector() && *x == v.scalar.into();
+        let indexes = |i: &Type| i.scalar.is_int() || i.scalar == Scalar::Ptr;
         let masks = |m: &Type, v: &Type| v.is_vector() && *m == v.with(Scalar::Bool);
         match (op, args, results) {
             (Op::Splat, [x], [v]) => lane_of(v, x),
@@ -221,7 +222,7 @@ impl Verifier<'_> {
             }
             (Op::LoadEach { .. }, [p, i], [v, ..]) => {
                 *p == pointer
-                    && i.scalar.is_int()
+                    && indexes(i)
                     && i.lanes == v.lanes
                     && results.iter().all(|r| r == v)
                     && results.len().is_power_of_two()
@@ -230,7 +231,7 @@ impl Verifier<'_> {
                 i == v && lane_of(v, &Scalar::I32.into()) && self.module.tables.get(table).is_some()
             }
             (Op::Gather { .. }, [p, i, m, _], [v]) | (Op::Scatter { .. }, [p, i, v, m], []) => {
-                *p == pointer && i.scalar.is_int() && masks(m, i) && masks(m, v)
+                *p == pointer && indexes(i) && masks(m, i) && masks(m, v)
             }
             _ => false,
         }

@@ -12,7 +12,7 @@ impl<'c> Emitter<'_, 'c> {
         let addresses: Vec<Val> = self
             .lane_values(inst.args[1])
             .into_iter()
-            .map(|index| raw.offset(self.get(inst.args[0]), index, scale.into()))
+            .map(|index| self.address(inst.args[0], index, self.ty(inst.args[1]).scalar, scale))
             .collect();
         // Shuffles are cheap within 128 bits, so each such segment is filled and sorted by itself.
         let segment = (128 / ty.scalar.bits()).min(lanes);

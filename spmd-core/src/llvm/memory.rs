@@ -115,7 +115,22 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn addresses(&self, base: Value, indices: Value, scale: u8) -> Val<'c> {
-        self.raw.offset(self.get(base), self.get(indices), scale.into())
+        self.address(base, self.get(indices), self.ty(indices).scalar, scale)
+    }
+
+    /// `index` is one lane's, or all of them. LLVM knows that nothing lies at an offset from null.
+    pub(super) fn address(
+        &self,
+        base: Value,
+        index: Val<'c>,
+        scalar: Scalar,
+        scale: u8,
+    ) -> Val<'c> {
+        if scalar != Scalar::Ptr {
+            return self.raw.offset(self.get(base), index, scale.into());
+        }
+        let usize = self.shared.types.of(self.shared.unit.module.usize.into());
+        self.raw.offset(index, self.raw.cast(Opcode::LLVMPtrToInt, self.get(base), usize), 1)
     }
 
     fn store_under(&self, name: &str, pointer: Val<'c>, vector: Val<'c>, mask: Val<'c>) {

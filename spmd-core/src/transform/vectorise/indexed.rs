@@ -74,12 +74,7 @@ impl Vectoriser<'_> {
                 }
             }
         }
-        Indexed {
-            base,
-            indices: self.b.cast(Cast::Address, addresses, self.usize),
-            scale: 1,
-            spare: None,
-        }
+        Indexed { base, indices: addresses, scale: 1, spare: None }
     }
 
     /// Splits off the constant in an index, so that neighbours such as `k` and `k + 1` share the rest.

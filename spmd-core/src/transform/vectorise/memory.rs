@@ -122,8 +122,11 @@ impl Vectoriser<'_> {
     ) {
         let Indexed { base, indices, scale, .. } = self.indexed(pointer);
         self.for_each_lane(&[Lanes::Varying(indices, None), lanes], |this, values| {
-            let index = this.b.resize(Cast::SignExtend, values[0], this.usize);
-            let pointer = this.b.offset(base, index, scale.into());
+            let (start, index) = match this.b.ty(values[0]).scalar {
+                Scalar::Ptr => (values[0], this.b.cast(Cast::Address, base, this.usize)),
+                _ => (base, this.b.resize(Cast::SignExtend, values[0], this.usize)),
+            };
+            let pointer = this.b.offset(start, index, scale.into());
             body(this, pointer, values[1]);
         });
     }
