@@ -6,6 +6,7 @@ mod dispatch;
 mod domain;
 #[doc(hidden)]
 pub mod layout;
+mod math;
 pub mod prelude;
 #[doc(hidden)]
 pub mod private;

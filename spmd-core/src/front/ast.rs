@@ -19,6 +19,8 @@ pub type Local = Span;
 #[derive(Debug, Default)]
 pub struct Unit {
     pub items: Vec<Item>,
+    /// Whether a path or a method call in it may be to a transcendental function.
+    pub names_transcendental: bool,
 }
 
 #[derive(Debug)]

@@ -48,7 +48,9 @@ pub(crate) fn with_session<T: Send>(
     work: impl FnOnce(&Session<'_>) -> T + Send,
 ) -> Result<T> {
     let library = Library::get();
-    on_deep_stack(|| work(&Session::new(Program::new(library, sources), settings)))
+    let more =
+        sources.iter().any(|source| source.unit.names_transcendental).then(Library::transcendental);
+    on_deep_stack(|| work(&Session::new(Program::new(library, more, sources), settings)))
 }
 
 /// A panic, which is a fault of ours, becomes an error.

@@ -38,7 +38,12 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(library: &'static Library, sources: &'a [Source]) -> Program<'a> {
+    /// `more` is a further part of the library.
+    pub fn new(
+        library: &'static Library,
+        more: Option<&'static Unit>,
+        sources: &'a [Source],
+    ) -> Program<'a> {
         let mut program = Program {
             library,
             sources,
@@ -47,11 +52,11 @@ impl<'a> Program<'a> {
             associated: FxHashMap::default(),
             impls: FxHashMap::default(),
         };
-        for unit in std::iter::once(&library.unit).chain(sources.iter().map(|source| &source.unit))
-        {
+        let users = sources.iter().map(|source| (&source.unit, None));
+        for (unit, more) in std::iter::once((&library.unit, more)).chain(users) {
+            let items = std::iter::once(unit).chain(more).flat_map(|unit| &unit.items);
             let id = program.names.next_idx();
-            let names =
-                unit.items.iter().map(|item| (&*item.name, program.add(item, id, None))).collect();
+            let names = items.map(|item| (&*item.name, program.add(item, id, None))).collect();
             program.names.push(names);
         }
         for id in program.defs.indices() {

@@ -124,7 +124,6 @@ macro_rules! float_evaluator {
                 (Op::Binary(Binary::FSub), &[x, y]) => x - y,
                 (Op::Binary(Binary::FMul), &[x, y]) => x * y,
                 (Op::Binary(Binary::FDiv), &[x, y]) => x / y,
-                (Op::Binary(Binary::FRem), &[x, y]) => x % y,
                 (Op::Binary(Binary::FMin), &[x, y]) => x.min(y),
                 (Op::Binary(Binary::FMax), &[x, y]) => x.max(y),
                 (Op::Binary(Binary::CopySign), &[x, y]) => x.copysign(y),

@@ -350,7 +350,7 @@ named_enum! {
         UAddSat = "uadd_sat", SAddSat = "sadd_sat", USubSat = "usub_sat", SSubSat = "ssub_sat",
         /// The upper half of the full product.
         UMulHigh = "umul_high", SMulHigh = "smul_high",
-        FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv", FRem = "frem",
+        FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv",
         /// These two skip NaN, as Rust's `min` and `max` do.
         FMin = "fmin", FMax = "fmax",
         CopySign = "copysign",

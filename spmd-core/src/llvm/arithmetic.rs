@@ -121,7 +121,6 @@ impl<'c> Emitter<'_, 'c> {
             Binary::FSub => plain(LLVMFSub),
             Binary::FMul => plain(LLVMFMul),
             Binary::FDiv => plain(LLVMFDiv),
-            Binary::FRem => plain(LLVMFRem),
             Binary::CopySign => intrinsic("copysign"),
             Binary::Scale => self.scale(x, y, ty),
             Binary::FMin | Binary::FMax => unreachable!("`expand` has spelled these out"),

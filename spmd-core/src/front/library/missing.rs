@@ -8,8 +8,6 @@ use crate::front::error::Errors;
 use crate::front::primitive::Primitive;
 use crate::front::types::Head;
 
-const TRANSCENDENTAL: &str = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh asinh acosh atanh \
-    exp exp2 exp_m1 ln ln_1p log log2 log10 powf cbrt hypot";
 const FLOAT: &str = "classify abs_sub to_int_unchecked to_string";
 const INT: &str = "from_str_radix min_value max_value to_string checked_signed_diff carrying_mul_add \
     strict_div strict_rem strict_neg strict_abs strict_pow strict_shl strict_shr strict_div_euclid \
@@ -48,13 +46,7 @@ pub fn missing_member(
     let by_hand = "write it out in a `#[spmd::function]`, or do it outside the kernel";
     let no_heap = "kernels do not allocate: use an array, or write into a `&mut [T]` parameter";
     let lists: &[(&str, &str)] = match (primitive, head, library_type) {
-        (Some(Primitive::F32 | Primitive::F64), ..) => &[
-            (
-                TRANSCENDENTAL,
-                "they have only the exactly rounded methods: pass in a table, or evaluate a polynomial",
-            ),
-            (FLOAT, by_hand),
-        ],
+        (Some(Primitive::F32 | Primitive::F64), ..) => &[(FLOAT, by_hand)],
         (Some(Primitive::Char), ..) => &[(CHAR, by_hand)],
         (Some(_), ..) => &[(INT, by_hand)],
         (_, Head::Array | Head::Slice, _) | (_, _, "Vec" | "Box") => {

@@ -16,12 +16,15 @@ use rustc_hash::FxHashMap;
 use super::ast::Unit;
 use super::syntax::{Author, Spans, convert, item_header};
 
-const SOURCES: [&str; 12] = [
+const SOURCES: &[&str] = &[
     include_str!("source/intrinsics.rs"),
     include_str!("source/traits.rs"),
     include_str!("source/tuple.rs"),
     include_str!("source/int.rs"),
     include_str!("source/float.rs"),
+    include_str!("source/math/exact.rs"),
+    include_str!("source/math/remainder.rs"),
+    include_str!("source/math/reciprocal.rs"),
     include_str!("source/half.rs"),
     include_str!("source/option.rs"),
     include_str!("source/range.rs"),
@@ -30,6 +33,21 @@ const SOURCES: [&str; 12] = [
     include_str!("source/adaptors.rs"),
     include_str!("source/slice_iter.rs"),
 ];
+
+/// These are only parsed for code that has one of the names in `TRANSCENDENTAL`.
+const TRANSCENDENTAL_SOURCES: &[&str] = &[
+    include_str!("source/math/constants.rs"),
+    include_str!("source/math/exponential.rs"),
+    include_str!("source/math/logarithm.rs"),
+    include_str!("source/math/power.rs"),
+    include_str!("source/math/circular.rs"),
+    include_str!("source/math/inverse_circular.rs"),
+    include_str!("source/math/hyperbolic.rs"),
+    include_str!("source/math/error_function.rs"),
+];
+
+const TRANSCENDENTAL: &str = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh asinh acosh atanh \
+    exp exp2 exp_m1 ln ln_1p log log2 log10 powf cbrt hypot erf erfc";
 
 /// The names that we take for the prelude's without looking for a marked item. They have to be in
 /// `spmd_runtime::private::prelude`, against which rustc checks them.
@@ -58,6 +76,10 @@ pub fn is_in_prelude(name: &str) -> bool {
     prelude_path(name).is_some()
 }
 
+pub fn is_transcendental(name: &str) -> bool {
+    TRANSCENDENTAL.split(' ').any(|known| known == name)
+}
+
 pub struct Library {
     pub unit: Unit,
     /// The path of each `pub` item, by its name.
@@ -68,22 +90,25 @@ impl Library {
     /// Inside a macro, the first call has to be on the macro's own thread.
     pub fn get() -> &'static Library {
         static LIBRARY: OnceLock<Library> = OnceLock::new();
-        LIBRARY.get_or_init(|| {
-            let (mut items, mut paths) = (Vec::new(), FxHashMap::default());
-            for source in SOURCES {
-                let file = syn::parse_file(source).unwrap_or_else(|error| {
-                    panic!("the library parses: {error} at {:?}", error.span().start())
-                });
-                flatten(file.items, "", &mut items, &mut paths);
-            }
-            let unit = convert(
-                &mut items,
-                Author::Library,
-                &mut Spans::new(proc_macro2::Span::call_site()),
-            )
-            .unit;
-            Library { unit, paths }
-        })
+        LIBRARY.get_or_init(|| Library::parse(SOURCES))
+    }
+
+    /// The further items that the transcendental functions need. The same holds of threads.
+    pub fn transcendental() -> &'static Unit {
+        static UNIT: OnceLock<Unit> = OnceLock::new();
+        UNIT.get_or_init(|| Library::parse(TRANSCENDENTAL_SOURCES).unit)
+    }
+
+    fn parse(sources: &[&str]) -> Library {
+        let (mut items, mut paths) = (Vec::new(), FxHashMap::default());
+        for source in sources {
+            let file = syn::parse_file(source).unwrap_or_else(|error| {
+                panic!("the library parses: {error} at {:?}", error.span().start())
+            });
+            flatten(file.items, "", &mut items, &mut paths);
+        }
+        let mut spans = Spans::new(proc_macro2::Span::call_site());
+        Library { unit: convert(&mut items, Author::Library, &mut spans).unit, paths }
     }
 
     /// The name of the item at a path.

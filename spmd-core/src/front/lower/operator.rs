@@ -187,6 +187,10 @@ impl<'a> Lowerer<'_, 'a> {
         if operator.compares() {
             return Ok(self.compare(operator, ty, x, y));
         }
+        if operator == BinaryOp::Rem && ty.is_float() {
+            let remainder = Head::Item(self.session.program.known("float_remainder"));
+            return Ok(self.call(&Ty::new(remainder, vec![ty.into()]), vec![vec![x], vec![y]])?[0]);
+        }
         let by_kind = |unsigned, signed, float| {
             if ty.is_float() {
                 float
@@ -201,7 +205,13 @@ impl<'a> Lowerer<'_, 'a> {
             BinaryOp::Sub => by_kind(Binary::Sub, Binary::Sub, Binary::FSub),
             BinaryOp::Mul => by_kind(Binary::Mul, Binary::Mul, Binary::FMul),
             BinaryOp::Div => by_kind(Binary::UDiv, Binary::SDiv, Binary::FDiv),
-            BinaryOp::Rem => by_kind(Binary::URem, Binary::SRem, Binary::FRem),
+            BinaryOp::Rem => {
+                if ty.is_signed() {
+                    Binary::SRem
+                } else {
+                    Binary::URem
+                }
+            }
             BinaryOp::BitAnd => Binary::And,
             BinaryOp::BitOr => Binary::Or,
             BinaryOp::BitXor => Binary::Xor,

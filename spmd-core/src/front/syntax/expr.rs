@@ -290,7 +290,7 @@ impl Converter<'_> {
         let arguments =
             call.turbofish.as_mut().map(|arguments| self.arguments(arguments)).unwrap_or_default();
         let method = Segment {
-            name: name_of(&call.method),
+            name: self.used_name(&call.method),
             span: self.spans.token(call.method.span()),
             arguments,
         };

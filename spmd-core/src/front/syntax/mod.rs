@@ -92,11 +92,12 @@ pub fn convert(items: &mut [syn::Item], author: Author, spans: &mut Spans) -> Co
         nodes: Nodes::default(),
         items: Vec::new(),
         problems: Vec::new(),
+        names_transcendental: false,
     };
     converter.declare_items(items.iter(), "");
     items.iter_mut().for_each(|item| converter.item(item));
-    let Converter { items, externals, nodes, .. } = converter;
-    Converted { unit: Unit { items }, externals, nodes }
+    let Converter { items, externals, nodes, names_transcendental, .. } = converter;
+    Converted { unit: Unit { items, names_transcendental }, externals, nodes }
 }
 
 struct Converter<'s> {
@@ -108,9 +109,17 @@ struct Converter<'s> {
     items: Vec<Item>,
     /// Those of the item being converted.
     problems: Vec<Diagnostic>,
+    names_transcendental: bool,
 }
 
 impl Converter<'_> {
+    /// The name of a method, or a part of a path.
+    fn used_name(&mut self, ident: &syn::Ident) -> Name {
+        let name = name_of(ident);
+        self.names_transcendental |= super::library::is_transcendental(&name);
+        name
+    }
+
     /// Records that kernels cannot use `what`.
     fn refuse(&mut self, span: Span, what: &str, help: &str) {
         self.problems.push(Diagnostic::new(span, format!("kernels cannot use {what}")).help(help));

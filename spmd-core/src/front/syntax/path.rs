@@ -79,7 +79,7 @@ impl Converter<'_> {
 
     /// The item that a path starts with, and how many segments name it.
     fn root(&mut self, span: Span, idents: &[syn::Ident]) -> (Root, usize) {
-        let names: Vec<Name> = idents.iter().map(name_of).collect();
+        let names: Vec<Name> = idents.iter().map(|ident| self.used_name(ident)).collect();
         let names: Vec<&str> = names.iter().map(|name| &**name).collect();
         let is_capital = |name: &&str| name.starts_with(char::is_uppercase);
         let is_type = |name: &&str| is_capital(name) || matches!(*name, "f16" | "bf16" | "str");
@@ -115,6 +115,10 @@ impl Converter<'_> {
             }
             _ => match prelude_path(names[0]).filter(|_| length == 1) {
                 Some(path) => self.prelude_root(&idents[0], path),
+                // The library is converted in parts, which share one scope.
+                None if self.author == Author::Library && length == 1 => {
+                    (Root::Own(names[0].into()), 1)
+                }
                 None => (self.import(&names[..length], &idents[..length]), length),
             },
         }
@@ -153,7 +157,7 @@ impl Converter<'_> {
                 Arguments { types, bindings: vec![("Output".into(), output)] }
             }
         };
-        Segment { name: name_of(&segment.ident), span, arguments }
+        Segment { name: self.used_name(&segment.ident), span, arguments }
     }
 
     pub(super) fn arguments(

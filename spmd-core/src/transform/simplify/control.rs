@@ -279,8 +279,7 @@ fn definitions(region: &Inst) -> FxHashSet<Value> {
 }
 
 fn is_cheap(inst: &Inst) -> bool {
-    inst.op.is_pure()
-        && !matches!(inst.op, Op::Binary(Binary::FDiv | Binary::FRem) | Op::Unary(Unary::Sqrt))
+    inst.op.is_pure() && !matches!(inst.op, Op::Binary(Binary::FDiv) | Op::Unary(Unary::Sqrt))
 }
 
 fn can_speculate(arms: [&Block; 2]) -> bool {

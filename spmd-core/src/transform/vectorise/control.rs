@@ -329,7 +329,7 @@ impl Vectoriser<'_> {
 /// Whether to test for an empty mask now, with this much of a block left.
 fn is_worth_skipping(rest: &[Inst], end: &Jump) -> bool {
     let is_costly = |inst: &Inst| match inst.op {
-        Op::Binary(op) => op.divides() || op == Binary::FRem,
+        Op::Binary(op) => op.divides(),
         op => op.is_loop() || matches!(op, Op::Call(_)),
     };
     // A loop has to test before it repeats anyway.

@@ -97,6 +97,6 @@ pub mod spmd {
     pub fn foreach<D>(domain: D) -> Foreach<D> { Foreach(domain) }
     pub fn foreach_tiled<D>(domain: D) -> ForeachTiled<D> { ForeachTiled(domain) }
 
-    pub fn rcp<T: Float>(x: T) -> T { 1.0 / x }
-    pub fn rsqrt<T: Float>(x: T) -> T { 1.0 / sqrt(x) }
+    pub fn erf<T: Float>(x: T) -> T { T::__erf(x) }
+    pub fn erfc<T: Float>(x: T) -> T { T::__erfc(x) }
 }

@@ -1,0 +1,64 @@
+// Powers and roots.
+
+impl<T: Float> T {
+    // e^(y ln x) magnifies the error of its exponent, so that is a pair.
+    fn powf(self, y: T) -> T {
+        let (n, near_one) = if is_fast() { exp_parts(y * fabs(self).__ln(false), false) } else {
+            let (ln, ln_low) = ln_as_pair(fabs(self));
+            let (high, low) = exact_product(y, ln);
+            exp_of_pair(high, mad(y, ln_low, low))
+        };
+        let raised = n.raise(near_one);
+        if (self > 0.0) & n.is_moderate() { raised } else { unusual_power(self, y, n, near_one) }
+    }
+
+    // Newton's method finds y = x^(-1/3) with no division, and then x y^2 takes one step more.
+    fn cbrt(self) -> T {
+        // The steps would underflow or overflow at the ends of the range.
+        let [down, up] = [T::__two_to(-T::MAX_EXP / 8), T::__two_to(T::MAX_EXP / 8)];
+        let (inward, outward) = select(fabs(self) < 1.0, (up * up * up, down), (down * down * down, up));
+        let x = fabs(self) * inward;
+        let half = size_of::<T>() * 4;
+        let mut y = T::from_bits(T::__INVERSE_CBRT - (x.to_bits() >> half) * ((1 << half) / 3));
+        y = refined_inverse_cbrt(x, y, [1.0 / 3.0, 2.0 / 9.0, 14.0 / 81.0 as T]);
+        if size_of::<T>() == 8 { y = refined_inverse_cbrt(x, y, [1.0 / 3.0, 2.0 / 9.0 as T]); }
+        let rough = x * (y * y);
+        let root = mad(mad(-rough, rough * rough, x), y * y * (1.0 / 3.0), rough);
+        copysign(select(x == T::INFINITY, x, root * outward), self)
+    }
+
+    fn hypot(self, y: T) -> T {
+        let square = mad(self, self, y * y);
+        let root = sqrt(square);
+        if (square > T::MIN_POSITIVE / T::EPSILON) & (square < T::INFINITY) { root } else { scaled_hypot(self, y) }
+    }
+}
+
+// `series` is that of (1 - h)^(-1/3), after its 1.
+fn refined_inverse_cbrt<T: Float, C>(x: T, y: T, series: C) -> T {
+    let h = mad(-x * y, y * y, 1.0);
+    mad(y * h, polynomial(h, series), y)
+}
+
+// `n` and `near_one` are for |x|, and hold if that is finite and not zero.
+#[cold]
+fn unusual_power<T: Float>(x: T, y: T, n: Whole<T>, near_one: T) -> T {
+    let size = fabs(x);
+    let limit = select((size > 1.0) == (y > 0.0), T::INFINITY, 0.0);
+    let is_at_limit = (size == 0.0) | (size == T::INFINITY);
+    let magnitude = select(is_at_limit & !y.is_nan(), limit, n.scale(near_one));
+
+    let is_whole = floor(y) == y;
+    let is_odd = is_whole & (floor(y * 0.5) != y * 0.5);
+    let signed = select(is_odd, copysign(magnitude, x), magnitude);
+    let power = select((x < 0.0) & !is_at_limit & !is_whole, T::NAN, signed);
+    select((x == 1.0) | (y == 0.0) | (x == -1.0) & y.is_infinite(), 1.0, power)
+}
+
+#[cold]
+fn scaled_hypot<T: Float>(x: T, y: T) -> T {
+    let [down, up] = [T::__two_to(-T::MAX_EXP / 4 * 3), T::__two_to(T::MAX_EXP / 4 * 3)];
+    let (inward, outward) = select(fabs(x) + fabs(y) < 1.0, (up, down), (down, up));
+    let root = sqrt(mad(x * inward, x * inward, (y * inward) * (y * inward)));
+    select(x.is_infinite() | y.is_infinite(), T::INFINITY, root * outward)
+}

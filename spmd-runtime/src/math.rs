@@ -1,0 +1,62 @@
+//! The float functions that the prelude adds to those of the standard library.
+
+use sealed::Float;
+
+/// `1 / x`, within 2 ULP. The result may differ from one target to another.
+#[inline]
+pub fn rcp<T: Float>(x: T) -> T {
+    x.reciprocal()
+}
+
+/// `1 / sqrt(x)`, within 2 ULP. The result may differ from one target to another.
+#[inline]
+pub fn rsqrt<T: Float>(x: T) -> T {
+    x.root().reciprocal()
+}
+
+/// The error function. Compiled kernels are within 3.5 ULP, and plain Rust calls the platform's.
+#[inline]
+pub fn erf<T: Float>(x: T) -> T {
+    x.error_function()
+}
+
+/// `1 - erf(x)`, as accurate as [`erf`] even where it is tiny.
+#[inline]
+pub fn erfc<T: Float>(x: T) -> T {
+    x.error_complement()
+}
+
+mod sealed {
+    /// `f32` or `f64`.
+    pub trait Float: Copy {
+        fn reciprocal(self) -> Self;
+        fn root(self) -> Self;
+        fn error_function(self) -> Self;
+        fn error_complement(self) -> Self;
+    }
+
+    macro_rules! floats {
+        ($($ty:ty: $erf:ident $erfc:ident;)*) => {$(
+            // The standard library links these, but its methods for them are not stable.
+            unsafe extern "C" {
+                safe fn $erf(x: $ty) -> $ty;
+                safe fn $erfc(x: $ty) -> $ty;
+            }
+
+            impl Float for $ty {
+                #[inline]
+                fn reciprocal(self) -> $ty { self.recip() }
+                #[inline]
+                fn root(self) -> $ty { self.sqrt() }
+                #[inline]
+                fn error_function(self) -> $ty { $erf(self) }
+                #[inline]
+                fn error_complement(self) -> $ty { $erfc(self) }
+            }
+        )*};
+    }
+    floats! {
+        f32: erff erfcf;
+        f64: erf erfc;
+    }
+}
