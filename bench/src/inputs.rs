@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::geometry::Vec3;
+
 pub struct Inputs(fastrand::Rng);
 
 impl Inputs {
@@ -15,6 +17,12 @@ impl Inputs {
 
     pub fn floats(&mut self, count: usize, range: Range<f32>) -> Vec<f32> {
         (0..count).map(|_| self.float(range.clone())).collect()
+    }
+
+    /// A point in the cube that reaches this far from the origin.
+    pub fn point(&mut self, reach: f32) -> Vec3 {
+        let [x, y, z] = [(); 3].map(|()| self.float(-reach..reach));
+        Vec3::new(x, y, z)
     }
 
     pub fn integer(&mut self, range: Range<u32>) -> u32 {

@@ -3,6 +3,7 @@
 mod agreement;
 mod aligned;
 mod arguments;
+mod geometry;
 mod inputs;
 mod ispc;
 mod race;

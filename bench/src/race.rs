@@ -39,6 +39,8 @@ pub enum Role {
     AutoVectorised,
     /// ISPC, at the named target and width.
     Ispc(&'static str),
+    /// Something that only this race compares with.
+    Guest(&'static str),
 }
 
 /// The seconds that a call takes, for each contestant in the order of entry.
@@ -67,19 +69,31 @@ impl<'a, T: Copy + Into<f64>> Race<'a, T> {
         self
     }
 
-    /// Enters an exported ISPC function at each width. `F` is a pointer to it, and `call` answers
-    /// for that type being right when it makes its `unsafe` call.
+    /// Enters exported ISPC functions, which are ways to do one job, at each width. `F` is a pointer
+    /// to any of them, and `call` answers for that type being right when it makes its `unsafe` call.
     pub fn ispc<F: Copy + 'a>(
         mut self,
-        name: &str,
+        names: &[&str],
         call: impl Fn(F, &mut [T]) + Copy + 'a,
     ) -> Result<Self> {
         for build in self.track.builds {
-            // SAFETY: `F` is an `unsafe` function pointer, and the track outlives the race.
-            let function = *unsafe { build.library.get::<F>(name.as_bytes()) }?;
-            self.enter(Role::Ispc(build.variant), function, call);
+            for name in names {
+                // SAFETY: `F` is an `unsafe` function pointer, and the track outlives the race.
+                let function = *unsafe { build.library.get::<F>(name.as_bytes()) }?;
+                self.enter(Role::Ispc(build.variant), function, call);
+            }
         }
         Ok(self)
+    }
+
+    pub fn guest<F: Copy + 'a>(
+        mut self,
+        name: &'static str,
+        function: F,
+        call: impl Fn(F, &mut [T]) + 'a,
+    ) -> Self {
+        self.enter(Role::Guest(name), function, call);
+        self
     }
 
     fn enter<F: Copy + 'a>(&mut self, role: Role, function: F, call: impl Fn(F, &mut [T]) + 'a) {

@@ -13,7 +13,12 @@ pub fn print_heading(group: &str, target: Target) {
 }
 
 pub fn print_row(name: &str, times: &Times) {
-    let notes = [format!("best is {}", times.best_ispc().0)];
+    let mut notes = vec![format!("best is {}", times.best_ispc().0)];
+    for &(role, seconds) in &times.0 {
+        if let Role::Guest(guest) = role {
+            notes.push(format!("{} {guest}", ratio(seconds / times.of(Role::Spmd))));
+        }
+    }
     print_line(name, &duration(times.of(Role::Spmd)), times.ratios().map(ratio), &notes.join("; "));
 }
 

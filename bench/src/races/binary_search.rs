@@ -30,7 +30,7 @@ pub fn race(track: &Track) -> Result<Times> {
         .race(vec![0; keys.len()], Agreement::Exact)
         .rust(lower_bounds_in, |kernel, out| kernel(&table, &keys, out))
         // SAFETY: each length is that of its slice, and `out` is as long as `keys`.
-        .ispc("lower_bounds", |kernel: Ispc, out| unsafe {
+        .ispc(&["lower_bounds"], |kernel: Ispc, out| unsafe {
             let (size, count) = (table.len() as i32, keys.len() as i32);
             kernel(size, table.as_ptr(), count, keys.as_ptr(), out.as_mut_ptr())
         })?

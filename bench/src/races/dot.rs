@@ -21,7 +21,7 @@ pub fn race(track: &Track) -> Result<Times> {
         .race(vec![0.0], Agreement::Within(1e-5))
         .rust(dot_in, |kernel, out| out[0] = kernel(&a, &b))
         // SAFETY: `a` and `b` have the same length.
-        .ispc("dot", |kernel: Ispc, out| unsafe {
+        .ispc(&["dot"], |kernel: Ispc, out| unsafe {
             out[0] = kernel(a.len() as i32, a.as_ptr(), b.as_ptr())
         })?
         .run()

@@ -27,7 +27,7 @@ pub fn race(track: &Track) -> Result<Times> {
         .race(vec![0; keys.len()], Agreement::Exact)
         .rust(hash_in, |kernel, out| kernel(seed, &keys, out))
         // SAFETY: `keys` and `out` have the same length.
-        .ispc("hash", |kernel: Ispc, out| unsafe {
+        .ispc(&["hash"], |kernel: Ispc, out| unsafe {
             kernel(keys.len() as i32, seed, keys.as_ptr(), out.as_mut_ptr())
         })?
         .run()

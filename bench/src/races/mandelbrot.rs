@@ -31,7 +31,7 @@ pub fn race(track: &Track) -> Result<Times> {
         .race(vec![0; width * height], Agreement::MostlyWithin(0.0))
         .rust(mandelbrot_in, |kernel, out| kernel(width, height, limit, out))
         // SAFETY: `out` has an element for each pixel.
-        .ispc("mandelbrot", |kernel: Ispc, out| unsafe {
+        .ispc(&["mandelbrot"], |kernel: Ispc, out| unsafe {
             kernel(width as i32, height as i32, limit as i32, out.as_mut_ptr())
         })?
         .run()

@@ -1,11 +1,20 @@
 //! The races. Each is a Rust file with the kernel and its inputs, an ISPC file of the same name,
 //! and a line in [`ALL`].
 
+mod abstraction;
+mod arg_min;
 mod binary_search;
+mod bvh;
 mod dot;
+mod filter;
 mod hash;
+mod histogram;
 mod mandelbrot;
+mod perlin;
+mod prefix_sum;
 mod saxpy;
+mod search;
+mod skinning;
 mod stencil;
 
 use anyhow::Result;
@@ -36,7 +45,10 @@ macro_rules! listings {
         &[$($(Listing {
             group: stringify!($group),
             name: $name,
-            ispc_source: include_str!(concat!(stringify!($file), ".ispc")),
+            ispc_source: concat!(
+                include_str!("../geometry.isph"),
+                include_str!(concat!(stringify!($file), ".ispc")),
+            ),
             run: |track| $file::race(track, $($argument),*),
         },)*)*]
     };
@@ -50,5 +62,23 @@ pub const ALL: &[Listing] = listings! {
         "dot" => dot(),
         "hash" => hash(),
         "binary-search" => binary_search(),
+        "bvh" => bvh(),
+        "perlin" => perlin(),
+        "skinning" => skinning(),
+        "abstraction" => abstraction(),
+    }
+    idioms {
+        "filter-100" => filter(100),
+        "filter-10M" => filter(10_000_000),
+        "prefix-sum-100" => prefix_sum(100),
+        "prefix-sum-10M" => prefix_sum(10_000_000),
+        "arg-min-100" => arg_min(100),
+        "arg-min-10M" => arg_min(10_000_000),
+        "search-100" => search(100),
+        "search-10M" => search(10_000_000),
+        "histogram-100" => histogram(100, 256),
+        "histogram-10M" => histogram(10_000_000, 256),
+        "histogram-one-bin-100" => histogram(100, 1),
+        "histogram-one-bin-10M" => histogram(10_000_000, 1),
     }
 };

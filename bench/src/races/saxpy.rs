@@ -19,7 +19,7 @@ pub fn race(track: &Track) -> Result<Times> {
         .race(y, Agreement::Within(1e-6))
         .rust(saxpy_in, |kernel, y| kernel(0.3, &x, y))
         // SAFETY: `x` and `y` have the same length.
-        .ispc("saxpy", |kernel: Ispc, y| unsafe {
+        .ispc(&["saxpy"], |kernel: Ispc, y| unsafe {
             kernel(x.len() as i32, 0.3, x.as_ptr(), y.as_mut_ptr())
         })?
         .run()

@@ -40,7 +40,7 @@ pub fn race(track: &Track) -> Result<Times> {
         .race(vec![0.0; now.len()], Agreement::Within(1e-5))
         .rust(stencil_in, |kernel, next| kernel(nx, ny, nz, &weights, &before, &now, next))
         // SAFETY: each of the three grids has `nx * ny * nz` elements.
-        .ispc("stencil", |kernel: Ispc, next| unsafe {
+        .ispc(&["stencil"], |kernel: Ispc, next| unsafe {
             let (nx, ny, nz) = (nx as i32, ny as i32, nz as i32);
             kernel(nx, ny, nz, weights.as_ptr(), before.as_ptr(), now.as_ptr(), next.as_mut_ptr())
         })?
