@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use spmd::Target;
 
+use crate::math::{self, Function};
 use crate::races::{self, Listing};
 
 const DEFAULT_BUDGET: Duration = Duration::from_millis(400);
 
 pub struct Arguments {
     pub races: Vec<&'static Listing>,
+    pub functions: Vec<&'static Function>,
     pub targets: Vec<Target>,
     /// How long to spend on one race on one target.
     pub budget: Duration,
@@ -22,6 +24,7 @@ pub fn usage() -> String {
         "usage: cargo run --release -p spmd-bench -- [OPTIONS] [NAME]...
 
   NAME            run the races, or the group, whose names start with this (default: all)
+  --math          race the math functions of these names instead (default: all); needs SLEEF
   --target LIST   targets, separated by commas, or `all` (default: the best, and avx2)
   --millis N      time to spend on each race on each target (default: {})
 
@@ -42,10 +45,26 @@ impl Arguments {
         let targets =
             choose_targets(parser.opt_value_from_str::<_, String>("--target")?.as_deref())?;
         let millis = parser.opt_value_from_str("--millis")?;
+        let is_math = parser.contains("--math");
         let names: Vec<_> = parser.finish().iter().map(|name| name.display().to_string()).collect();
         let budget = millis.map_or(DEFAULT_BUDGET, Duration::from_millis);
-        Ok(Some(Arguments { races: choose_races(&names)?, targets, budget }))
+        let (races, functions) = match is_math {
+            true => (Vec::new(), choose_functions(&names)?),
+            false => (choose_races(&names)?, Vec::new()),
+        };
+        Ok(Some(Arguments { races, functions, targets, budget }))
     }
+}
+
+fn choose_functions(names: &[String]) -> Result<Vec<&'static Function>> {
+    if names.is_empty() {
+        return Ok(math::ALL.iter().collect());
+    }
+    let find = |name: &String| {
+        let found = math::ALL.iter().find(|function| function.name == name);
+        found.with_context(|| format!("`{name}` is no math function"))
+    };
+    names.iter().map(find).collect()
 }
 
 fn choose_races(names: &[String]) -> Result<Vec<&'static Listing>> {

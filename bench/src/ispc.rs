@@ -97,7 +97,8 @@ impl Ispc {
         fs::write(&text, source)?;
         let target = format!("--target={variant}");
         run(Command::new(&self.program).args(FLAGS).arg(target).arg(text).arg("-o").arg(&object))?;
-        run(Command::new("cc").arg("-shared").arg(object).arg("-o").arg(&linked))?;
+        // Without `-lm`, ISPC's `double` math would get glibc's oldest and slowest symbols.
+        run(Command::new("cc").arg("-shared").arg(object).arg("-lm").arg("-o").arg(&linked))?;
         Ok(fs::rename(linked, library)?)
     }
 }

@@ -6,6 +6,7 @@ mod arguments;
 mod geometry;
 mod inputs;
 mod ispc;
+mod math;
 mod race;
 mod races;
 mod report;
@@ -45,6 +46,9 @@ fn run() -> Result<()> {
         for group in arguments.races.chunk_by(|a, b| a.group == b.group) {
             run_group(group, target, &ispc, &arguments)?;
         }
+    }
+    if !arguments.functions.is_empty() {
+        math::run(&ispc, &arguments)?;
     }
     Ok(())
 }

@@ -52,7 +52,7 @@ fn duration(seconds: f64) -> String {
     }
 }
 
-fn geomean(values: &[f64]) -> f64 {
+pub fn geomean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 

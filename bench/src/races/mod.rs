@@ -4,6 +4,8 @@
 mod abstraction;
 mod arg_min;
 mod binary_search;
+mod binomial;
+mod black_scholes;
 mod bvh;
 mod dot;
 mod filter;
@@ -19,6 +21,7 @@ mod stencil;
 
 use anyhow::Result;
 
+use self::black_scholes::Precision;
 use crate::race::{Times, Track};
 
 /// What every race uses.
@@ -80,5 +83,11 @@ pub const ALL: &[Listing] = listings! {
         "histogram-10M" => histogram(10_000_000, 256),
         "histogram-one-bin-100" => histogram(100, 1),
         "histogram-one-bin-10M" => histogram(10_000_000, 1),
+    }
+    options {
+        "black-scholes-f32" => black_scholes(Precision::Single),
+        "black-scholes-f64" => black_scholes(Precision::Double),
+        "binomial-f32" => binomial(Precision::Single),
+        "binomial-f64" => binomial(Precision::Double),
     }
 };
