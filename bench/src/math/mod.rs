@@ -145,8 +145,7 @@ impl Rivals<'_> {
         }
         if let Some([name, nearest, fastest]) = function.sleef {
             for (role, accuracy) in [(Role::SleefNearest, nearest), (Role::SleefFastest, fastest)] {
-                let mapping = self.sleef.mapping::<T>(name, accuracy, self.target)?;
-                rivals.push((role, Box::new(move |out| mapping(xs, ys, out))));
+                rivals.push((role, self.sleef.runner(name, accuracy, self.target, [xs, ys])?));
             }
         }
         Ok(rivals)

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use libloading::Library;
 use spmd::Target;
 
-use super::Float;
+use super::{Float, Runner};
 
 pub struct Sleef(Library);
 
@@ -15,12 +15,13 @@ impl Sleef {
         library.map(Sleef).context("this race needs SLEEF: apt-get install libsleef-dev")
     }
 
-    pub(super) fn mapping<T: Float>(
-        &self,
+    pub(super) fn runner<'a, T: Float>(
+        &'a self,
         name: &str,
         accuracy: &str,
         target: Target,
-    ) -> Result<impl Fn(&[T], &[T], &mut [T]) + use<'_, T>> {
+        [xs, ys]: [&'a [T]; 2],
+    ) -> Result<Runner<'a, T>> {
         assert!(Target::available().contains(&target));
         let (bytes, extension, map) = loops::of::<T>(target);
         let symbol =
@@ -28,13 +29,13 @@ impl Sleef {
         // SAFETY: only the address is taken here.
         let function = *unsafe { self.0.get::<*const ()>(symbol.as_bytes()) }?;
         let gives_pair = name == "sincos";
-        Ok(move |xs: &[T], ys: &[T], out: &mut [T]| {
+        Ok(Box::new(move |out| {
             assert!(xs.len() == out.len() && ys.len() == out.len());
             let arrays = (xs.as_ptr().cast(), ys.as_ptr().cast(), out.as_mut_ptr().cast());
             // SAFETY: the CPU runs the target, whose registers the function takes, and the arrays
             // hold this many of them.
             unsafe { map(function, gives_pair, arrays, size_of_val(out) / bytes) }
-        })
+        }))
     }
 }
 
