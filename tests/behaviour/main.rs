@@ -10,6 +10,7 @@ mod control;
 mod domains;
 mod floats;
 mod integers;
+mod memory;
 mod options;
 mod panics;
 mod pitfalls;
