@@ -69,7 +69,7 @@ fn parts(work: &Work, element: Scalar, isa: Isa) -> u16 {
         _ if work.has_chain => 4,
         // Here only the cost of the loop itself is shared. The processor overlaps gangs by itself.
         ..SHORT_BODY => 4,
-        ..LONG_BODY => 1,
+        SHORT_BODY..LONG_BODY => 1,
         // This is more than the processor looks ahead.
         _ => 2,
     };
