@@ -1,0 +1,98 @@
+//! What crosses iterations runs as vector code too.
+
+use crate::harness::{Compiled, compile};
+
+fn carrying(start: &str, body: &str, result: &str) -> Compiled {
+    compile(&format!(
+        "#[spmd::kernel] fn k(a: &[f32], b: &[u32], xs: &mut [f32], ns: &mut [u32], k: usize) -> {result} {{
+            let mut s = {start};
+            for i in foreach(0..a.len()) {{ {body} }}
+            s
+        }}"
+    ))
+}
+
+#[test]
+fn a_sum_stays_in_its_lanes_until_the_end() {
+    let compiled = carrying("0.0", "s += a[i] * xs[i];", "f32");
+    let main = compiled.main_loop().lacks(&["shuffle", "reduce"]).never_uses("boolx").is_regular();
+    assert_eq!(main.count("fadd f32x16"), 4);
+}
+
+#[test]
+fn a_sum_behind_a_reference_is_kept_in_registers() {
+    carrying("0", "xs[k] += a[i];", "u32")
+        .main_loop()
+        .has(&["fadd f32x16"])
+        .lacks(&["store", "shuffle"]);
+}
+
+#[test]
+fn an_arg_min_is_selects() {
+    let compiled = carrying("(f32::MAX, 0)", "if a[i] < s.0 { s = (a[i], i); }", "(f32, usize)");
+    compiled
+        .main_loop()
+        .has(&["flt boolx16", "select f32x16"])
+        .lacks(&["shuffle", "reduce"])
+        .is_regular();
+}
+
+#[test]
+fn a_scan_is_shuffles() {
+    let compiled = carrying("0", "ns[i] = s; s += b[i];", "u32");
+    compiled
+        .main_loop()
+        .has(&["shuffle i32x16", "store ptr i32x16"])
+        .lacks(&["scatter"])
+        .never_uses("boolx");
+}
+
+#[test]
+fn a_compaction_is_a_packed_store() {
+    let compiled = carrying("0", "if a[i] > 0.0 { xs[s] = a[i]; ns[s] = b[i]; s += 1; }", "usize");
+    compiled
+        .main_loop()
+        .has(&["packed_store ptr f32x16", "packed_store ptr i32x16"])
+        .lacks(&["scatter"]);
+}
+
+#[test]
+fn a_compaction_in_place_compares_no_addresses() {
+    let compiled = carrying("0", "let x = xs[i]; if x > 0.0 { xs[s] = x; s += 1; }", "usize");
+    let main = compiled.main_loop().has(&["packed_store"]).lacks(&["address"]);
+    assert!(main.loops().is_empty());
+}
+
+#[test]
+fn a_scan_feeds_a_compaction_in_one_pass() {
+    let body =
+        "if b[i] == 34 { s.0 = !s.0; } if b[i] == 44 && !s.0 { ns[s.1] = i as u32; s.1 += 1; }";
+    carrying("(false, 0)", body, "(bool, usize)")
+        .main_loop()
+        .has(&["packed_store"])
+        .lacks(&["scatter"]);
+}
+
+#[test]
+fn a_search_tests_a_gang_at_a_time() {
+    let compiled = carrying("0", "if a[i] > 1.0 { s = i; break; }", "usize");
+    compiled.main_loop().has(&["load f32x16", "flt boolx16", "reduce"]).is_regular();
+}
+
+#[test]
+fn a_histogram_works_out_its_bins_in_vectors() {
+    let compiled = carrying("0", "ns[(a[i] * 8.0) as u8 as usize] += 1;", "u32");
+    compiled.main_loop().has(&["fmul f32x16", "load i32"]).lacks(&["scatter"]);
+}
+
+#[test]
+fn a_distance_known_at_run_time_is_tested_ahead_of_the_loop() {
+    carrying("0", "xs[i] += xs[i + k];", "u32").main_loop().never_uses("boolx").is_regular();
+}
+
+#[test]
+fn indices_that_may_collide_are_tested_for_each_gang() {
+    let compiled = carrying("0", "xs[i] += xs[b[i] as usize];", "u32");
+    let main = compiled.main_loop().has(&["gather", "store ptr f32x16"]);
+    assert!(main.loops().is_empty());
+}

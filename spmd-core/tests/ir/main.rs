@@ -1,0 +1,8 @@
+//! What kernels become. The behaviour tests show that results are right; these show that they come
+//! from vector code of the intended kind.
+
+mod control;
+mod harness;
+mod loops;
+mod memory;
+mod text;
