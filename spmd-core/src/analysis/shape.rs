@@ -182,6 +182,10 @@ pub fn linear_stride(
     let stride = match (inst.op, inst.args.as_slice()) {
         (Op::LaneIndex, _) => 1,
         (Op::Copy | Op::Cast(Cast::Truncate | Cast::Address), &[x]) => stride_of(x)?,
+        // The first lane of a gang is always on, and the counter does not wrap in any that is.
+        (Op::Cast(Cast::ZeroExtend), &[x]) if matches!(defs.def(x), Def::Counter(..)) => {
+            stride_of(x)?
+        }
         (Op::Unary(Unary::Not), &[x]) if scalar.is_int() => stride_of(x)?.wrapping_neg(),
         (Op::Binary(Binary::Add), &[x, y]) => stride_of(x)?.wrapping_add(stride_of(y)?),
         (Op::Binary(Binary::Sub), &[x, y]) => stride_of(x)?.wrapping_sub(stride_of(y)?),

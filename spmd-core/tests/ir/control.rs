@@ -10,7 +10,12 @@ const SLICES: &str = "m: u32, a: &[u32], out: &mut [u32]";
 fn a_uniform_branch_stays_a_branch() {
     let body = "let x = a[i]; let y = out[i]; out[i] = if m > 3 { x / 7 * y } else { x ^ y };";
     let compiled = compile(&kernel(SLICES, body));
-    compiled.main_loop().has(&["if i32x16"]).lacks(&["select"]).never_uses("boolx");
+    let main = compiled
+        .main_loop()
+        .has(&["udiv i32x16", "xor i32x16"])
+        .lacks(&["select"])
+        .never_uses("boolx");
+    assert_eq!(main.count("if bool"), 2, "one ends the loop, and one is the kernel's");
 }
 
 #[test]
@@ -44,8 +49,8 @@ fn a_chain_of_dependent_steps_gets_several_gangs_in_flight() {
 
 #[test]
 fn usize_indices_are_narrowed() {
-    let body = "let (mut low, mut high) = (0, a.len());
-        while low < high { let mid = (low + high) / 2; if a[mid] < out[i] { low = mid + 1 } else { high = mid } }
+    let body = "let (mut low, mut high) = (0, a.len()); let key = out[i];
+        while low < high { let mid = (low + high) / 2; if a[mid] < key { low = mid + 1 } else { high = mid } }
         out[i] = low as u32;";
     let compiled = compile(&kernel(SLICES, body));
     compiled.main_loop().loops()[0].has(&["gather i32x16 ptr i32x16"]).lacks(&[

@@ -47,12 +47,12 @@ impl Gang {
     }
 }
 
-/// The narrowest size with a fair share of the work. Wider values then take several registers.
+/// The narrowest size that half of the work fits in. Wider values then take several registers.
 fn element(work: &Work) -> Scalar {
     let (total, mut so_far) = (work.sizes.iter().sum::<usize>(), 0);
     let has_share = |&count: &usize| {
         so_far += count;
-        count > 0 && so_far * 3 >= total
+        count > 0 && so_far * 2 >= total
     };
     work.sizes.iter().position(has_share).map_or(Scalar::I32, |size| Scalar::int(8 << size))
 }

@@ -134,7 +134,15 @@ impl<'a> Walk<'a> {
     }
 
     fn all(&self, values: &[Value]) -> Vec<Range> {
-        values.iter().map(|&value| self.current[value]).collect()
+        let range = |&value: &Value| match self.defs.expression(value) {
+            // A condition on the narrow value may have come since.
+            Some((Op::Cast(op @ (Cast::ZeroExtend | Cast::SignExtend)), &[narrow])) => {
+                let scalar = self.defs.scalar(value);
+                self.current[value].meet(Range::cast(op, scalar, self.current[narrow]), scalar)
+            }
+            _ => self.current[value],
+        };
+        values.iter().map(range).collect()
     }
 
     fn define(&mut self, value: Value, range: Range) {
@@ -187,9 +195,17 @@ impl<'a> Walk<'a> {
     /// Drops what is known of the values that a block uses, as it held only for the active lanes.
     fn forget(&mut self, block: &Block) {
         self.orderings = None;
-        block.walk_uses(&mut |value| {
-            if self.defs.constant(value).is_none() {
-                self.refine(value, Range::full(self.defs.scalar(value)));
+        block.walk_uses(&mut |mut value| {
+            while self.defs.constant(value).is_none() {
+                self.refined.push((
+                    value,
+                    std::mem::replace(
+                        &mut self.current[value],
+                        Range::full(self.defs.scalar(value)),
+                    ),
+                ));
+                let Some((Op::Cast(_), &[narrow])) = self.defs.expression(value) else { break };
+                value = narrow;
             }
         });
     }

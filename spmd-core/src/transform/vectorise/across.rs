@@ -53,12 +53,19 @@ impl Vectoriser<'_> {
         let nothing =
             self.b.constant(self.b.ty(running), combine.identity(self.b.ty(running).scalar));
         let never = self.b.constant(self.mask_type(), 0);
-        // After each step, a lane has taken in twice as many of the lanes before it.
-        for by in (0..self.gang.lanes.ilog2()).map(|step| 1 << step) {
-            let earlier = self.shifted(nothing, running, by);
+        // After each step a lane has taken in twice as many of those before it: first within its
+        // part, and then a whole part at a time.
+        let (width, part) = (self.gang.lanes, self.gang.part_lanes);
+        for by in (0..width.ilog2()).map(|step| 1 << step) {
+            let source = |lane: u16| match by < part {
+                true => (lane % part >= by).then(|| lane - by),
+                false => (lane & by != 0).then(|| lane / by * by - 1),
+            };
+            let picks = (0..width).map(|lane| source(lane).map_or(lane, |source| width + source));
+            let earlier = self.b.shuffle(&[nothing, running], picks.clone());
             let combined = self.b.combine(combine, earlier, running);
             running = self.b.select(has_restarted, running, combined);
-            let earlier = self.shifted(never, has_restarted, by);
+            let earlier = self.b.shuffle(&[never, has_restarted], picks);
             has_restarted = self.b.binary(Binary::Or, has_restarted, earlier);
         }
         (running, has_restarted)
@@ -92,12 +99,6 @@ impl Vectoriser<'_> {
         self.b.reduce(op, vector)
     }
 
-    /// `vector` moved up by some lanes, with the top of `below` moving in.
-    fn shifted(&mut self, below: Value, vector: Value, by: u16) -> Value {
-        let width = self.gang.lanes;
-        self.b.shuffle(&[below, vector], width - by..2 * width - by)
-    }
-
     fn scan(&mut self, inst: &Inst, combine: Combine) -> Vec<Lanes> {
         let &[start, own, restarts] = inst.args.as_slice() else {
             unreachable!("a scan has three arguments")
@@ -110,7 +111,12 @@ impl Vectoriser<'_> {
         let starts = self.b.splat(start, width);
         let combined = self.b.combine(combine, starts, running);
         let inclusive = self.b.select(has_restarted, running, combined);
-        let found = self.shifted(starts, inclusive, 1);
+        let found = match combine {
+            Combine::Op(Binary::Add) if self.defs.constant(restarts) == Some(0) => {
+                self.b.binary(Binary::Sub, inclusive, own_lanes)
+            }
+            _ => self.b.shuffle(&[starts, inclusive], width - 1..2 * width - 1),
+        };
 
         let is_count =
             combine == Combine::Op(Binary::Add) && self.defs.constant(restarts) == Some(0);
@@ -142,6 +148,7 @@ impl Vectoriser<'_> {
             {
                 Some(self.lanes(condition))
             }
+            (Op::Cast(Cast::ZeroExtend), &[narrow]) => self.counted_condition(narrow),
             (Op::Select, &[condition, x, y])
                 if [x, y].map(|arm| self.defs.constant(arm)) == [Some(1), Some(0)] =>
             {
