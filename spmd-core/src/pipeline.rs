@@ -58,6 +58,7 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     }
 
     p.each_function("strip_notes", strip_notes);
+    p.each_function("pinpoint_stops", pinpoint_stops);
     p.each_function("apply_ranges", apply_ranges);
     p.each_function("lower_counted_loops", lower_counted_loops);
     p.run("narrow", narrow);

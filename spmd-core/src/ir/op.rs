@@ -136,6 +136,8 @@ pub enum Op {
     Reduce(Binary),
     /// `(mask)`: an `i64` with bit `l` set if lane `l` is on.
     MaskBits,
+    /// `(bits)`: the reverse of `MaskBits`. Bits past the width are ignored.
+    MaskOf,
     /// `(pointer, mask)`. Lanes that are off touch no memory, and get arbitrary values.
     MaskedLoad,
     /// `(pointer, vector, mask)`
@@ -420,7 +422,8 @@ impl Op {
             | Op::Extract
             | Op::Shuffle(_)
             | Op::Reduce(_)
-            | Op::MaskBits => true,
+            | Op::MaskBits
+            | Op::MaskOf => true,
             _ => false,
         }
     }

@@ -266,6 +266,7 @@ fn bare_op(name: &str) -> Option<Op> {
         Op::Permute,
         Op::Extract,
         Op::MaskBits,
+        Op::MaskOf,
         Op::MaskedLoad,
         Op::MaskedStore,
         Op::PackedStore,

@@ -83,6 +83,7 @@ impl Display for Op {
             Op::Launch(function) => write!(f, "launch {function}"),
             Op::Reduce(op) => write!(f, "reduce {}", op.name()),
             Op::MaskBits => f.write_str("mask_bits"),
+            Op::MaskOf => f.write_str("mask_of"),
             Op::MaskedLoad => f.write_str("masked_load"),
             Op::MaskedStore => f.write_str("masked_store"),
             Op::PackedStore => f.write_str("packed_store"),

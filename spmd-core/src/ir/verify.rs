@@ -216,7 +216,9 @@ impl Verifier<'_> {
             }
             (Op::Permute, [v, lanes], [r]) => v == r && *lanes == v.with(Scalar::I32),
             (Op::Reduce(op), [v], [x]) => lane_of(v, x) && reduces(op, x.scalar),
-            (Op::MaskBits, [m], [r]) => masks(m, m) && *r == Scalar::I64.into(),
+            (Op::MaskBits, [m], [r]) | (Op::MaskOf, [r], [m]) => {
+                masks(m, m) && *r == Scalar::I64.into()
+            }
             (Op::MaskedLoad, [p, m], [v]) | (Op::MaskedStore | Op::PackedStore, [p, v, m], []) => {
                 *p == pointer && masks(m, v)
             }

@@ -52,6 +52,11 @@ impl<'c> Emitter<'_, 'c> {
                 };
                 (0..lanes).try_fold(vector, pick).expect(POSITIONED).into()
             }
+            (Op::MaskOf, &[bits]) => {
+                let bits =
+                    raw.cast(Opcode::LLVMTrunc, self.get(bits), int_type(raw.context, lanes));
+                self.kept(raw.cast(Opcode::LLVMBitCast, bits, self.shared.types.plain(ty)), ty)
+            }
             (Op::MaskBits, &[mask]) => {
                 raw.cast(Opcode::LLVMZExt, self.mask_bits(mask), self.shared.types.of(ty))
             }

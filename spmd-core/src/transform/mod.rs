@@ -34,7 +34,7 @@ pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
 pub use inline::inline;
 pub use launch::{lower_launch, outline_tasks};
-pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep};
+pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep, pinpoint_stops};
 pub use loops::{
     close_inductions, join_repeats, lower_counted_loops, nest_dimensions, serialise_nested,
 };

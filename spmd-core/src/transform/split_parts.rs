@@ -129,7 +129,10 @@ impl Splitter<'_> {
         if inst.op == Op::Permute {
             return self.permuted(inst.args[0], self.part(inst.args[1], index));
         }
-        let args = self.part_args(inst, index, scalar);
+        let mut args = self.part_args(inst, index, scalar);
+        if inst.op == Op::MaskOf {
+            args[0] = self.b.binary_const(Binary::LShr, args[0], (index * width) as u64);
+        }
         let value = self.b.value(inst.op, &args, scalar.vector(self.width));
         if inst.op == Op::LaneIndex {
             self.b.binary_const(Binary::Add, value, (index * width) as u64)

@@ -3,17 +3,27 @@
 //! Where the order of iterations matters, a variable has a *stamp*: the number, from 1, of the
 //! iteration that last changed this lane's copy.
 
+use rustc_hash::FxHashSet;
+
 use super::mirror::mirror;
 use super::plan::Plan;
 use super::probe::assume_no_exit;
-use crate::analysis::dependence::carried::{Chain, Role};
-use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Keep, Op, Scalar, Unary, Value};
+use crate::analysis::Def;
+use crate::analysis::dependence::carried::{Chain, Role, choices};
+use crate::ir::{
+    Across, Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Unary, Value,
+};
+
+/// How many operations may lie between the counter and a position that is worked out again.
+const MAX_POSITION_DEPTH: usize = 3;
 
 pub struct Accumulators<'a> {
     plan: &'a Plan<'a>,
     /// The variables that have a stamp. Their stamps are carried after all the variables.
     stamped: Vec<&'a Chain>,
     stamp: Scalar,
+    /// The values that the loop defines.
+    inside: FxHashSet<Value>,
 }
 
 impl<'a> Accumulators<'a> {
@@ -24,7 +34,7 @@ impl<'a> Accumulators<'a> {
             .filter(|chain| matches!(chain.role, Role::Latest | Role::Extremum(_)));
         // Only a loop that can be cut into runs gets by with narrow stamps.
         let stamp = if plan.is_lane_aware { Scalar::I64 } else { Scalar::I32 };
-        Accumulators { plan, stamped: stamped.collect(), stamp }
+        Accumulators { plan, stamped: stamped.collect(), stamp, inside: plan.body().definitions() }
     }
 
     /// The most iterations between a start and a finish, so that stamps do not wrap.
@@ -73,24 +83,88 @@ impl<'a> Accumulators<'a> {
         b.iterate(self.plan.foreach.label(), &body, args, &b.types(state))
     }
 
+    /// If a variable is only ever set to one value that follows from the counter, as in `at = i`,
+    /// that value. The stamp then says it all, and the lanes need not keep the variable.
+    fn position_kept(&self, chain: &Chain) -> Option<Value> {
+        let defs = &self.plan.facts.defs;
+        let is_overwritten = matches!(chain.role, Role::Latest | Role::Follower(_));
+        let choices =
+            chain.steps.keys().filter(|_| is_overwritten).flat_map(|&holder| choices(defs, holder));
+        let mut new = choices.chain([chain.next]).filter(|&value| !chain.holds(value));
+        let only = new.next().filter(|&first| is_overwritten && new.all(|other| other == first))?;
+        self.follows_from_counter(only, MAX_POSITION_DEPTH).then_some(only)
+    }
+
+    fn follows_from_counter(&self, value: Value, depth: usize) -> bool {
+        let is_pure = |(op, args): (Op, &[Value])| {
+            op.is_pure()
+                && !op.is_lane_aware()
+                && depth > 0
+                && args.iter().all(|&arg| self.follows_from_counter(arg, depth - 1))
+        };
+        value == self.plan.body().params[0]
+            || !self.inside.contains(&value)
+            || self.plan.facts.defs.expression(value).is_some_and(is_pure)
+    }
+
+    /// What `position` was in the iteration of this stamp, or `unset` if there was none.
+    fn position_at(
+        &self,
+        b: &mut Builder,
+        position: Value,
+        [start, stamp]: [Value; 2],
+        unset: Value,
+    ) -> Value {
+        let step = b.binary_const(Binary::Sub, stamp, 1);
+        let step = b.resize(Cast::ZeroExtend, step, b.ty(start).scalar);
+        let counter = b.binary(Binary::Add, start, step);
+        let (was_set, value) =
+            (b.compare_const(Compare::Ne, stamp, 0), self.recompute(b, position, counter));
+        b.select(was_set, value, unset)
+    }
+
+    fn recompute(&self, b: &mut Builder, value: Value, counter: Value) -> Value {
+        match self.plan.facts.defs.def(value) {
+            _ if !self.inside.contains(&value) => value,
+            Def::Inst(inst) => {
+                let args = inst.args.iter().map(|&arg| self.recompute(b, arg, counter)).collect();
+                let results = b.fresh(&inst.results);
+                b.append(Inst { args, results, ..inst.clone() })[0]
+            }
+            _ => counter,
+        }
+    }
+
     /// The variables' values after the loop, from those ahead of it and the lanes' final `state`.
-    pub fn finish(&self, b: &mut Builder, carried: &[Value], state: &[Value]) -> Vec<Value> {
+    pub fn finish(
+        &self,
+        b: &mut Builder,
+        start: Value,
+        carried: &[Value],
+        state: &[Value],
+    ) -> Vec<Value> {
         let chains = &self.plan.chains;
         let mut winners = vec![None; chains.len()];
         for (chain, &stamp) in self.stamped.iter().zip(&state[chains.len()..]) {
-            winners[chain.index] = Some(match chain.role {
+            let wins = match chain.role {
                 Role::Extremum(keep) => {
                     best_lane(b, chain.combine, keep, state[chain.index], stamp)
                 }
                 _ => holds_greatest(b, stamp),
-            });
+            };
+            winners[chain.index] = Some((wins, stamp));
         }
         let finish = |chain: &Chain| {
             let lanes = state[chain.index];
             let leader = if let Role::Follower(leader) = chain.role { leader } else { chain.index };
             match (chain.role, chain.combine, winners[leader]) {
-                (_, _, Some(wins)) => {
-                    b.value(Op::Across(Across::First), &[lanes, wins], b.ty(lanes))
+                (_, _, Some((wins, stamp))) => {
+                    let position = self.position_kept(chain);
+                    let kept = if position.is_some() { stamp } else { lanes };
+                    let winning = b.value(Op::Across(Across::First), &[kept, wins], b.ty(kept));
+                    position.map_or(winning, |position| {
+                        self.position_at(b, position, [start, winning], carried[chain.index])
+                    })
                 }
                 (Role::Reduction, Combine::Op(op), _) => {
                     let total = reduce(b, op, lanes);

@@ -16,11 +16,13 @@
 
 mod accumulators;
 mod mirror;
+mod pinpoint;
 mod plan;
 mod probe;
 mod updates;
 
 pub(super) use mirror::mirror;
+pub use pinpoint::pinpoint_stops;
 pub use updates::{form_updates, keep_in_variables};
 
 use self::accumulators::Accumulators;
@@ -147,6 +149,6 @@ impl Lowering<'_> {
             nexts
         });
         let done = finals.pop().filter(|_| !self.plan.probes.is_empty()).unwrap_or(count);
-        [self.accumulators.finish(b, carried, &finals), vec![done]].concat()
+        [self.accumulators.finish(b, start, carried, &finals), vec![done]].concat()
     }
 }

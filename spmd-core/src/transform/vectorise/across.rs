@@ -2,7 +2,7 @@
 
 use super::Vectoriser;
 use super::lanes::{Hint, Lanes, Line};
-use crate::ir::{Across, Binary, Cast, Combine, Compare, Inst, Op, Scalar, Unary, Value};
+use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Inst, Op, Scalar, Unary, Value};
 
 impl Vectoriser<'_> {
     pub(super) fn across(&mut self, inst: &Inst, op: Across) -> Vec<Lanes> {
@@ -107,6 +107,9 @@ impl Vectoriser<'_> {
         let (scalar, width) = (self.b.ty(start).scalar, self.gang.lanes);
         let own_lanes = self.padded(self.lanes(own), |scalar| combine.identity(scalar));
         let restarting = self.active_where(self.lanes(restarts));
+        if scalar == Scalar::Bool {
+            return self.scan_bits(combine, start, own_lanes, restarting);
+        }
         let (running, has_restarted) = self.running(combine, own_lanes, restarting);
         let starts = self.b.splat(start, width);
         let combined = self.b.combine(combine, starts, running);
@@ -137,6 +140,46 @@ impl Vectoriser<'_> {
             [running, has_restarted].map(|vector| self.extract(Lanes::Varying(vector, None), last));
         let combined = self.b.combine(combine, start, total);
         vec![Lanes::Varying(found, None), Lanes::Uniform(self.b.select(restarted, total, combined))]
+    }
+
+    /// A scan of `bool`s, on the bits of their masks.
+    fn scan_bits(
+        &mut self,
+        combine: Combine,
+        start: Value,
+        own: Value,
+        restarts: Value,
+    ) -> Vec<Lanes> {
+        let (b, width) = (&mut self.b, u64::from(self.gang.lanes));
+        let select = |b: &mut Builder, chosen: Value, x: Value, y: Value| {
+            let differing = b.binary(Binary::Xor, x, y);
+            let flipped = b.binary(Binary::And, differing, chosen);
+            b.binary(Binary::Xor, y, flipped)
+        };
+        let [mut running, mut has_restarted] = [own, restarts].map(|mask| b.mask_bits(mask));
+        for by in (0..width.ilog2()).map(|step| 1 << step) {
+            let earlier = b.binary_const(Binary::Shl, running, by);
+            let earlier = b.binary_const(
+                Binary::Or,
+                earlier,
+                combine.identity(Scalar::Bool) * ((1 << by) - 1),
+            );
+            let combined = b.combine(combine, earlier, running);
+            running = select(b, has_restarted, running, combined);
+            let earlier = b.binary_const(Binary::Shl, has_restarted, by);
+            has_restarted = b.binary(Binary::Or, has_restarted, earlier);
+        }
+        let starts = b.cast(Cast::SignExtend, start, Scalar::I64);
+        let combined = b.combine(combine, starts, running);
+        let inclusive = select(b, has_restarted, running, combined);
+        let (shifted, first) =
+            (b.binary_const(Binary::Shl, inclusive, 1), b.binary_const(Binary::And, starts, 1));
+        let (found, last) = (
+            b.binary(Binary::Or, shifted, first),
+            b.binary_const(Binary::And, inclusive, 1 << (width - 1)),
+        );
+        let found = b.value(Op::MaskOf, &[found], b.ty(own));
+        vec![Lanes::Varying(found, None), Lanes::Uniform(b.compare_const(Compare::Ne, last, 0))]
     }
 
     /// If a value is 1 where a condition holds and 0 elsewhere, that condition.
