@@ -1,0 +1,32 @@
+//! Each mistake is reported once, by rustc.
+
+#[spmd::function]
+fn mistyped(x: u32) -> f32 {
+    x
+}
+
+#[spmd::kernel]
+fn calls_it(x: u32) -> f32 {
+    mistyped(x)
+}
+
+#[spmd::kernel]
+fn no_such_method(x: f32) -> f32 {
+    x.squared()
+}
+
+#[spmd::kernel]
+fn borrows_twice(xs: &mut [u32]) {
+    let (first, second) = (&mut xs[0], &mut xs[1]);
+    let mut add = || *first += *second;
+    add();
+}
+
+#[spmd::kernel]
+fn misses_a_case(x: Option<u8>) -> u8 {
+    match x {
+        Some(x) => x,
+    }
+}
+
+fn main() {}
