@@ -126,6 +126,16 @@ in_lanes!(
         (area, shape(x) == shape(x / 2 * 2), level as i32)
     }
 
+    fn a_glob_brings_in_variants_and_constants(x: u32) -> f64 {
+        use Shape::*;
+        use std::f64::consts::*;
+        match if x > 99 { Circle(2.0) } else { shape(x) } {
+            Circle(radius) => PI * f64::from(radius),
+            Empty => E,
+            Shape::Box { .. } => 0.0,
+        }
+    }
+
     fn a_guard_is_tried_for_each_case(x: u32) -> u32 {
         match (x % 8, x / 8 % 8) {
             (n, _) | (_, n) if n > 5 => n,

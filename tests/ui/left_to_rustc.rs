@@ -23,9 +23,9 @@ fn borrows_twice(xs: &mut [u32]) {
 }
 
 #[spmd::kernel]
-fn misses_a_case(x: Option<u8>) -> u8 {
+fn misses_a_case(x: bool) -> u8 {
     match x {
-        Some(x) => x,
+        true => 1,
     }
 }
 

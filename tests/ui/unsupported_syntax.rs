@@ -9,7 +9,6 @@ static mut TOTAL: u32 = 0;
 
 #[spmd::kernel]
 fn kernel(x: u32) -> u32 {
-    use std::f32::consts::*;
     let _ = vec![x];
     let _ = twice!(x);
     let _ = cfg!(unix);
@@ -20,7 +19,7 @@ fn kernel(x: u32) -> u32 {
     let _ = async {};
     let _ = &raw const x;
     #[cfg(unix)]
-    let _ = PI;
+    let _ = x;
     unsafe { TOTAL }
 }
 

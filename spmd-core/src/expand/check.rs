@@ -11,7 +11,7 @@ use syn::{Ident, Item, parse_quote};
 use super::bundle::{Record, Root};
 use super::copy::copies;
 use super::facts::{Facts, TypeFacts};
-use super::gather::{importable, twin};
+use super::gather::{importable, inner_globs, twin};
 use crate::front::syntax::{Externals, name_of};
 
 pub fn checks(mut root: Root, record: &Record, facts: &Facts) -> TokenStream {
@@ -45,7 +45,22 @@ fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenSt
         let (path, real) = (importable(written), real_path(real));
         Some(quote!({ use #path as #alias; { mod standard { pub use #real as #alias; } use standard::*; use #alias as _; } }))
     });
-    quote!({ use ::spmd::__private::prelude::*; #(use #prelude as _;)* } #(#marked)* #(#standard)*)
+    let variants = facts.variants.iter().filter_map(|(variant, of_enum)| {
+        let (variant, own) =
+            (path_of(variant)?, [Ident::new_raw(of_enum.rsplit("::").next()?, Span::call_site())]);
+        let of_enum = path_of(of_enum).map_or(&own[..], Vec::as_slice);
+        Some(quote!({ use #(#of_enum::)* *; use #(#variant)* as _; }))
+    });
+    let (globs, outer) = (
+        inner_globs(externals),
+        externals.outer_names.iter().map(|name| Ident::new_raw(name, Span::call_site())),
+    );
+    quote!({
+        #globs
+        { #(use #outer as _;)* }
+        { use ::spmd::__private::prelude::*; #(use #prelude as _;)* }
+        #(#marked)* #(#standard)* #(#variants)*
+    })
 }
 
 /// Where an item of the library is to rustc.

@@ -11,6 +11,7 @@ use syn::{Block, Expr, FnArg, Ident, ImplItem, Item, Pat, Signature, TraitItem, 
 use super::facts::Facts;
 use crate::front::ast::Mutability;
 use crate::front::infer::Receiver;
+use crate::front::primitive::Primitive;
 use crate::front::syntax::{NodeKind, Nodes};
 
 /// `id` makes the names of the copies unique.
@@ -157,6 +158,22 @@ impl VisitMut for Copier<'_> {
                 quote_spanned!(at=> ::spmd::__private::spmd_inferred::<::core::primitive::#ty, _>(#expr)),
             );
         }
+    }
+
+    /// A literal count of a shift has no type until the end of the body, and rustc takes quadratic
+    /// time over many such. Its type does not matter, so it is given ours.
+    fn visit_expr_binary_mut(&mut self, binary: &mut syn::ExprBinary) {
+        use syn::BinOp::{Shl, ShlAssign, Shr, ShrAssign};
+        let ty = self
+            .nodes
+            .get(NodeKind::Expr, &*binary.right)
+            .and_then(|span| self.facts.primitives.get(&span));
+        if let (Shl(_) | Shr(_) | ShlAssign(_) | ShrAssign(_), Expr::Lit(_), Some(Primitive::I32)) =
+            (binary.op, &*binary.right, ty)
+        {
+            *binary.right = Expr::Verbatim(quote!(0_i32));
+        }
+        visit_mut::visit_expr_binary_mut(self, binary);
     }
 
     /// A closure's borrows are checked by themselves, so its body has to be unreachable too.

@@ -22,6 +22,8 @@ pub struct Facts {
     pub skipped_receivers: FxHashMap<Span, Vec<Receiver>>,
     /// The imports that we took for the library's, as written and by their paths there.
     pub assumptions: Vec<(Name, String)>,
+    /// The imports that we took for variants, each with the path to its enum.
+    pub variants: Vec<(Name, Name)>,
     pub types: FxHashMap<Name, TypeFacts>,
     /// The bytes of each constant that is a number or an array of them.
     pub constants: FxHashMap<Name, Vec<u8>>,
@@ -92,6 +94,7 @@ impl Facts {
         typed.cast_literals.iter().for_each(|span| _ = self.primitives.remove(span));
         self.skipped_receivers.extend(typed.skipped_receivers.clone());
         self.assumptions.extend(typed.guesses.iter().cloned());
+        self.variants.extend(typed.variants.iter().cloned());
     }
 
     fn note_trait_members(&mut self, session: &Session<'_>, id: DefId) {

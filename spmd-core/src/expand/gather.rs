@@ -16,7 +16,7 @@ use syn::{Ident, Item, Visibility};
 
 use super::host;
 use crate::front::syntax::{
-    Attribute, Author, Spans, convert, is_conditional, item_header, name_of, visibility,
+    Attribute, Author, Externals, Spans, convert, is_conditional, item_header, name_of, visibility,
 };
 
 /// Each carrier that is invoked takes up to two of rustc's 128 levels of macro recursion.
@@ -32,6 +32,8 @@ pub struct Carriers {
     kind: Attribute,
     tokens: TokenStream,
     imports: Vec<Vec<Ident>>,
+    /// The globs inside its functions, through which its imports may come.
+    globs: TokenStream,
     /// The items that other units can name.
     exports: Vec<(Ident, Visibility)>,
 }
@@ -42,8 +44,9 @@ impl Carriers {
             syn::parse2::<syn::File>(tokens.clone()).map(|file| file.items).unwrap_or_default();
         let externals =
             convert(&mut copy, Author::User, &mut Spans::new(Span::call_site())).externals;
+        let globs = inner_globs(&externals);
         let imports = externals.imports.into_iter().map(|(_, path)| path).collect();
-        Carriers { id: unique_id(&tokens), kind, tokens, imports, exports: exports(items) }
+        Carriers { id: unique_id(&tokens), kind, tokens, imports, globs, exports: exports(items) }
     }
 
     /// How the unit's own kernels invoke its carrier.
@@ -57,7 +60,7 @@ impl Carriers {
     }
 
     fn definition(&self) -> TokenStream {
-        let Carriers { id, kind, tokens, imports, exports } = self;
+        let Carriers { id, kind, tokens, imports, globs, exports } = self;
         let is_public =
             exports.iter().any(|(_, visibility)| matches!(visibility, Visibility::Public(_)));
         let (kind, exported) = (
@@ -74,8 +77,8 @@ impl Carriers {
         let groups = stashes
             .iter()
             .zip(imports.chunks(GROUP))
-            .map(|(name, paths)| invoke(name, &[], paths, &quote!(stash #name)));
-        let last = invoke(id, &stashes, &imports[stashed..], &request);
+            .map(|(name, paths)| invoke(name, &[], globs, paths, &quote!(stash #name)));
+        let last = invoke(id, &stashes, globs, &imports[stashed..], &request);
         quote!(#(#groups)* #last)
     }
 }
@@ -119,7 +122,8 @@ pub fn twin(id: &impl std::fmt::Display, item: &str) -> Ident {
 fn unique_id(tokens: &TokenStream) -> Ident {
     static USES: Mutex<Option<HashMap<u64, u64>>> = Mutex::new(None);
     let place = Span::call_site();
-    let text = format!("{} {} {} {tokens}", host::crate_name(), place.file(), place.start().line);
+    let file = place.file().rsplit(['/', '\\']).next().map(str::to_owned).unwrap_or_default();
+    let text = format!("{} {file} {} {tokens}", host::crate_name(), place.start().line);
     let hash = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
     let mut uses = USES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let count =
@@ -131,6 +135,7 @@ fn unique_id(tokens: &TokenStream) -> Ident {
 fn invoke(
     name: &Ident,
     stashes: &[Ident],
+    globs: &TokenStream,
     paths: &[Vec<Ident>],
     request: &TokenStream,
 ) -> TokenStream {
@@ -151,6 +156,7 @@ fn invoke(
     quote! {
         #[allow(unused_imports)]
         const _: () = {
+            #globs
             #(use ::spmd::__no_carrier as #aliases;)*
             {
                 #(use #paths as #aliases;)*
@@ -164,6 +170,11 @@ fn invoke(
             #name! {}
         }
     }
+}
+
+/// The `use ..::*` declarations from inside a unit's functions.
+pub fn inner_globs(externals: &Externals) -> TokenStream {
+    externals.globs.iter().map(|glob| quote!(use #(#glob::)* *;)).collect()
 }
 
 /// A path as `use` can take it.

@@ -30,7 +30,7 @@ pub fn goal() -> Goal {
 
 /// Tells the crate being compiled from those that it depends on.
 pub fn crate_name() -> String {
-    ["CARGO_CRATE_NAME", "CARGO_MANIFEST_DIR", "CARGO_BIN_NAME"]
+    ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION", "CARGO_BIN_NAME"]
         .map(|name| env::var(name).unwrap_or_default())
         .join(" ")
 }

@@ -43,17 +43,15 @@ impl Reporter<'_> {
     pub fn doubts(&self, diagnostics: &[Diagnostic]) -> TokenStream {
         let each = diagnostics.iter().map(|diagnostic| {
             let (text, at) = (text(diagnostic), self.place(self.spans.first(diagnostic.span)));
-            let refusal = quote_spanned!(at=> spmd_cannot_compile_this(););
+            // In a tuple, it draws no suggestion to ignore it.
+            let refusal = quote_spanned!(at=> (SpmdCannotCompileThis::new::<()>(),););
             quote! {
                 #[deny(unused_must_use)]
                 {
                     #[must_use = #text]
-                    fn spmd_cannot_compile_this() -> u8 {
-                        struct Late<T>(T);
-                        impl<T> Late<T> {
-                            fn fail() -> u8 { const { ::core::panic!("{}", #text) } }
-                        }
-                        Late::<()>::fail()
+                    struct SpmdCannotCompileThis;
+                    impl SpmdCannotCompileThis {
+                        fn new<T>() -> Self { const { ::core::panic!("{}", #text) } }
                     }
                     #refusal
                 }

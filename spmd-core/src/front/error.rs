@@ -54,6 +54,11 @@ impl Errors {
         self
     }
 
+    #[must_use]
+    pub fn into_doubts(self) -> Errors {
+        Errors { doubts: self.into_diagnostics(), refusals: Vec::new() }
+    }
+
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         [self.refusals, self.doubts].concat()
     }

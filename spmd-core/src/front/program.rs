@@ -105,6 +105,26 @@ impl<'a> Program<'a> {
         self.sources.get(from.index().checked_sub(1)?)?.imports.get(path)
     }
 
+    /// The items that a unit names or defines at its top, each with its path there.
+    pub fn reachable(&self, unit: UnitId) -> Vec<(Name, DefId)> {
+        let Some(source) =
+            unit.index().checked_sub(1).and_then(|position| self.sources.get(position))
+        else {
+            return Vec::new();
+        };
+        let imported = source
+            .imports
+            .keys()
+            .filter_map(|path| Some((path.clone(), self.root(unit, &Root::Import(path.clone()))?)));
+        let own = self.names[unit]
+            .iter()
+            .filter(|(name, _)| !name.contains('#'))
+            .map(|(&name, &id)| (name.into(), id));
+        let mut items: Vec<_> = imported.chain(own).collect();
+        items.sort();
+        items
+    }
+
     pub fn named(&self, unit: UnitId, name: &str) -> Option<DefId> {
         self.names.get(unit)?.get(name).copied()
     }

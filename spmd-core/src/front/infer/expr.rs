@@ -3,7 +3,7 @@
 use super::closure::Use;
 use super::table::Sort;
 use super::{Adjustment, Checker, Expect};
-use crate::front::ast::{Expr, ExprKind, Literal, Mutability, Name, Path, Type};
+use crate::front::ast::{Expr, ExprKind, Literal, Mutability, Name, Path, Root, Type};
 use crate::front::error::{Errors, Result};
 use crate::front::primitive::Primitive;
 use crate::front::types::{Goal, Head, Ty};
@@ -12,7 +12,11 @@ use crate::source::Span;
 impl<'a> Checker<'_, 'a> {
     /// Checks an expression whose value is used.
     pub(super) fn expr(&mut self, expr: &'a Expr, expected: &Expect) -> Result<Ty> {
-        let ty = self.place(expr, expected)?;
+        let ty = self.place(expr, expected).map_err(|errors| match &expr.kind {
+            // More likely than an unmarked function, this is a misspelled variable.
+            ExprKind::Path(path) if is_lone_lower_case(path) => errors.into_doubts(),
+            _ => errors,
+        })?;
         if !self.closures.is_empty() && !self.solver.table.is_primitive(&ty) {
             self.note_use(expr, Use::Move);
         }
@@ -294,4 +298,8 @@ impl<'a> Checker<'_, 'a> {
         }
         Ok(target)
     }
+}
+
+fn is_lone_lower_case(path: &Path) -> bool {
+    matches!(&path.root, Root::Import(name) if !name.contains(|symbol: char| symbol == ':' || symbol.is_uppercase()))
 }

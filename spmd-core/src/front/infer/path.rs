@@ -39,7 +39,9 @@ impl<'a> Checker<'_, 'a> {
         if let Some(constant) = self.float_constant(path)? {
             return Ok(constant);
         }
-        let Some((last, before)) = path.rest.split_last() else { return self.lone_value(path) };
+        let Some((last, before)) = path.rest.split_last() else {
+            return self.imported_variant(path).map_or_else(|| self.lone_value(path), Ok);
+        };
         if let Some(trait_ref) = self.trait_prefix(path, before)? {
             return self.trait_member(&trait_ref, last);
         }
@@ -85,6 +87,31 @@ impl<'a> Checker<'_, 'a> {
                 .push((written.clone(), format!("{}::consts::{name}", self.float_guess.name())));
         }
         Ok(Some(Ty::new(Head::Item(id), vec![float.unwrap_or(self.float_guess).into()])))
+    }
+
+    /// A lone name with no carrier, such as `Circle` after `use Shape::*`, if the unit names its enum.
+    fn imported_variant(&mut self, path: &Path) -> Option<Ty> {
+        let (program, Root::Import(name)) = (&self.session.program, &path.root) else {
+            return None;
+        };
+        let unit = program.defs[self.owner].unit;
+        if program.marked_import(unit, name).is_some() || !path.arguments.types.is_empty() {
+            return None;
+        }
+        let (of_enum, id, variant) =
+            program.reachable(unit).into_iter().find_map(|(of_enum, id)| {
+                let ItemKind::Adt(adt) = &program.item(id).kind else { return None };
+                Some((
+                    of_enum,
+                    id,
+                    adt.variants.iter().position(|variant| adt.is_enum && variant.name == *name)?,
+                ))
+            })?;
+        self.typed.variants.push((name.clone(), of_enum));
+        Some(Ty::new(
+            Head::Variant(id, variant),
+            self.solver.table.fresh_list(program.param_count(id)),
+        ))
     }
 
     fn lone_value(&mut self, path: &'a Path) -> Result<Ty> {
@@ -211,7 +238,7 @@ impl<'a> Checker<'_, 'a> {
                 let ty = self.type_prefix(path, before)?;
                 self.enum_variant(&ty, last)?
             }
-            _ => None,
+            _ => self.imported_variant(path),
         };
         let target = of_enum.map_or_else(|| self.struct_variant(path, &path.rest), Ok)?;
         let Head::Variant(id, variant) = target.head else { return Err(Errors::default()) };

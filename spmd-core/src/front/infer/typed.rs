@@ -25,6 +25,8 @@ pub struct Typed<'a> {
     pub cast_literals: Vec<Span>,
     /// The imports that we took for float constants, with their paths in the library.
     pub guesses: Vec<(Name, String)>,
+    /// The imports that we took for variants, each with the path to its enum.
+    pub variants: Vec<(Name, Name)>,
 }
 
 /// The implicit steps from an expression to the value that is used, in this order.
@@ -81,6 +83,7 @@ impl Typed<'_> {
             skipped_receivers: FxHashMap::default(),
             cast_literals: Vec::new(),
             guesses: Vec::new(),
+            variants: Vec::new(),
         }
     }
 

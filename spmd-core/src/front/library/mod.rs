@@ -107,7 +107,7 @@ impl Library {
             });
             flatten(file.items, "", &mut items, &mut paths);
         }
-        let mut spans = Spans::new(proc_macro2::Span::call_site());
+        let mut spans = Spans::for_library();
         Library { unit: convert(&mut items, Author::Library, &mut spans).unit, paths }
     }
 

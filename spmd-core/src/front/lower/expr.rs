@@ -208,8 +208,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn repeat(&mut self, expr: &Expr, element: &'a Expr) -> Flow<Vec<Value>> {
-        let (values, layout) = (self.value(element)?, self.layout_at(expr.span)?);
+        let values = self.value(element)?;
         self.at(expr.span);
+        let layout = self.layout_at(expr.span)?;
         let (None, Kind::Array(element, length)) = (&layout.scalars, &layout.kind) else {
             return Ok(values.into_iter().cycle().take(layout.scalar_count()).collect());
         };

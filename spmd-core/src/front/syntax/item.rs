@@ -1,10 +1,11 @@
 //! Items.
 
-use proc_macro2::TokenStream;
-use rustc_hash::FxHashMap;
-use syn::{Fields, FnArg, ImplItem, ReceiverKind, TraitItem, UseTree};
+use syn::{Fields, FnArg, ImplItem, ReceiverKind, TraitItem};
 
 use super::derive::{derived_impls, derives};
+use super::header::{
+    Attribute, attribute_kind, default_tag, generic_idents, item_header, parse_repr,
+};
 use super::scope::Meaning;
 use super::types::{mutability, root_type};
 use super::{Author, Converter, NodeKind, name_of, parse_options};
@@ -16,152 +17,7 @@ use crate::front::ast::{
 use crate::front::primitive::Primitive;
 use crate::source::Span;
 
-/// Our attributes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Attribute {
-    Kernel,
-    Function,
-    Data,
-    Module,
-}
-
-/// Which of our attributes this is, and its options.
-pub fn attribute_kind(attribute: &syn::Attribute) -> Option<(Attribute, TokenStream)> {
-    let names: Vec<_> =
-        attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
-    let name = match &names[..] {
-        [name] => name,
-        [first, name] if first == "spmd" => name,
-        _ => return None,
-    };
-    let kind = match name.as_str() {
-        "kernel" => Attribute::Kernel,
-        "function" => Attribute::Function,
-        "data" => Attribute::Data,
-        "module" => Attribute::Module,
-        _ => return None,
-    };
-    Some((kind, attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default()))
-}
-
-pub fn is_conditional(attribute: &syn::Attribute) -> bool {
-    attribute.path().is_ident("cfg")
-}
-
-/// The `repr` that we give an enum with fields that has none, so that its layout is known.
-pub fn default_tag(item: &syn::ItemEnum) -> Option<Primitive> {
-    let repr = parse_repr(&item.attrs);
-    let has_fields = item.variants.iter().any(|variant| !variant.fields.is_empty());
-    let tag = if item.variants.len() > 256 { Primitive::U32 } else { Primitive::U8 };
-    let is_transparent = item.variants.len() == 1;
-    (has_fields && !is_transparent && repr.tag.is_none() && !repr.c).then_some(tag)
-}
-
-/// What rustc would reject is ignored here.
-fn parse_repr(attributes: &[syn::Attribute]) -> Repr {
-    let mut repr = Repr::default();
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
-        _ = attribute.parse_nested_meta(|meta| {
-            let mut bytes = None;
-            if meta.input.peek(syn::token::Paren) {
-                let content;
-                syn::parenthesized!(content in meta.input);
-                bytes = Some(content.parse::<syn::LitInt>()?.base10_parse::<u32>()?);
-            }
-            let bytes = bytes.filter(|bytes| bytes.is_power_of_two()).map(u64::from);
-            match meta.path.require_ident()?.to_string().as_str() {
-                "C" => repr.c = true,
-                "align" => repr.align = repr.align.max(bytes),
-                "packed" => repr.packed = bytes.or(Some(1)),
-                other => {
-                    repr.tag = Primitive::from_name(other).filter(|tag| tag.is_int()).or(repr.tag)
-                }
-            }
-            Ok(())
-        });
-    }
-    repr
-}
-
-/// The visibility of an item that kernels can name.
-pub fn visibility(item: &syn::Item) -> Option<&syn::Visibility> {
-    use syn::Item::{Const, Enum, Fn, Static, Struct, Trait, Type};
-    match item {
-        Fn(item) => Some(&item.vis),
-        Struct(item) => Some(&item.vis),
-        Enum(item) => Some(&item.vis),
-        Const(item) => Some(&item.vis),
-        Static(item) => Some(&item.vis),
-        Type(item) => Some(&item.vis),
-        Trait(item) => Some(&item.vis),
-        _ => None,
-    }
-}
-
-/// The name and attributes of an item.
-pub fn item_header(item: &syn::Item) -> (Option<&syn::Ident>, &[syn::Attribute]) {
-    match item {
-        syn::Item::Fn(item) => (Some(&item.sig.ident), &item.attrs),
-        syn::Item::Struct(item) => (Some(&item.ident), &item.attrs),
-        syn::Item::Enum(item) => (Some(&item.ident), &item.attrs),
-        syn::Item::Union(item) => (Some(&item.ident), &item.attrs),
-        syn::Item::Const(item) => (Some(&item.ident).filter(|ident| *ident != "_"), &item.attrs),
-        syn::Item::Static(item) => (Some(&item.ident), &item.attrs),
-        syn::Item::Type(item) => (Some(&item.ident), &item.attrs),
-        syn::Item::Trait(item) => (Some(&item.ident), &item.attrs),
-        syn::Item::Impl(item) => (None, &item.attrs),
-        syn::Item::Use(item) => (None, &item.attrs),
-        _ => (None, &[]),
-    }
-}
-
 impl Converter<'_> {
-    /// Opens a scope with the names that these items define. `suffix` makes them unique.
-    pub(super) fn declare_items<'i>(
-        &mut self,
-        items: impl Iterator<Item = &'i syn::Item> + Clone,
-        suffix: &str,
-    ) {
-        let mut scope = FxHashMap::default();
-        let mut globs = Vec::new();
-        for item in items.clone() {
-            match (item, item_header(item)) {
-                (syn::Item::Use(item), (_, attributes))
-                    if !attributes.iter().any(is_conditional) =>
-                {
-                    declare_use(&item.tree, Vec::new(), &mut scope, &mut globs);
-                }
-                (_, (Some(ident), _)) => {
-                    scope.insert(
-                        name_of(ident),
-                        Meaning::Own(format!("{}{suffix}", name_of(ident)).into()),
-                    );
-                }
-                _ => {}
-            }
-        }
-        for glob in globs {
-            let own = items.clone().find_map(|item| match item {
-                syn::Item::Enum(item) if glob.last() == Some(&item.ident) && glob.len() <= 2 => {
-                    Some(item)
-                }
-                _ => None,
-            });
-            for variant in own.iter().flat_map(|item| &item.variants) {
-                let path = [&glob[..], std::slice::from_ref(&variant.ident)].concat();
-                scope.entry(name_of(&variant.ident)).or_insert(Meaning::Alias(path));
-            }
-            // Outside a function, rustc resolves what a glob brings in for us.
-            if let Some(last) =
-                glob.last().filter(|last| own.is_none() && !suffix.is_empty() && *last != "prelude")
-            {
-                let span = self.spans.token(last.span());
-                self.refuse(span, "`use ..::*` inside a function", "import each name");
-            }
-        }
-        self.scopes.items.push(scope);
-    }
-
     /// Converts an item of the unit or of a block, and adds it to the unit.
     pub(super) fn item(&mut self, item: &mut syn::Item) {
         let outer =
@@ -183,7 +39,9 @@ impl Converter<'_> {
             self.items.push(Item { name, span, generics, kind, is_restricted: false, problems });
         }
         (self.scopes.generics, self.scopes.body) = outer;
+        let first = self.spans.next();
         derived_impls(item).iter_mut().for_each(|derived| self.derived(derived));
+        self.spans.move_all(first, span.unwrap_or(Span::KERNEL));
     }
 
     /// Converts code that we wrote, whose tree is about to be dropped.
@@ -470,41 +328,4 @@ fn adt(
         repr: Repr { tag: repr.tag.or(tag), ..repr },
         derives_debug,
     })
-}
-
-/// The type and const parameters.
-pub fn generic_idents(generics: &syn::Generics) -> Vec<syn::Ident> {
-    let idents = generics.params.iter().filter_map(|param| match param {
-        syn::GenericParam::Type(param) => Some(param.ident.clone()),
-        syn::GenericParam::Const(param) => Some(param.ident.clone()),
-        syn::GenericParam::Lifetime(_) => None,
-    });
-    idents.collect()
-}
-
-fn declare_use(
-    tree: &UseTree,
-    mut path: Vec<syn::Ident>,
-    scope: &mut FxHashMap<Name, Meaning>,
-    globs: &mut Vec<Vec<syn::Ident>>,
-) {
-    let (ident, rename) = match tree {
-        UseTree::Path(step) => {
-            path.push(step.ident.clone());
-            return declare_use(&step.tree, path, scope, globs);
-        }
-        UseTree::Group(group) => {
-            return group
-                .items
-                .iter()
-                .for_each(|tree| declare_use(tree, path.clone(), scope, globs));
-        }
-        UseTree::Glob(_) => return globs.push(path),
-        UseTree::Name(name) => (&name.ident, None),
-        UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
-    };
-    path.extend((ident != "self").then(|| ident.clone()));
-    if let Some(last) = path.last() {
-        scope.insert(name_of(rename.unwrap_or(last)), Meaning::Alias(path));
-    }
 }

@@ -7,6 +7,7 @@ mod control;
 mod derive;
 mod expr;
 mod format;
+mod header;
 mod item;
 mod macros;
 mod nesting;
@@ -17,8 +18,9 @@ mod scope;
 mod spans;
 mod sugar;
 mod types;
+mod uses;
 
-pub use item::{
+pub use header::{
     Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header, visibility,
 };
 pub use nesting::prepare;
@@ -39,6 +41,10 @@ pub struct Externals {
     pub imports: Vec<(Name, Vec<syn::Ident>)>,
     /// Names from a prelude, each with its path in the library.
     pub prelude: Vec<(syn::Ident, &'static str)>,
+    /// What each `use ..::*` inside a function is of.
+    pub globs: Vec<Vec<syn::Ident>>,
+    /// The names that such a glob might shadow: the unit's items and imports.
+    pub outer_names: Vec<Name>,
     /// The standard macros that were expanded.
     pub macros: Vec<syn::Ident>,
 }

@@ -1,6 +1,6 @@
 //! Makes tokens safe to parse and to emit again.
 
-use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
 
 use crate::front::limits::{MAX_CHAIN, MAX_NESTING};
 
@@ -23,15 +23,13 @@ struct Depth {
 fn prepare_group(tokens: TokenStream, outer: Depth) -> syn::Result<TokenStream> {
     let mut counter = Counter { outer, depth: outer, ..Counter::default() };
     let prepared = tokens.into_iter().map(|token| {
-        counter.count(&token);
-        let depth = Depth { nesting: counter.depth.nesting + counter.prefixes, ..counter.depth };
+        let depth = counter.count(&token);
         if depth.nesting > MAX_NESTING || depth.chain > MAX_CHAIN {
             let message = "this is nested too deeply for a kernel\n\
                            help: move part of it into a `let` or a `#[spmd::function]`";
             return Err(syn::Error::new(token.span(), message));
         }
         let TokenTree::Group(group) = &token else { return Ok(token) };
-        counter.prefixes = 0;
         let inner = prepare_group(group.stream(), Depth { nesting: depth.nesting + 1, ..depth })?;
         let loose = group.delimiter() == Delimiter::None && needs_parentheses(&inner);
         let mut copy =
@@ -42,99 +40,130 @@ fn prepare_group(tokens: TokenStream, outer: Depth) -> syn::Result<TokenStream> 
     prepared.collect()
 }
 
+/// Follows the tokens of one group. It errs on the side of depth.
 #[derive(Default)]
 struct Counter {
     outer: Depth,
+    /// Without `prefixes` and `angles`.
     depth: Depth,
     /// The length of the run of prefix operators that ends here.
     prefixes: usize,
-    /// The `<` that may be open. A comma inside those does not end an expression.
+    /// The `<` that may have opened generic arguments, which a comma does not end.
     angles: usize,
-    /// Whether a `|` may have opened a closure's parameters, which commas do not end either.
+    /// Whether a `|` may have opened a closure's parameters, which a comma does not end either.
     in_bars: bool,
-    after_operand: bool,
-    after_braces: bool,
-    /// The character that this token is joined to.
-    joined: Option<char>,
+    previous: Previous,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Previous {
+    /// An operator, a keyword or nothing: an operand comes next.
+    #[default]
+    Operator,
+    /// A character of an operator that goes on.
+    Joined(char),
+    Name,
+    Braces,
+    OtherOperand,
 }
 
 impl Counter {
-    fn count(&mut self, token: &TokenTree) {
-        let (after_braces, joined) = (std::mem::take(&mut self.after_braces), self.joined.take());
-        match token {
-            TokenTree::Punct(punct) => {
-                self.punctuation(punct.as_char(), joined);
-                self.joined = (punct.spacing() == Spacing::Joint).then_some(punct.as_char());
-                self.after_operand = punct.as_char() == '?';
+    /// Gives the depth of the token.
+    fn count(&mut self, token: &TokenTree) -> Depth {
+        let previous = self.previous;
+        self.previous = match token {
+            TokenTree::Punct(punct) => self.punctuation(punct, previous),
+            TokenTree::Ident(ident) => self.word(&ident.to_string(), previous),
+            TokenTree::Literal(_) => {
+                self.word("", previous);
+                Previous::OtherOperand
             }
-            TokenTree::Ident(ident) => self.word(&ident.to_string(), after_braces),
-            TokenTree::Literal(_) => self.word("", after_braces),
-            TokenTree::Group(group) => {
-                self.after_braces = group.delimiter() == Delimiter::Brace;
-                self.depth.chain += usize::from(!(after_braces && self.after_braces));
-                self.after_operand = true;
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                self.angles *= usize::from(!previous.is_operand());
+                self.depth.chain += usize::from(previous != Previous::Braces);
+                Previous::Braces
             }
-        }
+            TokenTree::Group(_) => {
+                self.depth.chain += 1;
+                Previous::OtherOperand
+            }
+        };
+        let depth =
+            Depth { nesting: self.depth.nesting + self.prefixes + self.angles, ..self.depth };
+        self.prefixes *= usize::from(!matches!(token, TokenTree::Group(_)));
+        depth
     }
 
-    fn word(&mut self, word: &str, after_braces: bool) {
-        if after_braces && !matches!(word, "else" | "as" | "in") {
+    fn word(&mut self, word: &str, previous: Previous) -> Previous {
+        if previous == Previous::Braces && !matches!(word, "else" | "as" | "in") {
             self.restart();
         }
-        let opens = matches!(
-            word,
-            "return"
-                | "break"
-                | "yield"
-                | "become"
-                | "match"
-                | "while"
-                | "for"
-                | "impl"
-                | "dyn"
-                | "fn"
-                | "let"
-        );
-        let follows_else = word == "if" && self.after_operand;
-        self.depth.nesting += usize::from(opens || word == "if" && !follows_else);
-        self.depth.chain += usize::from(matches!(word, "as" | "else"));
-        if !matches!(word, "mut" | "const" | "raw" | "move") {
-            self.depth.nesting += usize::from(self.prefixes > 4) * self.prefixes;
-            self.prefixes = 0;
-            self.after_operand = !opens && word != "if";
+        match word {
+            "mut" | "const" | "raw" | "move" => return previous,
+            "return" | "break" | "yield" | "become" | "match" | "while" | "for" | "impl"
+            | "dyn" | "fn" => self.depth.nesting += 1,
+            // After `else`, the parser loops.
+            "if" => self.depth.nesting += usize::from(previous != Previous::Name),
+            "as" | "else" => self.depth.chain += 1,
+            _ => {}
+        }
+        // Prefixes of a path still enclose its generic arguments.
+        self.depth.nesting += if self.angles > 0 { self.prefixes } else { 0 };
+        self.prefixes = 0;
+        if matches!(word, "return" | "break" | "match" | "while" | "if" | "in") {
+            Previous::Operator
+        } else {
+            Previous::Name
         }
     }
 
-    fn punctuation(&mut self, symbol: char, joined: Option<char>) {
-        self.depth.chain += usize::from(joined.is_none());
-        match (joined, symbol) {
-            (_, ';') | (Some('='), '>') => self.restart(),
+    fn punctuation(&mut self, punct: &Punct, previous: Previous) -> Previous {
+        let (symbol, goes_on) = (punct.as_char(), punct.spacing() == Spacing::Joint);
+        self.depth.chain += usize::from(!matches!(previous, Previous::Joined(_)));
+        match (previous, symbol) {
+            (_, ';') | (Previous::Joined('='), '>') => self.restart(),
             (_, ',') if self.angles == 0 && !self.in_bars => self.restart(),
             (_, ',') => self.depth.chain = self.outer.chain,
             (_, '#') => self.depth.chain = self.depth.chain.saturating_sub(2).max(self.outer.chain),
-            (Some('<'), '=') | (None | Some(_), '>') if self.angles > 0 && joined != Some('-') => {
-                self.angles -= 1;
-                self.depth.nesting -= 1;
-            }
-            (_, '<') => {
-                self.angles += 1;
-                self.depth.nesting += 1;
-            }
+            (Previous::Joined('-'), '>') => self.depth.nesting += 1,
+            (Previous::Joined('<'), '=') | (_, '>') => self.angles = self.angles.saturating_sub(1),
+            // Only a name takes generic arguments, so after another operand this compares or shifts.
+            (Previous::OtherOperand, '<') => return Previous::OtherOperand,
+            (_, '<') => self.angles += 1,
             (_, '|') if self.in_bars => self.in_bars = false,
-            (_, '|') if !self.after_operand && joined != Some('|') => {
+            (Previous::Operator | Previous::Joined('=' | '>'), '|') => {
                 self.in_bars = true;
                 self.depth.nesting += 1;
+                return Previous::Operator;
             }
-            (None, '=' | '@') | (Some('.'), '.') => self.depth.nesting += 1,
-            (Some(_), '=') if joined != Some('=') => self.depth.nesting += 1,
-            (_, '-' | '!' | '*' | '&' | '|') if !self.after_operand => self.prefixes += 1,
+            // No type has these between two operands.
+            (_, '&' | '|' | '^' | '.' | '%' | '/' | '*') if previous.is_operand() => {
+                self.angles = 0
+            }
+            (Previous::Joined('=' | '!'), '=') => self.angles = 0,
+            // This may start `==`. If it does not, what follows is a prefix or a closure, and counts.
+            (_, '=') if goes_on && previous.is_operand() => {}
+            (Previous::Joined('='), '-' | '!' | '*' | '&') => self.depth.nesting += 1,
+            (_, '=' | '@') | (Previous::Joined('.'), '.') => self.depth.nesting += 1,
+            (_, '-' | '!' | '*' | '&' | '|') if !previous.is_operand() => self.prefixes += 1,
             _ => {}
+        }
+        match symbol {
+            '?' => Previous::OtherOperand,
+            _ if goes_on => Previous::Joined(symbol),
+            _ => Previous::Operator,
         }
     }
 
     /// Starts on the next statement, item or list element.
     fn restart(&mut self) {
         *self = Counter { outer: self.outer, depth: self.outer, ..Counter::default() };
+    }
+}
+
+impl Previous {
+    fn is_operand(self) -> bool {
+        matches!(self, Previous::Name | Previous::Braces | Previous::OtherOperand)
     }
 }
 

@@ -20,6 +20,10 @@ pub(super) fn mutability(is_mutable: bool) -> Mutability {
     if is_mutable { Mutability::Mutable } else { Mutability::Shared }
 }
 
+fn is_str(ty: &syn::Type) -> bool {
+    matches!(ty, syn::Type::Path(path) if path.path.is_ident("str"))
+}
+
 /// The type that is a path's root alone.
 pub(super) fn root_type(span: Span, root: Root) -> Type {
     TypeKind::Path(Box::new(Path { span, root, arguments: Arguments::default(), rest: Vec::new() }))
@@ -48,6 +52,9 @@ impl Converter<'_> {
                 slice.bracket_token.span.join(),
                 TypeKind::Slice(Box::new(self.ty(&mut slice.elem))),
             ),
+            syn::Type::Reference(reference) if is_str(&reference.elem) => {
+                return TypeKind::Str.at(self.spans.of(reference));
+            }
             syn::Type::Reference(reference) => {
                 (reference.and_token.span, self.reference(reference))
             }
@@ -73,9 +80,6 @@ impl Converter<'_> {
     }
 
     fn reference(&mut self, reference: &mut syn::TypeReference) -> TypeKind {
-        if matches!(&*reference.elem, syn::Type::Path(path) if path.path.is_ident("str")) {
-            return TypeKind::Str;
-        }
         TypeKind::Reference(
             mutability(reference.mutability.is_some()),
             Box::new(self.ty(&mut reference.elem)),

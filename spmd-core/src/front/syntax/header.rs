@@ -1,0 +1,115 @@
+//! What stands ahead of an item's contents: its attributes, visibility, name and generics.
+
+use proc_macro2::TokenStream;
+
+use crate::front::ast::Repr;
+use crate::front::primitive::Primitive;
+
+/// Our attributes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    Kernel,
+    Function,
+    Data,
+    Module,
+}
+
+/// Which of our attributes this is, and its options.
+pub fn attribute_kind(attribute: &syn::Attribute) -> Option<(Attribute, TokenStream)> {
+    let names: Vec<_> =
+        attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
+    let name = match &names[..] {
+        [name] => name,
+        [first, name] if first == "spmd" => name,
+        _ => return None,
+    };
+    let kind = match name.as_str() {
+        "kernel" => Attribute::Kernel,
+        "function" => Attribute::Function,
+        "data" => Attribute::Data,
+        "module" => Attribute::Module,
+        _ => return None,
+    };
+    Some((kind, attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default()))
+}
+
+pub fn is_conditional(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("cfg")
+}
+
+/// The `repr` that we give an enum with fields that has none, so that its layout is known.
+pub fn default_tag(item: &syn::ItemEnum) -> Option<Primitive> {
+    let repr = parse_repr(&item.attrs);
+    let has_fields = item.variants.iter().any(|variant| !variant.fields.is_empty());
+    let tag = if item.variants.len() > 256 { Primitive::U32 } else { Primitive::U8 };
+    let is_transparent = item.variants.len() == 1;
+    (has_fields && !is_transparent && repr.tag.is_none() && !repr.c).then_some(tag)
+}
+
+/// What rustc would reject is ignored here.
+pub fn parse_repr(attributes: &[syn::Attribute]) -> Repr {
+    let mut repr = Repr::default();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+        _ = attribute.parse_nested_meta(|meta| {
+            let mut bytes = None;
+            if meta.input.peek(syn::token::Paren) {
+                let content;
+                syn::parenthesized!(content in meta.input);
+                bytes = Some(content.parse::<syn::LitInt>()?.base10_parse::<u32>()?);
+            }
+            let bytes = bytes.filter(|bytes| bytes.is_power_of_two()).map(u64::from);
+            match meta.path.require_ident()?.to_string().as_str() {
+                "C" => repr.c = true,
+                "align" => repr.align = repr.align.max(bytes),
+                "packed" => repr.packed = bytes.or(Some(1)),
+                other => {
+                    repr.tag = Primitive::from_name(other).filter(|tag| tag.is_int()).or(repr.tag)
+                }
+            }
+            Ok(())
+        });
+    }
+    repr
+}
+
+/// The visibility of an item that kernels can name.
+pub fn visibility(item: &syn::Item) -> Option<&syn::Visibility> {
+    use syn::Item::{Const, Enum, Fn, Static, Struct, Trait, Type};
+    match item {
+        Fn(item) => Some(&item.vis),
+        Struct(item) => Some(&item.vis),
+        Enum(item) => Some(&item.vis),
+        Const(item) => Some(&item.vis),
+        Static(item) => Some(&item.vis),
+        Type(item) => Some(&item.vis),
+        Trait(item) => Some(&item.vis),
+        _ => None,
+    }
+}
+
+/// The name and attributes of an item.
+pub fn item_header(item: &syn::Item) -> (Option<&syn::Ident>, &[syn::Attribute]) {
+    match item {
+        syn::Item::Fn(item) => (Some(&item.sig.ident), &item.attrs),
+        syn::Item::Struct(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Enum(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Union(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Const(item) => (Some(&item.ident).filter(|ident| *ident != "_"), &item.attrs),
+        syn::Item::Static(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Type(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Trait(item) => (Some(&item.ident), &item.attrs),
+        syn::Item::Impl(item) => (None, &item.attrs),
+        syn::Item::Use(item) => (None, &item.attrs),
+        _ => (None, &[]),
+    }
+}
+
+/// The type and const parameters.
+pub fn generic_idents(generics: &syn::Generics) -> Vec<syn::Ident> {
+    let idents = generics.params.iter().filter_map(|param| match param {
+        syn::GenericParam::Type(param) => Some(param.ident.clone()),
+        syn::GenericParam::Const(param) => Some(param.ident.clone()),
+        syn::GenericParam::Lifetime(_) => None,
+    });
+    idents.collect()
+}
