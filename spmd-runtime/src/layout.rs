@@ -6,6 +6,7 @@
 use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, offset_of, transmute};
 use core::ops::Range;
+use core::sync::atomic;
 
 /// The longest tuple that implements [`Layout`].
 pub const MAX_TUPLE: usize = 12;
@@ -63,6 +64,24 @@ macro_rules! primitives {
     ($($ty:ident)*) => { $(impl Layout for $ty { const IN_MEMORY: u64 = name_digest(stringify!($ty)); })* };
 }
 primitives!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+
+macro_rules! atomics {
+    ($($bits:literal: $($atomic:ident $ty:ident),*;)*) => {$($(
+        #[cfg(target_has_atomic = $bits)]
+        impl Layout for atomic::$atomic { const IN_MEMORY: u64 = holder::<Self, $ty>(); }
+    )*)*};
+}
+atomics! {
+    "8": AtomicI8 i8, AtomicU8 u8;
+    "16": AtomicI16 i16, AtomicU16 u16;
+    "32": AtomicI32 i32, AtomicU32 u32;
+    "64": AtomicI64 i64, AtomicU64 u64;
+    "ptr": AtomicIsize isize, AtomicUsize usize;
+}
+
+impl Layout for atomic::AtomicBool {
+    const IN_MEMORY: u64 = name_digest("flag");
+}
 
 macro_rules! pointers {
     ($($ty:ty),*) => { $(impl<T: Layout + ?Sized> Layout for $ty { const IN_MEMORY: u64 = holder::<Self, T>(); })* };

@@ -23,3 +23,13 @@ pub fn foreach<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
 pub fn foreach_tiled<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
     domain.points()
 }
+
+/// A hint that a place will soon be read. No target acts on it.
+#[inline]
+pub fn prefetch<T: ?Sized>(_place: &T) {}
+
+/// Stores `value`, with a hint that it will not be read soon. No target acts on the hint.
+#[inline]
+pub fn store_streaming<T: Copy>(place: &mut T, value: T) {
+    *place = value;
+}

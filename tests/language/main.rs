@@ -3,6 +3,7 @@
 #[macro_use]
 mod harness;
 
+mod atomics;
 mod boundary;
 mod closures;
 mod constants;

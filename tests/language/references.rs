@@ -67,6 +67,13 @@ in_lanes!(
         items
     }
 
+    fn hints_change_nothing(x: u32) -> [u32; 2] {
+        let mut pair = [1, 2];
+        prefetch(&pair[1]);
+        store_streaming(&mut pair[x as usize & 1], x);
+        pair
+    }
+
     fn a_slice_becomes_an_array(x: u32) -> u16 {
         let (bytes, start) = (x.to_be_bytes(), x as usize % 3);
         u16::from_le_bytes(bytes[start..start + 2].try_into().unwrap())

@@ -11,4 +11,7 @@ fn returns_a_vec(xs: &Vec<u8>) -> &Vec<u8> {
     xs
 }
 
+#[spmd::kernel]
+fn owns_an_atomic(_: std::sync::atomic::AtomicU8) {}
+
 fn main() {}

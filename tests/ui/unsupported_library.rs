@@ -2,13 +2,14 @@ use spmd::prelude::*;
 
 #[spmd::kernel]
 fn kernel(xs: &mut [u32], text: u8) {
-    let _ = (xs[0] as f32).cbrt();
+    let _ = (xs[0] as f32).classify();
     let _ = xs.to_vec();
     xs.sort_unstable();
     let _ = xs.iter().peekable();
     let _ = foreach(0..9).count();
     let _ = String::new();
     let _ = std::cell::Cell::new(text);
+    let _ = std::sync::atomic::AtomicU8::new(text);
     let _ = std::hint::black_box(text);
     let _ = matches!("text", "other");
 }

@@ -91,6 +91,13 @@ impl Session<'_> {
                     "write into a `&mut [T]` parameter, or return a slice",
                 ));
             }
+            _ if layout.has_atomics => {
+                return Err(Errors::refusal(
+                    span,
+                    "a kernel cannot take or return an atomic by value",
+                    "pass a reference to it",
+                ));
+            }
             (Head::Primitive(primitive), _) => Passing::Primitive(primitive),
             (Head::Reference(mutability), _) if is_owner(&ty.args[0]) => Passing::Owner {
                 is_borrowed: true,
@@ -149,7 +156,7 @@ impl Session<'_> {
             .map(|part| self.borrow_of(part, span))
             .collect::<Result<Vec<_>>>()?;
         Ok(match (ty.head, self.library_type(ty)) {
-            (Head::Pointer(_), _) => Borrow::Raw,
+            (Head::Pointer(_), _) | (_, "Atomic" | "AtomicBool") => Borrow::Raw,
             _ if inner.contains(&Borrow::Raw) => Borrow::Raw,
             (Head::Reference(Mutability::Shared), _) => Borrow::Shared,
             (Head::Reference(Mutability::Mutable), _) | (_, "Vec" | "Box") => Borrow::Unique,
@@ -195,7 +202,16 @@ impl Session<'_> {
             Head::Adt(id) if self.program.is_library(id) => {
                 matches!(
                     self.library_type(ty),
-                    "Option" | "Result" | "Vec" | "Box" | "PhantomData" | "Range" | "f16" | "bf16"
+                    "Option"
+                        | "Result"
+                        | "Vec"
+                        | "Box"
+                        | "PhantomData"
+                        | "Range"
+                        | "f16"
+                        | "bf16"
+                        | "Atomic"
+                        | "AtomicBool"
                 )
             }
             Head::Adt(id) if !done.contains(&id) && !open.contains(&id) => {
@@ -267,8 +283,11 @@ impl Session<'_> {
                 _ if matches!(self.library_type(ty), "f16" | "bf16") => {
                     return Ok(name_digest("u16"));
                 }
+                _ if self.library_type(ty) == "AtomicBool" => return Ok(name_digest("flag")),
                 (Head::Reference(_) | Head::Pointer(_), _) => Vec::new(),
-                (_, Kind::Fields(fields)) if !matches!(self.library_type(ty), "Vec" | "Box") => {
+                (_, Kind::Fields(fields))
+                    if !matches!(self.library_type(ty), "Vec" | "Box" | "Atomic") =>
+                {
                     fields.iter().map(|field| field.offset).collect()
                 }
                 _ => Vec::new(),

@@ -30,6 +30,8 @@ pub struct Layout {
     pub scalars: Option<Vec<Scalar>>,
     pub niche: Option<Niche>,
     pub has_pointers: bool,
+    pub has_enums: bool,
+    pub has_atomics: bool,
     /// Whether it holds a `Vec` or a `Box`.
     pub owns_heap: bool,
     /// Whether these bytes are our own choice, and not a prediction of rustc's.
@@ -141,6 +143,8 @@ impl Layout {
             align,
             has_pointers: scalars.contains(&Scalar::Ptr)
                 || parts.iter().any(|part| part.has_pointers),
+            has_enums: matches!(kind, Kind::Enum { .. }) || parts.iter().any(|part| part.has_enums),
+            has_atomics: parts.iter().any(|part| part.has_atomics),
             owns_heap: parts.iter().any(|part| part.owns_heap),
             is_private: parts.iter().any(|part| part.is_private),
             scalars: (count <= MAX_SCALARS).then_some(scalars),
@@ -190,7 +194,7 @@ impl Session<'_> {
         let aggregate = |types: &[Ty], repr| {
             let layouts = self.layouts(types, span)?;
             let placement = place_fields(&layouts, repr, ty.head == Head::Tuple);
-            Ok(Layout::of_fields(ty, layouts, placement))
+            Result::Ok(Layout::of_fields(ty, layouts, placement))
         };
         match ty.head {
             Head::Primitive(primitive) => Ok(self.primitive_layout(primitive)),
@@ -218,6 +222,9 @@ impl Session<'_> {
             }
             Head::Adt(_) if matches!(self.library_type(ty), "Vec" | "Box") => {
                 self.owner_layout(ty, span)
+            }
+            Head::Adt(_) if self.library_type(ty) == "Atomic" => {
+                Ok(Layout { has_atomics: true, ..aggregate(&ty.args, IN_ORDER)? })
             }
             Head::Adt(id) if self.program.adt(id).is_enum => self.enum_layout(id, ty, span),
             Head::Adt(id) => aggregate(&self.fields(ty, 0)?, self.program.adt(id).repr),
@@ -287,7 +294,9 @@ impl Session<'_> {
                 span,
             )?;
             let layout = self.layout(&ty, span)?;
-            let is_costly = layout.scalars.is_none() && !capture.moved || layout.owns_heap;
+            let is_costly = layout.scalars.is_none() && !capture.moved
+                || layout.owns_heap
+                || layout.has_atomics;
             let by_address = !info.closure.is_move && (capture.addressed || is_costly);
             Ok((
                 capture,

@@ -36,8 +36,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn value_target(&mut self, path: &'a Path) -> Result<Ty> {
-        if let Some(constant) = self.float_constant(path)? {
-            return Ok(constant);
+        if let Some(standard) = self.float_constant(path)?.or_else(|| self.memory_ordering(path)) {
+            return Ok(standard);
         }
         let Some((last, before)) = path.rest.split_last() else {
             return self.imported_variant(path).map_or_else(|| self.lone_value(path), Ok);
@@ -87,6 +87,29 @@ impl<'a> Checker<'_, 'a> {
                 .push((written.clone(), format!("{}::consts::{name}", self.float_guess.name())));
         }
         Ok(Some(Ty::new(Head::Item(id), vec![float.unwrap_or(self.float_guess).into()])))
+    }
+
+    /// `Ordering::Relaxed` or `Relaxed`, since `Ordering` alone is taken for that of `cmp`.
+    fn memory_ordering(&mut self, path: &Path) -> Option<Ty> {
+        let (program, Root::Import(written) | Root::Library(written)) =
+            (&self.session.program, &path.root)
+        else {
+            return None;
+        };
+        let (name, real) = match &path.rest[..] {
+            [] => (written, format!("sync::atomic::Ordering::{written}")),
+            [variant] if written.ends_with("Ordering") => {
+                (&variant.name, "sync::atomic::Ordering".to_owned())
+            }
+            _ => return None,
+        };
+        let id = program.known("MemoryOrdering");
+        let variant = program.adt(id).variants.iter().position(|variant| variant.name == *name)?;
+        if let Root::Import(_) = path.root {
+            program.marked_import(program.defs[self.owner].unit, written).is_none().then_some(())?;
+            self.typed.guesses.push((written.clone(), real));
+        }
+        Some(Ty::leaf(Head::Variant(id, variant)))
     }
 
     /// A lone name with no carrier, such as `Circle` after `use Shape::*`, if the unit names its enum.

@@ -23,7 +23,7 @@ pub struct Typed<'a> {
     pub skipped_receivers: FxHashMap<Span, Vec<Receiver>>,
     /// The literals whose type comes from the cast around them.
     pub cast_literals: Vec<Span>,
-    /// The imports that we took for float constants, with their paths in the library.
+    /// The imports that we took for float constants or memory orderings, with their paths in the library.
     pub guesses: Vec<(Name, String)>,
     /// The imports that we took for variants, each with the path to its enum.
     pub variants: Vec<(Name, Name)>,

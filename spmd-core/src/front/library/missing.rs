@@ -32,6 +32,7 @@ const ITERATOR: &str = "flat_map flatten scan skip_while map_while peekable fuse
     try_for_each min_by_key max_by_key rposition rfind rfold next_back nth_back size_hint is_sorted";
 const POINTER: &str = "cast byte_add byte_offset offset_from wrapping_sub wrapping_offset as_ref as_mut addr \
     copy_to copy_from read_volatile write_volatile replace swap";
+const ATOMIC: &str = "new from default get_mut into_inner as_ptr from_ptr fetch_not";
 const HALF: &str =
     "from_f64 from_f64_const clamp signum is_normal classify total_cmp to_le_bytes from_le_bytes";
 
@@ -54,6 +55,10 @@ pub fn missing_member(
         }
         (_, Head::Pointer(_), _) => &[(POINTER, by_hand)],
         (_, _, "Option" | "Result") => &[(OPTION, "use `match`")],
+        (_, _, "Atomic" | "AtomicBool") => &[(
+            ATOMIC,
+            "they reach an atomic only through a `&` parameter, and by its atomic operations",
+        )],
         (_, _, "f16" | "bf16") => &[(HALF, "go through `f32`")],
         (_, _, "Foreach" | "ForeachTiled") => {
             return Some(
@@ -80,7 +85,7 @@ pub fn unknown_item(path: &Path) -> Errors {
             format!("kernels cannot use `{name}`"),
             "they do not allocate: use numbers, arrays and slices".to_owned(),
         ),
-        _ if name.starts_with("Atomic") || matches!(name, "Cell" | "RefCell" | "Mutex") => (
+        ("Cell" | "RefCell" | "Mutex" | "AtomicPtr", _) => (
             format!("kernels cannot use `{name}`"),
             "accumulate in a variable, or through a `&mut` parameter".to_owned(),
         ),

@@ -32,6 +32,7 @@ const SOURCES: &[&str] = &[
     include_str!("source/iter.rs"),
     include_str!("source/adaptors.rs"),
     include_str!("source/slice_iter.rs"),
+    include_str!("source/atomic.rs"),
 ];
 
 /// These are only parsed for code that has one of the names in `TRANSCENDENTAL`.

@@ -5,7 +5,10 @@
 use super::place::pointed_at;
 use super::{Flow, Lowerer};
 use crate::front::types::Ty;
-use crate::ir::{Binary, Builder, Cast, Compare, Feature, FloatMode, Op, Scalar, Unary, Value};
+use crate::ir::{
+    Atomic, Binary, Builder, Cast, Compare, Feature, FloatMode, Note, Op, Ordering, Scalar, Unary,
+    Value,
+};
 
 impl Lowerer<'_, '_> {
     pub(super) fn intrinsic(
@@ -25,6 +28,11 @@ impl Lowerer<'_, '_> {
                     .collect());
             }
             ("reinterpret" | "slice_at", _) => return Ok(args),
+            ("atomic", _) => return self.atomic(callee, &args),
+            ("unchecked", &[address, ..]) => {
+                self.b.effect(Op::Note(Note::Unchecked), &[address]);
+                return Ok(args);
+            }
             ("arbitrary", _) => return Ok(self.arbitrary(&*subject(self)?)),
             ("size_of" | "align_of", _) => {
                 let layout = subject(self)?;
@@ -73,6 +81,26 @@ impl Lowerer<'_, '_> {
             },
         };
         Ok(vec![value])
+    }
+
+    /// The arguments are the operation's name, the ordering, the address and the operands.
+    fn atomic(&mut self, callee: &Ty, args: &[Value]) -> Flow<Vec<Value>> {
+        let name = self
+            .known(args[0])
+            .and_then(|number| self.session.strings.borrow().get(number as usize).cloned());
+        let op = name
+            .and_then(|name| Atomic::from_name(&name))
+            .ok_or_else(|| self.invalid("no such atomic operation"))?;
+        let ordering =
+            if self.known(args[1]) == Some(0) { Ordering::Relaxed } else { Ordering::Sequential };
+        let results: Vec<_> = self
+            .layout(&callee.args[2])?
+            .scalars
+            .iter()
+            .flatten()
+            .map(|&scalar| scalar.into())
+            .collect();
+        Ok(self.b.region(Op::Atomic(op, ordering), args[2..].to_vec(), Vec::new(), &results))
     }
 
     fn has(&mut self, feature: Feature) -> Value {

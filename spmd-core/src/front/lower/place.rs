@@ -8,7 +8,7 @@ use crate::front::constant::Constant;
 use crate::front::layout::{Field, Layout};
 use crate::front::primitive::Primitive;
 use crate::front::types::{Head, Ty};
-use crate::ir::{Compare, Value, Var, Variability};
+use crate::ir::{Compare, Note, Op, Value, Var, Variability};
 
 #[derive(Clone)]
 pub struct Place {
@@ -112,7 +112,12 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn deref(&mut self, pointer: &Place) -> Flow<Place> {
         let ty =
             self.session.pointee(&pointer.ty).ok_or_else(|| self.invalid("expected a pointer"))?;
-        Ok(pointed_at(ty, &self.read_bits(pointer)?))
+        let values = self.read_bits(pointer)?;
+        // The library checks its own raw pointers, or says that it does not.
+        if matches!(pointer.ty.head, Head::Pointer(_)) && self.frame.call_site.is_none() {
+            self.b.effect(Op::Note(Note::Unchecked), &values[..1]);
+        }
+        Ok(pointed_at(ty, &values))
     }
 
     pub(super) fn field(&mut self, place: &Place, variant: usize, position: usize) -> Flow<Place> {
@@ -219,9 +224,10 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn read(&mut self, place: &Place) -> Flow<Vec<Value>> {
-        if self.layout(&place.ty)?.owns_heap {
+        let layout = self.layout(&place.ty)?;
+        if layout.owns_heap || layout.has_atomics {
             let message = format!(
-                "kernels cannot move a `{}`, which needs `Drop`",
+                "kernels cannot move a `{}`, since only their caller can own one",
                 self.session.describe(&place.ty, None)
             );
             return Err(self.refuse(message, "borrow it with `&` or `&mut`"));
@@ -251,7 +257,12 @@ impl<'a> Lowerer<'_, 'a> {
             Storage::Vars(vars) => {
                 vars.iter().zip(values).for_each(|(&var, &value)| self.b.set(var, value))
             }
-            Storage::Memory(address) => self.store(&layout, *address, values),
+            Storage::Memory(address) => {
+                if layout.scalar_count() > 1 && (layout.has_pointers || layout.has_enums) {
+                    self.b.effect(Op::Note(Note::Whole), &[*address]);
+                }
+                self.store(&layout, *address, values);
+            }
             _ => return Err(self.invalid("this cannot be assigned to")),
         }
         Ok(())

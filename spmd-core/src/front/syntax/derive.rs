@@ -5,13 +5,24 @@ use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Fields, Token};
 
-/// The last segment of each derived trait's path.
+/// The names of the derives that may be the standard library's.
 pub fn derives(attributes: &[syn::Attribute]) -> Vec<String> {
     let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
     let paths = lists.flat_map(|list| {
         list.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated)
     });
-    paths.flatten().filter_map(|path| Some(path.segments.last()?.ident.to_string())).collect()
+    let is_standard = |path: &syn::Path| {
+        path.segments.len() == 1
+            || path
+                .segments
+                .first()
+                .is_some_and(|first| first.ident == "std" || first.ident == "core")
+    };
+    paths
+        .flatten()
+        .filter(is_standard)
+        .filter_map(|path| Some(path.segments.last()?.ident.to_string()))
+        .collect()
 }
 
 /// A struct, or one variant of an enum.

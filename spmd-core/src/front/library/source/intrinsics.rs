@@ -75,6 +75,8 @@ pub mod intrinsics {
     #[intrinsic] fn is_primitive<T>() -> bool {}
     #[intrinsic] pub fn same_variant<T>(x: &T, y: &T) -> bool {}
 
+    // The same pointer, which only the user's word keeps in bounds.
+    #[intrinsic] fn unchecked<P>(pointer: P) -> P {}
     #[intrinsic] fn address_of<T>(items: &[T]) -> *mut T {}
     #[intrinsic] fn length_of<T>(items: &[T]) -> usize {}
     #[intrinsic] fn slice_at<T>(first: *mut T, length: usize) -> &mut [T] {}
@@ -96,6 +98,10 @@ pub mod spmd {
 
     pub fn foreach<D>(domain: D) -> Foreach<D> { Foreach(domain) }
     pub fn foreach_tiled<D>(domain: D) -> ForeachTiled<D> { ForeachTiled(domain) }
+
+    // These are hints, and no back end acts on them.
+    pub fn prefetch<T>(_: &T) {}
+    pub fn store_streaming<T>(place: &mut T, value: T) { *place = value }
 
     pub fn erf<T: Float>(x: T) -> T { T::__erf(x) }
     pub fn erfc<T: Float>(x: T) -> T { T::__erfc(x) }

@@ -19,8 +19,8 @@ impl<T> [T] {
         if SliceIndex::<T>::__fits(index, self.len()) { Some(index.__pick(self)) } else { None }
     }
     fn get_mut<I: SliceIndex<T>>(&mut self, index: I) -> Option<&mut I::Output> { reinterpret(self.get(index)) }
-    fn get_unchecked<I: SliceIndex<T>>(&self, index: I) -> &I::Output { index.__pick(self) }
-    fn get_unchecked_mut<I: SliceIndex<T>>(&mut self, index: I) -> &mut I::Output { index.__pick(self) }
+    fn get_unchecked<I: SliceIndex<T>>(&self, index: I) -> &I::Output { unchecked(index.__pick(self)) }
+    fn get_unchecked_mut<I: SliceIndex<T>>(&mut self, index: I) -> &mut I::Output { unchecked(index.__pick(self)) }
     fn first(&self) -> Option<&T> { self.get(0) }
     fn first_mut(&mut self) -> Option<&mut T> { self.get_mut(0) }
     fn last(&self) -> Option<&T> { self.get(self.len() - 1) }
@@ -232,8 +232,8 @@ pub mod slice {
     pub type RChunks<T> = Ragged<T, &[T], true>;
     pub type RChunksMut<T> = Ragged<T, &mut [T], true>;
 
-    pub fn from_raw_parts<T>(first: *const T, length: usize) -> &[T] { slice_at(reinterpret(first), length) }
-    pub fn from_raw_parts_mut<T>(first: *mut T, length: usize) -> &mut [T] { slice_at(first, length) }
+    pub fn from_raw_parts<T>(first: *const T, length: usize) -> &[T] { slice_at(reinterpret(unchecked(first)), length) }
+    pub fn from_raw_parts_mut<T>(first: *mut T, length: usize) -> &mut [T] { slice_at(unchecked(first), length) }
     pub fn from_ref<T>(item: &T) -> &[T] { slice_at(reinterpret(item), 1) }
 }
 
@@ -244,8 +244,8 @@ impl<T> *const T {
     fn wrapping_add(self, count: usize) -> Self { advance(self, count) }
     fn is_null(self) -> bool { self as usize == 0 }
     fn cast_mut(self) -> *mut T { reinterpret(self) }
-    fn read(self) -> T { *self }
-    fn read_unaligned(self) -> T { *self }
+    fn read(self) -> T { *unchecked(self) }
+    fn read_unaligned(self) -> T { *unchecked(self) }
 }
 impl<T> *mut T {
     fn add(self, count: usize) -> Self { advance(self, count) }
@@ -254,10 +254,10 @@ impl<T> *mut T {
     fn wrapping_add(self, count: usize) -> Self { advance(self, count) }
     fn is_null(self) -> bool { self as usize == 0 }
     fn cast_const(self) -> *const T { self }
-    fn read(self) -> T { *self }
-    fn read_unaligned(self) -> T { *self }
-    fn write(self, value: T) { *self = value }
-    fn write_unaligned(self, value: T) { *self = value }
+    fn read(self) -> T { *unchecked(self) }
+    fn read_unaligned(self) -> T { *unchecked(self) }
+    fn write(self, value: T) { *unchecked(self) = value }
+    fn write_unaligned(self, value: T) { *unchecked(self) = value }
 }
 impl<T> PartialEq for *const T { fn eq(&self, other: &Self) -> bool { same_address(*self, *other) } }
 impl<T> PartialEq for *mut T { fn eq(&self, other: &Self) -> bool { same_address(*self, *other) } }
