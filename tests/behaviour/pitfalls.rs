@@ -225,3 +225,21 @@ fn threads_that_own_neighbouring_bytes_lose_none() {
         assert_eq!(bytes, [(1 + 2 * ROUNDS) as u8; 14], "{form}");
     });
 }
+
+#[test]
+fn math_functions_hold_at_awkward_arguments() {
+    let forms = forms!(
+        fn both(xs: &[f32], exponent: f32, powers: &mut [f32], sines: &mut [f32]) {
+            for i in foreach(0..xs.len()) {
+                (powers[i], sines[i]) = (xs[i].powf(exponent), xs[i].sin());
+            }
+        }
+    );
+    forms.each(|kernel, form| {
+        let (mut powers, mut sines) = ([0.0; 3], [0.0; 3]);
+        kernel(&[-1.0, 1e9, -0.0], 2.0, &mut powers, &mut sines);
+        assert_eq!(powers[0], 1.0, "{form}");
+        assert!((sines[1] - 0.545_843_4).abs() < 2.0 * f32::EPSILON, "{form}: {}", sines[1]);
+        assert_eq!(sines[2].to_bits(), (-0.0f32).to_bits(), "{form}");
+    });
+}
