@@ -42,6 +42,7 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
 
     p.each_function("join_repeats", join_repeats);
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
+    p.each_loop("keep_in_variables", Op::is_launch, keep_in_variables);
     p.try_each_loop("lower_launch", Op::is_launch, lower_launch, &mut errors);
 
     // Checks go as far out as they can: out of the whole grid, and failing that out of each row.

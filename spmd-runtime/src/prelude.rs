@@ -33,3 +33,20 @@ pub fn prefetch<T: ?Sized>(_place: &T) {}
 pub fn store_streaming<T: Copy>(place: &mut T, value: T) {
     *place = value;
 }
+
+/// As [`foreach`], on the caller's word that no iteration touches memory that another writes.
+///
+/// If the word is false the values are unspecified, but memory stays safe.
+#[inline]
+pub fn foreach_independent<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
+    domain.points()
+}
+
+/// In `for PATTERN in launch(domain)`, runs the iterations as tasks on rayon's pool, and waits.
+///
+/// The domain is as for [`foreach`], and so is the result. A task may write its own chunk or
+/// element, indices that are provably its alone, and atomics.
+#[inline]
+pub fn launch<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
+    domain.points()
+}

@@ -18,3 +18,4 @@ mod reductions;
 mod scans;
 mod searches;
 mod signatures;
+mod threads;

@@ -1,8 +1,7 @@
 //! Which values depend on which, through data, control flow and private memory.
 //!
 //! It is a graph, so one search answers both "what varies by lane?" and "what depends on this
-//! accumulator?". Nothing flows from one iteration of a `foreach` to the next, or out of it: its
-//! results mean what they would in order.
+//! accumulator?".
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -18,6 +17,18 @@ pub enum Node {
     Value(Value),
     /// Which jump takes this edge, and when.
     Edge(Edge),
+}
+
+/// What the graph is to answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// What varies by lane. Nothing flows out of a `foreach`, whose results mean what they would in
+    /// order, or through an operation that makes one value for the gang.
+    Variability,
+    /// What depends on what, within one iteration of a `foreach`.
+    Iteration,
+    /// What depends on what, within one task of a `launch`. A `foreach` is a loop like any other.
+    Task,
 }
 
 #[derive(Debug)]
@@ -49,11 +60,12 @@ impl Reach {
 }
 
 impl Influence {
-    pub fn new(defs: &Defs, roots: &Roots, effects: &Effects) -> Influence {
+    pub fn new(defs: &Defs, roots: &Roots, effects: &Effects, question: Question) -> Influence {
         let mut builder = GraphBuilder {
             defs,
             roots,
             effects,
+            question,
             arcs: FxHashMap::default(),
             open: Vec::new(),
             local_depths: FxHashMap::default(),
@@ -82,6 +94,7 @@ struct GraphBuilder<'a> {
     defs: &'a Defs<'a>,
     roots: &'a Roots,
     effects: &'a Effects,
+    question: Question,
     arcs: FxHashMap<Node, Vec<Node>>,
     /// The regions around the current block, outermost first.
     open: Vec<&'a Inst>,
@@ -91,21 +104,21 @@ struct GraphBuilder<'a> {
     taken_repeatedly: FxHashSet<Edge>,
 }
 
-fn keeps_order(inst: &Inst) -> bool {
-    matches!(
-        inst.op,
-        Op::For {
-            schedule: Schedule::Gang | Schedule::Tiled | Schedule::Independent | Schedule::Tasks,
-            ..
-        }
-    )
-}
-
 fn edges(region: &Inst) -> [Edge; 2] {
     [Edge::Leave(region.label()), Edge::Repeat(region.label())]
 }
 
 impl<'a> GraphBuilder<'a> {
+    /// Whether nothing flows from one iteration of a loop to the next, or out of it.
+    fn keeps_order(&self, inst: &Inst) -> bool {
+        match inst.op {
+            Op::For {
+                schedule: Schedule::Gang | Schedule::Tiled | Schedule::Independent, ..
+            } => self.question != Question::Task,
+            op => matches!(op, Op::For { schedule: Schedule::Tasks, .. }),
+        }
+    }
+
     fn arc(&mut self, from: Node, to: Node) {
         self.arcs.entry(from).or_default().push(to);
     }
@@ -115,21 +128,22 @@ impl<'a> GraphBuilder<'a> {
     }
 
     fn block(&mut self, block: &'a Block) {
+        let is_of_lanes = self.question == Question::Variability;
         for inst in &block.insts {
             match inst.op {
                 _ if !inst.blocks.is_empty() => self.region(inst),
-                Op::Local { declared: Variability::Shared, .. } => {}
+                Op::Local { declared: Variability::Shared, .. } if is_of_lanes => {}
                 Op::Local { .. } => _ = self.local_depths.insert(inst.results[0], self.open.len()),
-                Op::Across(Across::Pick) => {
+                Op::Across(Across::Pick) if is_of_lanes => {
                     self.feed(&inst.args[1..], Node::Value(inst.results[0]))
                 }
-                Op::Across(_) => {}
+                Op::Across(_) if is_of_lanes => {}
                 _ => inst
                     .results
                     .iter()
                     .for_each(|&result| self.feed(&inst.args, Node::Value(result))),
             }
-            if self.effects.of(inst).writes && inst.op != Op::StoreOnce {
+            if self.effects.of(inst).writes && !(is_of_lanes && inst.op == Op::StoreOnce) {
                 self.write(inst);
             }
         }
@@ -141,9 +155,8 @@ impl<'a> GraphBuilder<'a> {
             let Root::Local(local) = root else { continue };
             let between = self.local_depths.get(&local).and_then(|&depth| self.open.get(depth..));
             // The iterations of a `foreach` share a local from outside it.
-            let Some(between) =
-                between.filter(|regions| !regions.iter().any(|region| region.op.is_foreach()))
-            else {
+            let shares = |region: &&Inst| region.op.is_foreach() && self.question != Question::Task;
+            let Some(between) = between.filter(|regions| !regions.iter().any(shares)) else {
                 continue;
             };
             for edge in between.iter().flat_map(|region| edges(region)).collect::<Vec<_>>() {
@@ -157,7 +170,7 @@ impl<'a> GraphBuilder<'a> {
         let Some(edge) = jump.to else { return };
         let target = self.open.iter().position(|region| region.label() == edge.label());
         let crossed = &self.open[target.map_or(0, |depth| depth + 1)..];
-        if crossed.iter().any(|region| keeps_order(region)) {
+        if crossed.iter().any(|region| self.keeps_order(region)) {
             return;
         }
         let leaves_loop = target.is_some_and(|depth| self.open[depth].op.is_loop())
@@ -169,7 +182,7 @@ impl<'a> GraphBuilder<'a> {
         deciders.extend(leaves_loop.then_some(Edge::Repeat(edge.label())));
         deciders.into_iter().for_each(|decider| self.arc(Node::Edge(decider), Node::Edge(edge)));
         if let Some(region) =
-            target.map(|depth| self.open[depth]).filter(|region| !keeps_order(region))
+            target.map(|depth| self.open[depth]).filter(|region| !self.keeps_order(region))
         {
             let receivers = match edge {
                 Edge::Leave(_) => &region.results[..],
@@ -195,7 +208,7 @@ impl<'a> GraphBuilder<'a> {
             .iter()
             .zip(carried)
             .for_each(|(&start, &param)| self.feed(&[start], Node::Value(param)));
-        if keeps_order(inst) {
+        if self.keeps_order(inst) {
             starts
                 .iter()
                 .zip(&inst.results)

@@ -22,7 +22,7 @@ pub use claim::{Claim, Number};
 pub use defs::{Def, Defs, Offset};
 pub use effects::Effects;
 pub use gang::{Gang, check_lane_memory};
-pub use influence::{Influence, Node, Reach};
+pub use influence::{Influence, Node, Question, Reach};
 pub use liveness::{Live, Liveness};
 pub use polynomial::Polynomial;
 pub use range::{Interval, Range, Ranges};
@@ -64,7 +64,9 @@ impl<'a> Facts<'a> {
     }
 
     pub fn influence(&self) -> &Influence {
-        self.influence.get_or_init(|| Influence::new(&self.defs, &self.roots, &self.effects))
+        self.influence.get_or_init(|| {
+            Influence::new(&self.defs, &self.roots, &self.effects, Question::Iteration)
+        })
     }
 
     pub fn shapes(&self) -> &Shapes {

@@ -13,7 +13,7 @@ pub enum Root {
     /// All that can be reached through this parameter of the function.
     Param(Value),
     Local(Value),
-    /// The part of a slice that a `launch` gave to one task.
+    /// All that can be reached through a reference that a `launch` gave to one task.
     Own(Value),
 }
 
@@ -95,10 +95,8 @@ impl Roots {
                 _ => self.of_all(&defs.sources(value)),
             };
             if inst.op == Op::Own {
-                self.changed |= grow(
-                    self.contents.entry(Root::Own(value)).or_default(),
-                    self.pointers.get(&inst.args[0]).cloned().unwrap_or_default(),
-                );
+                let own = Root::Own(value);
+                self.changed |= grow(self.contents.entry(own).or_default(), [own].into());
             }
             self.changed |= grow(self.pointers.entry(value).or_default(), found);
         }

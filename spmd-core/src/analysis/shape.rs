@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Def, Defs, Effects, Influence, Node, Reach, Roots};
+use super::{Def, Defs, Effects, Influence, Node, Question, Reach, Roots};
 use crate::ir::{Across, Binary, Block, Cast, Edge, Inst, Op, Schedule, Unary, Value, Variability};
 use crate::source::Span;
 
@@ -54,7 +54,8 @@ impl Shapes {
             );
         }
         collect_seeds(body, effects, *entrance != Entrance::Scalar, &mut seeds);
-        let reach = Influence::new(defs, &Roots::new(defs), effects).reach(seeds);
+        let reach =
+            Influence::new(defs, &Roots::new(defs), effects, Question::Variability).reach(seeds);
         let mut shapes = Shapes { reach, strides: FxHashMap::default() };
         // A carried value is taken to keep its first stride, until some iteration shows otherwise.
         let mut refuted = Vec::new();

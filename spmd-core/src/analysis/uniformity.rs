@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Defs, Effects, Entrance, Influence, Reach, Root, Roots, Shapes};
+use super::{Defs, Effects, Entrance, Influence, Question, Reach, Root, Roots, Shapes};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Across, Binary, Block, Edge, FuncId, Inst, Module, Note, Op, Value, Variability};
 use crate::source::Span;
@@ -68,7 +68,10 @@ impl LaneAware {
             .body
             .walk(&mut |inst| results.extend(inst.results.iter().filter(|_| inst.op.is_foreach())));
         let roots = Roots::new(defs);
-        LaneAware { reduced: Influence::new(defs, &roots, effects).reach(results), roots }
+        LaneAware {
+            reduced: Influence::new(defs, &roots, effects, Question::Variability).reach(results),
+            roots,
+        }
     }
 }
 

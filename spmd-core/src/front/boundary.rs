@@ -165,6 +165,22 @@ impl Session<'_> {
         })
     }
 
+    /// Whether a type holds a raw pointer, or a reference to something that does.
+    pub fn leads_to_raw_pointer(&self, ty: &Ty, span: Span) -> Result<bool> {
+        let (mut types, mut next) = (vec![ty.clone()], 0);
+        while let Some(ty) = types.get(next) {
+            // A type that points to ever larger instances of itself has no end to search to.
+            if matches!(ty.head, Head::Pointer(_)) || types.len() > MAX_MESSAGE_VALUES {
+                return Ok(true);
+            }
+            for part in self.components(ty, span)? {
+                types.extend((!types.contains(&part)).then_some(part));
+            }
+            next += 1;
+        }
+        Ok(false)
+    }
+
     /// The types that a type holds or points to.
     fn components(&self, ty: &Ty, span: Span) -> Result<Vec<Ty>> {
         match ty.head {

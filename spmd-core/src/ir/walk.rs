@@ -94,6 +94,11 @@ impl Block {
         });
     }
 
+    /// Drops every claim that memory is one task's own, for code that is no longer that task.
+    pub fn disown(&mut self) {
+        self.walk_mut(&mut |inst| inst.op = if inst.op == Op::Own { Op::Copy } else { inst.op });
+    }
+
     /// Hands each instruction to `replace`, which appends what takes its place. A region comes
     /// after what it holds.
     pub fn rewrite(&mut self, b: &mut Builder, replace: &mut impl FnMut(&mut Builder, Inst)) {

@@ -67,8 +67,11 @@ fn serialise_inst(inst: &mut Inst, taken: Taken) {
         op if op.is_launch() => Taken::Threads,
         _ => Taken::Nothing,
     };
-    if let (Op::For { schedule, .. }, true) = (&mut inst.op, needs <= taken) {
+    if let (Op::For { schedule, .. }, true) =
+        (&mut inst.op, needs != Taken::Nothing && needs <= taken)
+    {
         *schedule = Schedule::Serial;
+        inst.blocks[0].disown();
     }
     inst.blocks.iter_mut().for_each(|inner| serialise(inner, taken.max(needs)));
 }

@@ -143,8 +143,9 @@ pub fn classify(
 }
 
 pub fn not_associative(defs: &Defs, foreach: &Inst, culprit: Value) -> Diagnostic {
+    let name = if foreach.op.is_launch() { "launch" } else { "foreach" };
     Diagnostic::new(defs.span(culprit), "this needs a variable's value from the iteration before, to compute its next one")
-        .note(foreach.span, "the iterations of this `foreach` run side by side")
+        .note(foreach.span, format!("the iterations of this `{name}` run side by side"))
         .help(
             "a variable that crosses iterations may be overwritten, or accumulate by one of `+`, `*`, `&`, `|`, `^`, \
              `min` and `max`; compute this one from the index, declare it inside the loop, or use a plain `for`",

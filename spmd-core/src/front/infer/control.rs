@@ -4,6 +4,7 @@ use super::closure::Use;
 use super::{Checker, Expect};
 use crate::front::ast::{Arm, Expr, ExprKind, Label, Let, Pattern, Stmt};
 use crate::front::error::{Errors, Result};
+use crate::front::library::schedule_of;
 use crate::front::primitive::Primitive;
 use crate::front::types::{Goal, Head, Ty};
 use crate::source::Span;
@@ -200,7 +201,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn item_of_domain(&mut self, ty: &Ty, span: Span) -> Result<Ty> {
         let ty = self.known(ty, span)?;
-        if !matches!(self.session.library_type(&ty), "Foreach" | "ForeachTiled") {
+        if schedule_of(self.session.library_type(&ty)).is_none() {
             return self.item_of(&ty, span);
         }
         let domain = self.known(&ty.args[0], span)?;

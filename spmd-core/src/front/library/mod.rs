@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::ast::Unit;
 use super::syntax::{Author, Spans, convert, item_header};
+use crate::ir::Schedule;
 
 const SOURCES: &[&str] = &[
     include_str!("source/intrinsics.rs"),
@@ -75,6 +76,17 @@ pub fn prelude_path(name: &str) -> Option<&'static str> {
 
 pub fn is_in_prelude(name: &str) -> bool {
     prelude_path(name).is_some()
+}
+
+/// How a `for` runs over the domain in one of the library's types, if that type says.
+pub fn schedule_of(library_type: &str) -> Option<Schedule> {
+    match library_type {
+        "Foreach" => Some(Schedule::Gang),
+        "ForeachTiled" => Some(Schedule::Tiled),
+        "ForeachIndependent" => Some(Schedule::Independent),
+        "Launch" => Some(Schedule::Tasks),
+        _ => None,
+    }
 }
 
 pub fn is_transcendental(name: &str) -> bool {

@@ -5,9 +5,10 @@
 use super::place::Place;
 use super::{Flow, Lowerer};
 use crate::front::ast::{Expr, Label, Pattern};
+use crate::front::library::schedule_of;
 use crate::front::primitive::Primitive;
 use crate::front::types::{Head, Ty};
-use crate::ir::{Binary, Compare, Edge, Op, Schedule, Value};
+use crate::ir::{Binary, Compare, Edge, Op, Scalar, Schedule, Value};
 
 /// One dimension of a counted loop.
 struct Axis {
@@ -34,16 +35,13 @@ impl<'a> Lowerer<'_, 'a> {
         let values = self.value(domain)?;
         self.at(domain.span);
         let mut source = Place::of_value(&*self.layout_at(domain.span)?, values);
-        let schedule = match self.session.library_type(&source.ty) {
-            "Foreach" => Schedule::Gang,
-            "ForeachTiled" => Schedule::Tiled,
-            _ => Schedule::Serial,
-        };
+        let schedule =
+            schedule_of(self.session.library_type(&source.ty)).unwrap_or(Schedule::Serial);
         if schedule != Schedule::Serial {
             source = self.field(&source, 0, 0)?;
         }
         let axes = if source.ty.head == Head::Tuple {
-            self.grid(&source)?
+            self.grid(&source, schedule)?
         } else {
             let iterator = self.iterator(&source)?;
             match self.axis(&iterator)? {
@@ -51,25 +49,26 @@ impl<'a> Lowerer<'_, 'a> {
                 None if schedule == Schedule::Serial => {
                     return self.uncounted_loop(expr, label, pattern, &iterator, body);
                 }
-                None => return Err(self.not_a_domain()),
+                None => return Err(self.not_a_domain(schedule)),
             }
         };
         self.at(expr.span);
         self.counted_loop(label, schedule, &axes, pattern, body)
     }
 
-    fn not_a_domain(&self) -> super::Stop {
+    fn not_a_domain(&self, schedule: Schedule) -> super::Stop {
         let help = "use a range, a tuple of two or three `a..b` ranges, or slice iterators, and move the rest into the body";
-        self.refuse("`foreach` has to know how many items there are before it starts", help)
+        let name = if schedule == Schedule::Tasks { "launch" } else { "foreach" };
+        self.refuse(format!("`{name}` has to know how many items there are before it starts"), help)
     }
 
-    fn grid(&mut self, ranges: &Place) -> Flow<Vec<Axis>> {
+    fn grid(&mut self, ranges: &Place, schedule: Schedule) -> Flow<Vec<Axis>> {
         if !matches!(ranges.ty.args.len(), 2 | 3) {
             return Err(self.invalid("expected two or three ranges"));
         }
         let axes = (0..ranges.ty.args.len()).map(|position| {
             let range = self.field(ranges, 0, position)?;
-            self.axis(&range)?.ok_or_else(|| self.not_a_domain())
+            self.axis(&range)?.ok_or_else(|| self.not_a_domain(schedule))
         });
         axes.collect()
     }
@@ -151,8 +150,10 @@ impl<'a> Lowerer<'_, 'a> {
         self.scope(&exit, |this| {
             let block = this.block(counters.clone(), |this| {
                 this.statement(|this| {
-                    let items =
-                        axes.iter().zip(counters).map(|(axis, counter)| this.item(axis, counter));
+                    let items = axes
+                        .iter()
+                        .zip(counters)
+                        .map(|(axis, counter)| this.item(axis, counter, schedule));
                     let item = items.collect::<Flow<Vec<_>>>()?.concat();
                     this.bind_value(pattern, item)?;
                     this.value(body)
@@ -165,7 +166,7 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    fn item(&mut self, axis: &Axis, counter: Value) -> Flow<Vec<Value>> {
+    fn item(&mut self, axis: &Axis, counter: Value, schedule: Schedule) -> Flow<Vec<Value>> {
         match &axis.items {
             Items::From(start) if self.known(*start) == Some(0) => Ok(vec![counter]),
             Items::From(start) => Ok(vec![self.b.binary(Binary::Add, *start, counter)]),
@@ -175,9 +176,25 @@ impl<'a> Lowerer<'_, 'a> {
                     ty,
                     vec![vec![*address], vec![counter]],
                 )?;
-                self.read(&item)
+                if schedule == Schedule::Tasks { self.hand_over(&item) } else { self.read(&item) }
             }
         }
+    }
+
+    /// Reads the item of a task. rustc has shown that no other task writes what its references lead
+    /// to, or reads it if this one may write. It shows nothing of the kind for raw pointers.
+    fn hand_over(&mut self, item: &Place) -> Flow<Vec<Value>> {
+        let mut values = self.read(item)?;
+        if self.layout(&item.ty)?.scalars.is_some()
+            && !self.session.leads_to_raw_pointer(&item.ty, self.b.span)?
+        {
+            for value in &mut values {
+                if self.b.ty(*value).scalar == Scalar::Ptr {
+                    *value = self.b.value(Op::Own, &[*value], Scalar::Ptr);
+                }
+            }
+        }
+        Ok(values)
     }
 
     fn uncounted_loop(

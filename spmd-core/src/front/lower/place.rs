@@ -258,7 +258,7 @@ impl<'a> Lowerer<'_, 'a> {
                 vars.iter().zip(values).for_each(|(&var, &value)| self.b.set(var, value))
             }
             Storage::Memory(address) => {
-                if layout.scalar_count() > 1 && (layout.has_pointers || layout.has_enums) {
+                if layout.has_pointers || layout.has_enums && layout.scalar_count() > 1 {
                     self.b.effect(Op::Note(Note::Whole), &[*address]);
                 }
                 self.store(&layout, *address, values);

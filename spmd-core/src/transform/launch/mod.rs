@@ -9,9 +9,9 @@ mod outline;
 pub use outline::outline_tasks;
 
 use super::lockstep::mirror;
-use crate::analysis::Facts;
 use crate::analysis::dependence::carried::{Chain, Role, classify};
 use crate::analysis::dependence::tasks::race_freedom;
+use crate::analysis::{Facts, Influence, Question};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Schedule, Value, Variability,
@@ -30,7 +30,8 @@ pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(),
         );
         return Err(vec![error.help("use `continue`, and keep what was found in a variable")]);
     }
-    let chains = classify(&facts.defs, facts.influence(), launch, |_| false)?;
+    let influence = Influence::new(&facts.defs, &facts.roots, &facts.effects, Question::Task);
+    let chains = classify(&facts.defs, &influence, launch, |_| false)?;
     if let Some(scan) = chains.iter().find(|chain| chain.role == Role::Scan) {
         let error = Diagnostic::new(
             facts.defs.span(scan.next),
@@ -147,7 +148,7 @@ impl Tasks<'_> {
             .iter()
             .zip(flags)
             .for_each(|(chain, &flag)| mirror(b, &mut body, chain, [flag, set], false));
-        body.walk_mut(&mut |inst| inst.op = if inst.op == Op::Own { Op::Copy } else { inst.op });
+        body.disown();
         b.iterate(self.launch.label(), &body, &[&args, variables].concat(), &b.types(state))
     }
 

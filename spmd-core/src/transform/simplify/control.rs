@@ -90,7 +90,7 @@ impl Simplifier<'_> {
         if let Op::For { schedule, .. } = &mut inst.op {
             // A body that never repeats runs once at most.
             if repeats.is_empty()
-                && *schedule != Schedule::Lockstep
+                && !matches!(schedule, Schedule::Lockstep | Schedule::Tasks | Schedule::Parallel)
                 && !inst.blocks[0].any(&mut |inst| inst.op.is_lane_aware())
             {
                 *schedule = Schedule::Serial;

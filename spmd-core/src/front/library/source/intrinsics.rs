@@ -95,9 +95,13 @@ pub mod spmd {
     // Only `for` takes these.
     struct Foreach<D>(D);
     struct ForeachTiled<D>(D);
+    struct ForeachIndependent<D>(D);
+    struct Launch<D>(D);
 
     pub fn foreach<D>(domain: D) -> Foreach<D> { Foreach(domain) }
     pub fn foreach_tiled<D>(domain: D) -> ForeachTiled<D> { ForeachTiled(domain) }
+    pub fn foreach_independent<D>(domain: D) -> ForeachIndependent<D> { ForeachIndependent(domain) }
+    pub fn launch<D>(domain: D) -> Launch<D> { Launch(domain) }
 
     // These are hints, and no back end acts on them.
     pub fn prefetch<T>(_: &T) {}

@@ -1,0 +1,87 @@
+//! `launch`: its results are those of the plain loop, however many threads there are.
+
+use crate::harness::*;
+
+agree!(
+    #[given(numbers(-99..99), blank(1))]
+    fn one_dimension(xs: &[i32], out: &mut [i32]) {
+        for i in launch(0..xs.len()) {
+            out[i] = xs[i] * 3;
+        }
+    }
+
+    #[given(len() / 7, blank(1))]
+    fn rows_of_gangs(height: usize, out: &mut [u32]) {
+        let width = out.len() / height.max(1);
+        for y in launch(0..height) {
+            for x in foreach(0..width) {
+                out[y * width + x] += (y * 1000 + x) as u32;
+            }
+        }
+    }
+
+    #[given(len() % 5, len() / 5, blank(1))]
+    fn two_dimensions(height: usize, width: usize, out: &mut [u32]) {
+        for (y, x) in launch((0..height, 0..width)) {
+            out[y * width + x] += (y * 1000 + x) as u32;
+        }
+    }
+
+    #[given(len() as u32 % 4, len() as u32 % 3 + 1, len() as u32 / 9, blank(1))]
+    fn three_dimensions(depth: u32, height: u32, width: u32, out: &mut [u32]) {
+        for (z, y, x) in launch((0..depth, 0..height, 0..width)) {
+            out[((z * height + y) * width + x) as usize] += z << 20 | y << 10 | x;
+        }
+    }
+
+    #[given(numbers(-99..99), blank(1), number(1..40))]
+    fn ragged_chunks(xs: &[f32], out: &mut [f32], size: usize) {
+        for (k, (from, to)) in launch(xs.chunks(size).zip(out.chunks_mut(size)).enumerate()) {
+            for (x, y) in foreach(from.iter().zip(to)) {
+                *y += x * k as f32;
+            }
+        }
+    }
+
+    #[given(len() % 23, len() / 22, blank(1))]
+    fn ragged_tiles(height: usize, width: usize, out: &mut [u32]) {
+        for (row, column) in launch((0..height.div_ceil(4), 0..width.div_ceil(8))) {
+            let (top, left) = (row * 4, column * 8);
+            for (y, x) in foreach((top..height.min(top + 4), left..width.min(left + 8))) {
+                out[y * width + x] += (y * 1000 + x) as u32;
+            }
+        }
+    }
+
+    #[given(numbers(-9..9))]
+    fn reductions_across_tasks(xs: &[i32]) -> (i64, f32, bool, usize) {
+        let (mut total, mut least, mut found, mut last) = (5, 3.0f32, false, 0);
+        for (k, chunk) in launch(xs.chunks(19).enumerate()) {
+            for &x in foreach(chunk) {
+                total += x as i64;
+                least = least.min(x as f32);
+                found |= x == 8;
+                if x == 0 {
+                    last = k;
+                }
+            }
+        }
+        (total, least, found, last)
+    }
+
+    #[given(numbers(-9..9))]
+    fn extrema_keep_the_order_of_ties(xs: &[f32]) -> (f32, usize, i32, usize) {
+        let (mut least, mut first, mut most, mut last) = (f32::INFINITY, 0, -5, 0);
+        for task in launch(0..xs.len().div_ceil(13)) {
+            for i in foreach(task * 13..xs.len().min(task * 13 + 13)) {
+                if xs[i] < least {
+                    (least, first) = (xs[i], i);
+                }
+                if xs[i] as i32 >= most {
+                    (most, last) = (xs[i] as i32, i);
+                }
+            }
+        }
+        (least, first, most, last)
+    }
+);
