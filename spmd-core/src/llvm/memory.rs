@@ -5,6 +5,7 @@ use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, constant_global, int_type};
+use crate::analysis::Root;
 use crate::ir::{Atomic, Inst, Op, Ordering, Scalar, Value};
 
 impl<'c> Emitter<'_, 'c> {
@@ -29,8 +30,16 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Gather { scale }, &[base, indices, mask, _]) => {
                 ("masked.gather", self.addresses(base, indices, scale), mask)
             }
-            // Bytes that were never written are arbitrary to us, but each use may see others in LLVM.
-            _ => return self.raw.freeze(self.raw.load(ty, self.get(inst.args[0]))),
+            // A local's unwritten bytes are arbitrary to us, but in LLVM each use may see others.
+            _ if self
+                .roots
+                .of(inst.args[0])
+                .iter()
+                .any(|root| !self.is_entry || matches!(root, Root::Local(_))) =>
+            {
+                return self.raw.freeze(self.raw.load(ty, self.get(inst.args[0])));
+            }
+            _ => return self.raw.load(ty, self.get(inst.args[0])),
         };
         let args = [pointer, self.raw.int32(1), self.plain(mask), ty.const_zero()];
         let loaded = self

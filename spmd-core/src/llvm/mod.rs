@@ -25,7 +25,7 @@ use rustc_hash::FxHashMap;
 
 use self::control::Landing;
 use self::raw::Raw;
-use crate::analysis::Gang;
+use crate::analysis::{Defs, Gang, Roots};
 use crate::ir::{Borrow, Edge, FuncId, Function, Module, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
 
@@ -134,6 +134,7 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
             raw: Raw::new(context, module),
             source,
             function,
+            roots: Roots::new(&Defs::new(source)),
             is_entry: id == unit.module.entry,
             values: index_vec![None; source.names.values.len()],
             landings: FxHashMap::default(),
@@ -242,6 +243,7 @@ struct Emitter<'a, 'c> {
     raw: Raw<'a, 'c>,
     source: &'a Function,
     function: FunctionValue<'c>,
+    roots: Roots,
     is_entry: bool,
     values: IndexVec<Value, Option<BasicValueEnum<'c>>>,
     landings: FxHashMap<Edge, Landing<'c>>,

@@ -10,9 +10,7 @@ use super::plan::Plan;
 use super::probe::assume_no_exit;
 use crate::analysis::Def;
 use crate::analysis::dependence::carried::{Chain, Role, choices};
-use crate::ir::{
-    Across, Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Unary, Value,
-};
+use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Value};
 
 /// How many operations may lie between the counter and a position that is worked out again.
 const MAX_POSITION_DEPTH: usize = 3;
@@ -146,26 +144,23 @@ impl<'a> Accumulators<'a> {
         let chains = &self.plan.chains;
         let mut winners = vec![None; chains.len()];
         for (chain, &stamp) in self.stamped.iter().zip(&state[chains.len()..]) {
-            let wins = match chain.role {
+            winners[chain.index] = Some(match chain.role {
                 Role::Extremum(keep) => {
-                    best_lane(b, chain.combine, keep, state[chain.index], stamp)
+                    Winner::best(b, chain.combine, keep, state[chain.index], stamp)
                 }
-                _ => holds_greatest(b, stamp),
-            };
-            winners[chain.index] = Some((wins, stamp));
+                _ => Winner::of_greatest(b, stamp),
+            });
         }
         let finish = |chain: &Chain| {
             let lanes = state[chain.index];
             let leader = if let Role::Follower(leader) = chain.role { leader } else { chain.index };
             match (chain.role, chain.combine, winners[leader]) {
-                (_, _, Some((wins, stamp))) => {
-                    let position = self.position_kept(chain);
-                    let kept = if position.is_some() { stamp } else { lanes };
-                    let winning = b.value(Op::Across(Across::First), &[kept, wins], b.ty(kept));
-                    position.map_or(winning, |position| {
-                        self.position_at(b, position, [start, winning], carried[chain.index])
-                    })
-                }
+                (_, _, Some(winner)) => match self.position_kept(chain) {
+                    Some(position) => {
+                        self.position_at(b, position, [start, winner.stamp], carried[chain.index])
+                    }
+                    None => winner.value(b, lanes),
+                },
                 (Role::Reduction, Combine::Op(op), _) => {
                     let total = reduce(b, op, lanes);
                     b.binary(op, carried[chain.index], total)
@@ -181,23 +176,64 @@ fn reduce(b: &mut Builder, op: Binary, lanes: Value) -> Value {
     b.value(Op::Across(Across::Reduce(op)), &[lanes], b.ty(lanes))
 }
 
-fn holds_greatest(b: &mut Builder, key: Value) -> Value {
-    let greatest = reduce(b, Binary::UMax, key);
-    b.compare(Compare::Eq, key, greatest)
+/// The lane whose copy is the one that running in order would have left. If no lane changed its
+/// copy, they all are.
+#[derive(Clone, Copy)]
+struct Winner {
+    is_this_lane: Value,
+    stamp: Value,
 }
 
-/// Whether a lane holds the extremum that running in order would have ended with.
-fn best_lane(b: &mut Builder, combine: Combine, keep: Keep, value: Value, stamp: Value) -> Value {
-    let is_best = if let Combine::Op(op) = combine {
-        let best = reduce(b, op, value);
-        b.compare(Compare::Eq, value, best)
-    } else {
-        // If it started as NaN, it still is in every lane. No lane is then best, and any will do.
-        let best = reduce(b, if keep.seeks_least() { Binary::FMin } else { Binary::FMax }, value);
-        b.compare(Compare::FEq, value, best)
-    };
-    let rank = if keep.is_strict() { b.unary(Unary::Not, stamp) } else { stamp };
-    let unranked = b.constant(b.ty(stamp), 0);
-    let key = b.select(is_best, rank, unranked);
-    holds_greatest(b, key)
+impl Winner {
+    fn of_greatest(b: &mut Builder, stamp: Value) -> Winner {
+        let greatest = reduce(b, Binary::UMax, stamp);
+        Winner { is_this_lane: b.compare(Compare::Eq, stamp, greatest), stamp: greatest }
+    }
+
+    fn best(b: &mut Builder, combine: Combine, keep: Keep, value: Value, stamp: Value) -> Winner {
+        let (op, key) = match combine {
+            Combine::Op(op) => (op, value),
+            _ => (
+                if keep.seeks_least() { Binary::SMin } else { Binary::SMax },
+                ordered_bits(b, value),
+            ),
+        };
+        let best = reduce(b, op, key);
+        let (is_best, unranked) = (b.compare(Compare::Eq, key, best), b.constant(b.ty(stamp), 0));
+        // Of equal values, a strict comparison keeps the earliest.
+        let flip = if keep.is_strict() { u64::MAX } else { 0 };
+        let rank = b.binary_const(Binary::Xor, stamp, flip);
+        let rank = b.select(is_best, rank, unranked);
+        let winner = Winner::of_greatest(b, rank);
+        Winner { stamp: b.binary_const(Binary::Xor, winner.stamp, flip), ..winner }
+    }
+
+    fn value(self, b: &mut Builder, lanes: Value) -> Value {
+        let scalar = b.ty(lanes).scalar;
+        if scalar == Scalar::Ptr {
+            return b.value(Op::Across(Across::First), &[lanes, self.is_this_lane], scalar);
+        }
+        let bits = if scalar.is_float() {
+            b.cast(Cast::Bits, lanes, Scalar::int(scalar.bits()))
+        } else {
+            lanes
+        };
+        let nothing = b.constant(b.ty(bits), 0);
+        let own = b.select(self.is_this_lane, bits, nothing);
+        let bits = reduce(b, Binary::Or, own);
+        if scalar.is_float() { b.cast(Cast::Bits, bits, scalar) } else { bits }
+    }
+}
+
+/// An integer that compares as the float does, with the two zeros equal. NaN needs no care: a lane
+/// only holds it if the variable started so, and then they all do.
+fn ordered_bits(b: &mut Builder, float: Value) -> Value {
+    let scalar = Scalar::int(b.ty(float).scalar.bits());
+    let bits = b.cast(Cast::Bits, float, scalar);
+    let (size, sign) = (
+        b.binary_const(Binary::And, bits, scalar.sign_bit() - 1),
+        b.binary_const(Binary::AShr, bits, (scalar.bits() - 1).into()),
+    );
+    let flipped = b.binary(Binary::Xor, size, sign);
+    b.binary(Binary::Sub, flipped, sign)
 }
