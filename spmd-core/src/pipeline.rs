@@ -4,7 +4,7 @@
 
 use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Borrow, Builder, Function, Inst, Module, Op, Value, verify};
+use crate::ir::{Builder, Function, Inst, Module, Op, Value, verify};
 use crate::isa::Isa;
 use crate::transform::*;
 
@@ -25,7 +25,7 @@ pub fn validate(pass: &str, module: &Module) {
 pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnostic>> {
     observer("front_end", &module);
     let mut p = Pipeline { module, observer };
-    let (entry, read_only) = (p.module.entry, p.read_only());
+    let (entry, read_only) = (p.module.entry, p.module.read_only());
     let tidy_any =
         |function: &mut Function, id| tidy(function, if id == entry { &read_only } else { &[] });
     p.run("inline", |module| inline(module, tidy_any)).map_err(|error| vec![error])?;
@@ -59,6 +59,9 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     }
 
     p.each_function("strip_notes", strip_notes);
+    p.run("group_loads", |module| {
+        group_loads(&mut module.functions[module.entry], &read_only, module.usize)
+    });
     p.each_function("pinpoint_stops", pinpoint_stops);
     p.each_function("apply_ranges", apply_ranges);
     p.each_function("lower_counted_loops", lower_counted_loops);
@@ -120,7 +123,7 @@ impl Pipeline<'_> {
         let before: Vec<_> =
             self.module.functions.iter().map(|function| function.body.clone()).collect();
         self.run(name, |module| module.functions.iter_mut().for_each(pass));
-        let (entry, read_only) = (self.module.entry, self.read_only());
+        let (entry, read_only) = (self.module.entry, self.module.read_only());
         self.run("simplify", |module| {
             for ((id, function), before) in module.functions.iter_mut_enumerated().zip(before) {
                 if function.body != before || !function.names.vars.is_empty() {
@@ -167,7 +170,7 @@ impl Pipeline<'_> {
     }
 
     fn tidy(&mut self) {
-        let (entry, read_only) = (self.module.entry, self.read_only());
+        let (entry, read_only) = (self.module.entry, self.module.read_only());
         self.run("tidy", |module| tidy(&mut module.functions[entry], &read_only));
     }
 
@@ -175,14 +178,5 @@ impl Pipeline<'_> {
         self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
         self.each_loop("hoist_checks", Op::is_foreach, hoist_checks);
         self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
-    }
-
-    fn read_only(&self) -> Vec<Value> {
-        self.module
-            .borrows
-            .iter()
-            .filter(|(_, borrow)| *borrow == Borrow::Shared)
-            .map(|&(param, _)| param)
-            .collect()
     }
 }

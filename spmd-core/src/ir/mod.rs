@@ -179,6 +179,15 @@ impl Module {
         self.has(|op| op.is_launch() || matches!(op, Op::Print(_) | Op::Launch(_)))
     }
 
+    /// The parameters of the entry that point to memory which nothing writes.
+    pub fn read_only(&self) -> Vec<Value> {
+        self.borrows
+            .iter()
+            .filter(|(_, borrow)| *borrow == Borrow::Shared)
+            .map(|&(param, _)| param)
+            .collect()
+    }
+
     /// Whether any function has an operation for which `test` holds.
     pub fn has(&self, test: impl Fn(Op) -> bool) -> bool {
         self.functions.iter().any(|function| function.body.any(&mut |inst| test(inst.op)))

@@ -6,6 +6,7 @@ mod dead_code;
 mod expand;
 mod gang_variables;
 mod gathers;
+mod group_loads;
 mod hoist_checks;
 mod hoist_invariants;
 mod inline;
@@ -30,6 +31,7 @@ pub use gang_variables::{
     check_gang_variables, demote_varying_stores, mark_gang_stores, share_uniform_arrays,
 };
 pub use gathers::lower_gathers;
+pub use group_loads::group_loads;
 pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
 pub use inline::inline;

@@ -10,7 +10,7 @@ use crate::analysis::Shape;
 use crate::ir::{Binary, Block, Edge, Inst, Jump, Label, Op, Scalar, Schedule, Unary, Value, Var};
 
 /// Code that costs more than this many instructions is skipped if no lane is active.
-const SKIP_COST: usize = 12;
+const SKIP_COST: usize = 24;
 
 /// What is known of the mask, from the least to the most. Code in which all lanes are known to be
 /// off is never made.

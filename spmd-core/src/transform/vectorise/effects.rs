@@ -9,6 +9,9 @@ use crate::ir::{
     Variability,
 };
 
+/// A processor only learns to forward stores to loads in a short loop.
+const UNROLLED_LANES: u16 = 8;
+
 impl Vectoriser<'_> {
     pub(super) fn effect(&mut self, inst: &Inst) {
         let args: Vec<Lanes> = inst.args.iter().map(|&arg| self.lanes(arg)).collect();
@@ -162,7 +165,6 @@ impl Vectoriser<'_> {
         }
         let spilled: Vec<Option<Value>> = values.iter().map(|&lanes| self.spill(lanes)).collect();
         let mut run = |this: &mut Self, lane: Value| {
-            let narrow = this.b.cast(Cast::Truncate, lane, Scalar::I32);
             let read = |(&lanes, spilled): (&Lanes, &Option<Value>)| match (lanes, spilled) {
                 (Lanes::Varying(vector, _), &Some(memory)) => {
                     let (scalar, lane) = (
@@ -172,16 +174,26 @@ impl Vectoriser<'_> {
                     let pointer = this.b.offset(memory, lane, scalar.bytes(this.usize).into());
                     this.b.value(Op::Load, &[pointer], scalar)
                 }
-                _ => this.extract(lanes, narrow),
+                _ => this.extract(lanes, lane),
             };
             let values: Vec<Value> = values.iter().zip(&spilled).map(read).collect();
             body(this, &values);
         };
         if self.status == Status::AllOn {
-            for lane in 0..self.gang.lanes {
-                let lane = self.b.constant(Scalar::I64, lane.into());
-                run(self, lane);
-            }
+            let (first, zero) = (self.b.var(Scalar::I64), self.b.constant(Scalar::I64, 0));
+            self.b.set(first, zero);
+            self.real_loop(|this, leave| {
+                let (start, turns) = (this.b.get(first), UNROLLED_LANES.min(this.gang.lanes));
+                for turn in 0..turns {
+                    let lane = this.b.binary_const(Binary::Add, start, turn.into());
+                    run(this, lane);
+                }
+                let next = this.b.binary_const(Binary::Add, start, turns.into());
+                this.b.set(first, next);
+                let bound = if turns == this.gang.lanes { 0 } else { this.gang.lanes.into() };
+                let has_more = this.b.compare_const(Compare::ULt, next, bound);
+                this.b.jump_unless(has_more, leave, Vec::new());
+            });
             return;
         }
         let (waiting, mask) = (self.b.var(Scalar::I64), self.mask());

@@ -91,7 +91,7 @@ impl Vectoriser<'_> {
         self.b.value(Op::LaneIndex, &[], scalar.vector(self.gang.lanes))
     }
 
-    /// One lane of a value. `lane` is an `i32` below the width.
+    /// One lane of a value. `lane` is an integer below the width.
     pub(super) fn extract(&mut self, lanes: Lanes, lane: Value) -> Value {
         match lanes {
             Lanes::Uniform(value) => value,
@@ -105,6 +105,7 @@ impl Vectoriser<'_> {
                 self.b.binary(Binary::Add, base, steps)
             }
             Lanes::Varying(vector, _) => {
+                let lane = self.b.resize(Cast::ZeroExtend, lane, Scalar::I32);
                 self.b.value(Op::Extract, &[vector, lane], self.b.ty(vector).scalar)
             }
         }

@@ -120,6 +120,14 @@ impl Vectoriser<'_> {
         lanes: Lanes,
         mut body: impl FnMut(&mut Self, Value, Value),
     ) {
+        if let Some((base, stride, source, narrow)) = self.listed_address(pointer) {
+            return self.for_each_lane(&[source, lanes], |this, values| {
+                let index = this.b.value(Op::Load, &values[..1], narrow);
+                let index = this.b.resize(Cast::ZeroExtend, index, this.usize);
+                let pointer = this.b.offset(base, index, stride);
+                body(this, pointer, values[1]);
+            });
+        }
         let Indexed { base, indices, scale, .. } = self.indexed(pointer);
         self.for_each_lane(&[Lanes::Varying(indices, None), lanes], |this, values| {
             let (start, index) = match this.b.ty(values[0]).scalar {
@@ -129,6 +137,23 @@ impl Vectoriser<'_> {
             let pointer = this.b.offset(start, index, scale.into());
             body(this, pointer, values[1]);
         });
+    }
+
+    /// If an address is `base + stride * list[i]` for a read-only list, each lane can read its index
+    /// from there. Gives the base, the stride, where the indices are, and their type.
+    fn listed_address(&self, pointer: Value) -> Option<(Value, i64, Lanes, Scalar)> {
+        let (Op::Offset { stride }, &[base, index]) = self.defs.expression(pointer)? else {
+            return None;
+        };
+        let loaded = match self.defs.expression(index)? {
+            (Op::Cast(Cast::ZeroExtend), &[narrow]) => narrow,
+            _ => index,
+        };
+        let (Op::Load, &[source]) = self.defs.expression(loaded)? else { return None };
+        let (lanes, scalar) = (self.lanes(source), self.defs.scalar(loaded));
+        let is_list = matches!(lanes, Lanes::Linear { .. })
+            && self.read_only.contains(&self.defs.offsets(source).0);
+        (is_list && scalar.is_int()).then_some((self.lanes(base).uniform()?, stride, lanes, scalar))
     }
 
     fn as_element(&mut self, value: Value) -> Value {
