@@ -31,7 +31,8 @@ pub struct Gang {
 impl Gang {
     pub fn choose(module: &Module, isa: Isa, fixed: Option<Width>, shows_lanes: bool) -> Gang {
         let work = Work::of(module);
-        let element = element(&work);
+        // Narrow lanes would only make for a long tail, where lanes take turns.
+        let element = element(&work).max(if work.is_serial { Scalar::I32 } else { Scalar::I8 });
         let register_lanes = (isa.vector_bits / element.bits()) as u16;
         // Lane-aware code is written with one register in mind.
         let parts = if shows_lanes { 1 } else { parts(&work, element, isa) };
@@ -67,6 +68,8 @@ fn parts(work: &Work, element: Scalar, isa: Isa) -> u16 {
     let wanted = match work.length {
         _ if work.is_serial => 1,
         _ if work.has_chain => 4,
+        // These steps are quick, and each part adds to the work at the end.
+        _ if work.keeps_extremes => 2,
         // Here only the cost of the loop itself is shared. The processor overlaps gangs by itself.
         ..SHORT_BODY => 4,
         SHORT_BODY..LONG_BODY => 1,

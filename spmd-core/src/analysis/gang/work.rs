@@ -18,6 +18,8 @@ pub struct Work {
     pub live: [usize; 5],
     /// Whether one step of a loop has to wait for the one before.
     pub has_chain: bool,
+    /// Whether a `foreach` carries a variable that it only selects into.
+    pub keeps_extremes: bool,
     /// Whether lanes leave a loop, or skip much of one, apart. Those that wait are wasted.
     pub diverges: bool,
     /// Whether lanes work one after another, which more of them only makes longer.
@@ -62,7 +64,15 @@ impl Survey<'_> {
 
     fn visit_loop(&mut self, the_loop: &Inst, weight: usize) {
         let body = &the_loop.blocks[0];
-        self.work.has_chain |= the_loop.carried().iter().any(|&value| self.class(value).is_some());
+        for (&param, &next) in
+            the_loop.carried().iter().zip(&body.end.args).filter(|_| the_loop.op.is_foreach())
+        {
+            let is_selected = matches!(self.defs.expression(next), Some((Op::Select, &[_, _, kept])) if kept == param);
+            self.work.keeps_extremes |= is_selected;
+            self.work.has_chain |= !is_selected && self.class(param).is_some();
+        }
+        self.work.has_chain |= !the_loop.op.is_foreach()
+            && the_loop.carried().iter().any(|&value| self.class(value).is_some());
         if !body.any(&mut |inst| inst.op.is_loop()) {
             let live = self.most_live(the_loop);
             self.work.live = std::array::from_fn(|class| live[class].max(self.work.live[class]));
