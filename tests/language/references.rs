@@ -123,3 +123,37 @@ fn a_reference_may_lead_into_either_slice() {
         out
     });
 }
+
+#[test]
+fn a_recursive_helper_reads_what_lanes_share_and_writes_what_they_own() {
+    #[spmd::data]
+    struct Scene<'a> {
+        table: &'a [u32],
+        salts: [u32; 4],
+    }
+
+    #[spmd::function]
+    fn bounce(scene: &Scene<'_>, state: &mut u32, depth: u32) -> u32 {
+        *state = state.wrapping_mul(5).wrapping_add(1);
+        if depth == 0 {
+            return 0;
+        }
+        let own = scene.table[*state as usize % scene.table.len()] ^ scene.salts[depth as usize];
+        own.wrapping_add(bounce(scene, state, depth - 1))
+    }
+
+    #[spmd::kernel]
+    fn kernel(table: &[u32], out: &mut [u32]) {
+        let scene = Scene { table, salts: [1, 2, 3, 4] };
+        for i in foreach(0..out.len()) {
+            let mut state = i as u32;
+            out[i] = bounce(&scene, &mut state, table[i] % 4) ^ state;
+        }
+    }
+
+    agree(|| {
+        let mut outputs = numbers();
+        kernel(&numbers(), &mut outputs);
+        outputs
+    });
+}

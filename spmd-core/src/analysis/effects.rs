@@ -2,13 +2,15 @@
 
 use index_vec::IndexVec;
 
-use super::{Defs, Root, Roots};
-use crate::ir::{FuncId, Function, Inst, Module, Op};
+use super::{Defs, Root, RootSet, Roots};
+use crate::ir::{FuncId, Inst, Module, Op, Value};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effect {
     /// It writes memory that it did not make itself.
     pub writes: bool,
+    /// If it only writes what its first 64 parameters point straight into, a bit for each that it does.
+    written_params: Option<u64>,
     /// It prints or works on atomics, which each lane has to do for itself.
     pub is_observed: bool,
     /// It holds a `foreach` or a `launch`.
@@ -16,18 +18,28 @@ pub struct Effect {
     pub is_lane_aware: bool,
 }
 
+impl Effect {
+    const NONE: Effect = Effect {
+        writes: false,
+        written_params: Some(0),
+        is_observed: false,
+        starts_gangs: false,
+        is_lane_aware: false,
+    };
+}
+
 #[derive(Debug)]
 pub struct Effects(IndexVec<FuncId, Effect>);
 
 impl Effects {
     pub fn new(module: &Module) -> Effects {
-        let roots: Vec<Roots> =
-            module.functions.iter().map(|function| Roots::new(&Defs::new(function))).collect();
-        let mut effects = Effects(module.functions.iter().map(|_| Effect::default()).collect());
+        let defs: IndexVec<FuncId, Defs> = module.functions.iter().map(Defs::new).collect();
+        let roots: Vec<Roots> = defs.iter().map(Roots::new).collect();
+        let mut effects = Effects(module.functions.iter().map(|_| Effect::NONE).collect());
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for ((id, function), roots) in module.functions.iter_enumerated().zip(&roots) {
-                let effect = effects.sum(function, roots);
+            for ((id, defs), roots) in defs.iter_enumerated().zip(&roots) {
+                let effect = effects.sum(defs, roots);
                 changed |= std::mem::replace(&mut effects.0[id], effect) != effect;
             }
         }
@@ -40,6 +52,7 @@ impl Effects {
             Op::Call(callee) => self.0[callee],
             op => Effect {
                 writes: op.writes() && !matches!(op, Op::Atomic(..)),
+                written_params: Some(1),
                 is_observed: matches!(op, Op::Print(_) | Op::Atomic(..)),
                 is_lane_aware: op.is_lane_aware(),
                 starts_gangs: op.is_foreach() || op.is_launch(),
@@ -47,12 +60,47 @@ impl Effects {
         }
     }
 
-    fn sum(&self, function: &Function, roots: &Roots) -> Effect {
-        let mut sum = Effect::default();
-        function.body.walk(&mut |inst| {
+    /// The objects that an instruction may write.
+    pub fn written_by(&self, inst: &Inst, roots: &Roots) -> RootSet {
+        match self.written_pointers(inst) {
+            Some(pointers) => pointers.into_iter().flat_map(|pointer| roots.of(pointer)).collect(),
+            None => roots.touched_by(inst),
+        }
+    }
+
+    /// The arguments that an instruction writes through. `None` if it may follow them further.
+    fn written_pointers(&self, inst: &Inst) -> Option<Vec<Value>> {
+        let effect = self.of(inst);
+        let written = if effect.writes { effect.written_params? } else { 0 };
+        Some(
+            (0..64)
+                .zip(&inst.args)
+                .filter(|(position, _)| written >> position & 1 == 1)
+                .map(|(_, &arg)| arg)
+                .collect(),
+        )
+    }
+
+    /// The bit of the parameter that a pointer is an offset from, or 0 if it is into a local.
+    fn param_bit(defs: &Defs, pointer: Value) -> Option<u64> {
+        let (base, _) = defs.offsets(pointer);
+        match defs.function.body.params.iter().position(|&param| param == base) {
+            Some(position) => 1u64.checked_shl(position as u32),
+            None => matches!(defs.expression(base), Some((Op::Local { .. }, _))).then_some(0),
+        }
+    }
+
+    fn sum(&self, defs: &Defs, roots: &Roots) -> Effect {
+        let mut sum = Effect::NONE;
+        defs.function.body.walk(&mut |inst| {
             let effect = self.of(inst);
-            sum.writes |= effect.writes
-                && roots.touched_by(inst).iter().any(|root| matches!(root, Root::Param(_)));
+            sum.written_params = self.written_pointers(inst).and_then(|pointers| {
+                pointers.into_iter().try_fold(sum.written_params?, |bits, pointer| {
+                    Some(bits | Effects::param_bit(defs, pointer)?)
+                })
+            });
+            sum.writes |=
+                self.written_by(inst, roots).iter().any(|root| matches!(root, Root::Param(_)));
             sum.is_observed |= effect.is_observed;
             sum.is_lane_aware |= effect.is_lane_aware;
             sum.starts_gangs |= effect.starts_gangs;

@@ -151,7 +151,7 @@ impl<'a> GraphBuilder<'a> {
     }
 
     fn write(&mut self, inst: &Inst) {
-        for root in self.roots.touched_by(inst) {
+        for root in self.effects.written_by(inst, self.roots) {
             let Root::Local(local) = root else { continue };
             let between = self.local_depths.get(&local).and_then(|&depth| self.open.get(depth..));
             // The iterations of a `foreach` share a local from outside it.

@@ -58,7 +58,8 @@ impl<'c> Emitter<'_, 'c> {
             self.shared.types.of(Scalar::I64.vector(lanes / 2)),
         );
         let halves = (0..lanes / 2).flat_map(|pair| {
-            let both = raw.freeze(raw.extract(pairs, pair.into()));
+            // LLVM 22 drops the truncation below if it knows that both halves are small.
+            let both = raw.opaque(raw.extract(pairs, pair.into()));
             let low = raw.cast(Opcode::LLVMTrunc, both, self.shared.types.of(Scalar::I32.into()));
             [low, raw.binary(Opcode::LLVMAShr, both, self.constant(Scalar::I64, 32))]
         });

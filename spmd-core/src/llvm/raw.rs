@@ -6,6 +6,7 @@
 
 use std::num::NonZeroU32;
 
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::Builder;
 use inkwell::context::Context;
 pub use inkwell::llvm_sys::LLVMOpcode as Opcode;
@@ -118,6 +119,28 @@ impl<'a, 'c> Raw<'a, 'c> {
     pub fn freeze(&self, x: Val<'c>) -> Val<'c> {
         // SAFETY: see the module's comment.
         self.build([x], |b, [x]| unsafe { sys::LLVMBuildFreeze(b, x, NO_NAME) })
+    }
+
+    /// The same integer, in a general register, with all that LLVM knew of it hidden.
+    pub fn opaque(&self, x: Val<'c>) -> Val<'c> {
+        let ty = x.get_type().fn_type(&[x.get_type().into()], false);
+        let nothing = self.context.create_inline_asm(
+            ty,
+            String::new(),
+            "=r,0".to_owned(),
+            false,
+            false,
+            None,
+            false,
+        );
+        let call =
+            self.builder.build_indirect_call(ty, nothing, &[x.into()], "").expect(POSITIONED);
+        for name in ["memory", "nounwind", "willreturn"] {
+            let attribute =
+                self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+            call.add_attribute(AttributeLoc::Function, attribute);
+        }
+        call.try_as_basic_value().basic().expect("it has a result")
     }
 
     /// `pointer + index * stride`, wrapping. Either may be a vector.

@@ -7,11 +7,8 @@ use crate::ir::{Binary, Block, Borrow, Builder, Compare, Inst, Op, Scalar, Value
 
 pub fn hoist_invariants(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     let mut written = RootSet::new();
-    foreach.blocks[0].walk(&mut |inst| {
-        if facts.effects.of(inst).writes {
-            written.extend(facts.roots.touched_by(inst));
-        }
-    });
+    foreach.blocks[0]
+        .walk(&mut |inst| written.extend(facts.effects.written_by(inst, &facts.roots)));
     let raw = facts
         .module
         .borrows

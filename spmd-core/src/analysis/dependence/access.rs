@@ -76,7 +76,11 @@ impl<'a> Finder<'a, '_> {
                 let size =
                     |&value| self.facts.defs.scalar(value).bytes(self.facts.module.usize).into();
                 let place = value.map(|value| (inst.args[0], size(value)));
-                let (position, writes) = (self.accesses.len(), self.facts.effects.of(inst).writes);
+                let written = self.facts.effects.written_by(inst, &self.facts.roots);
+                let (position, writes) = (
+                    self.accesses.len(),
+                    written.into_iter().any(|root| self.shared(root).is_some()),
+                );
                 self.accesses.push(Access {
                     inst,
                     position,
