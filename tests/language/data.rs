@@ -11,7 +11,7 @@ struct Mixed {
 }
 
 #[spmd::data]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 enum Shape {
     #[default]
     Empty,
@@ -23,7 +23,7 @@ enum Shape {
 }
 
 #[spmd::data]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Level {
     Low = -3,
     #[default]
@@ -134,6 +134,11 @@ in_lanes!(
             Empty => E,
             Shape::Box { .. } => 0.0,
         }
+    }
+
+    fn orders_are_derived(x: u32) -> (bool, bool, Level) {
+        let level = |n: u32| [Level::High, Level::Low, Level::Middle][n as usize % 3];
+        (shape(x) < shape(x ^ 5), half(x) >= half(x ^ 6), level(x).max(level(x / 3)))
     }
 
     fn a_guard_is_tried_for_each_case(x: u32) -> u32 {

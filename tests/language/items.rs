@@ -54,6 +54,17 @@ mod inner {
     }
 }
 
+#[spmd::module]
+mod extension {
+    pub trait Halve: Sized + std::ops::Div<u32, Output = Self> {
+        fn halve(self) -> Self {
+            self / 2
+        }
+    }
+
+    impl Halve for u32 {}
+}
+
 /// Not the one that `first` means.
 #[spmd::function]
 fn private(x: u32) -> u32 {
@@ -90,6 +101,11 @@ in_lanes!(
             crate::items::inner::second(flip(x)),
             max(min(x, 77), 9),
         ]
+    }
+
+    fn a_use_brings_in_the_methods_of_a_trait(x: u32) -> u32 {
+        use extension::Halve as _;
+        x.halve()
     }
 
     fn another_crate_lends_its_types_and_helpers(x: u32) -> (Spot, f32, u32) {

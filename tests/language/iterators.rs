@@ -71,6 +71,17 @@ in_lanes!(
         )
     }
 
+    fn iterators_are_flattened_and_ranked(x: u32) -> (u32, Option<u32>, Option<(u8, u32)>) {
+        let distance = |n: &u32| (n * 5).abs_diff(x % 23) / 4;
+        let nested = (0..x % 5).flat_map(|row| row..x % 4).chain([[x, 2]].into_iter().flatten());
+        let pairs = x.to_le_bytes().into_iter().zip(0..x % 5);
+        (
+            digest(nested),
+            (0..x % 7).min_by_key(distance),
+            pairs.max_by_key(|&(byte, at)| (byte / 64, at / 2)),
+        )
+    }
+
     fn skipped_items_are_still_mapped(x: u32) -> (u32, u32) {
         let mut calls = 0;
         let counted = (0..x % 11).map(|n| {

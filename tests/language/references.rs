@@ -67,6 +67,15 @@ in_lanes!(
         items
     }
 
+    fn a_slice_is_rotated_and_searched(x: u32) -> ([u32; 6], usize) {
+        let (mut items, i) = ([1, 4, 4, 9, 30, 200], x as usize);
+        let position = items[..i % 7].partition_point(|&item| item < x / 7);
+        items.rotate_left(i % 7);
+        items[1..].rotate_right(i % 5);
+        items.copy_within(i % 3..4, i / 3 % 3);
+        (items, position)
+    }
+
     fn hints_change_nothing(x: u32) -> [u32; 2] {
         let mut pair = [1, 2];
         prefetch(&pair[1]);

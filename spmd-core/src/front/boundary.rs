@@ -150,6 +150,10 @@ impl Session<'_> {
 
     /// What holds for all the memory that a value leads to.
     fn borrow_of(&self, ty: &Ty, span: Span) -> Result<Borrow> {
+        self.query(&self.borrows, ty.clone(), span, || self.combined_borrow(ty, span))
+    }
+
+    fn combined_borrow(&self, ty: &Ty, span: Span) -> Result<Borrow> {
         let inner = self
             .components(ty, span)?
             .iter()

@@ -82,12 +82,12 @@ impl Layout {
         Field { layout: element.clone(), offset: element.size * index, first }
     }
 
-    /// The parts of a list of scalars, in its order.
+    /// The parts of a list of scalars that have any, in its order.
     pub fn parts(&self) -> Vec<Field> {
-        match &self.kind {
+        let mut parts = match &self.kind {
+            _ if self.scalar_count() == 0 => Vec::new(),
             Kind::Scalar(_) => Vec::new(),
             Kind::Fields(fields) => fields.clone(),
-            Kind::Array(element, _) if element.scalar_count() == 0 => Vec::new(),
             Kind::Array(element, length) => {
                 (0..*length).map(|index| Layout::element(element, index)).collect()
             }
@@ -96,7 +96,9 @@ impl Layout {
                 .chain(variants.iter().flat_map(|variant| &variant.fields))
                 .cloned()
                 .collect(),
-        }
+        };
+        parts.retain(|part| part.layout.scalar_count() > 0);
+        parts
     }
 
     pub fn scalar_count(&self) -> usize {

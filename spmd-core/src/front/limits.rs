@@ -15,8 +15,8 @@ pub const MAX_DEPENDENCY_DEPTH: usize = 64;
 /// The instances of helpers and closures in one kernel.
 pub const MAX_INSTANCES: usize = 4096;
 
-/// The expressions that are lowered for one kernel, counting each instance of generic code.
-pub const MAX_EXPRESSIONS: usize = 1_000_000;
+/// The expressions and IR values of one kernel, counting each instance of generic code.
+pub const MAX_KERNEL_SIZE: usize = 1_000_000;
 
 /// The bytes of one variable, temporary or constant.
 pub const MAX_VALUE_BYTES: u64 = 1 << 24;

@@ -15,7 +15,7 @@ use super::limits::MAX_DEPENDENCY_DEPTH;
 use super::program::{DefId, Program};
 use super::signature::Signature;
 use super::types::{Goal, Head, Ty};
-use crate::ir::Scalar;
+use crate::ir::{Borrow, Scalar};
 use crate::source::Span;
 
 /// What the build decides.
@@ -39,6 +39,7 @@ pub struct Session<'a> {
     /// The key also tells whether the value is that after the coercion.
     pub constants: Cache<(DefId, Span, Vec<Ty>, bool), Rc<Constant>>,
     pub layouts: Cache<Ty, Rc<Layout>>,
+    pub borrows: Cache<Ty, Borrow>,
     pub digests: Cache<Ty, u64>,
     pub normalised: Cache<Ty, Ty>,
     pub implementations: Cache<Ty, Option<Ty>>,
@@ -70,6 +71,7 @@ impl<'a> Session<'a> {
             bodies: Cache::default(),
             constants: Cache::default(),
             layouts: Cache::default(),
+            borrows: Cache::default(),
             digests: Cache::default(),
             normalised: Cache::default(),
             implementations: Cache::default(),

@@ -116,7 +116,8 @@ impl<'m> Machine<'m> {
         args: &[u64],
         state: &mut Activation<'m>,
     ) -> Result<Taken, Stop> {
-        self.steps += block.insts.len() as u64 + 1;
+        // Entering a block takes as long as several instructions.
+        self.steps += block.insts.len() as u64 + 8;
         if self.steps > MAX_EVALUATION_STEPS {
             return Err(Stop::TooLong);
         }

@@ -11,7 +11,7 @@ use crate::front::types::{Goal, Head, Ty};
 use crate::source::Span;
 
 /// The goals that may be tried for the sake of one.
-const MAX_STEPS: u32 = 20_000;
+const MAX_STEPS: u32 = 5_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {

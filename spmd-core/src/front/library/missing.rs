@@ -21,15 +21,15 @@ const ALLOCATING: &str = "to_vec to_owned concat join repeat collect push pop in
     new into_boxed_slice into_vec split_off set_len unzip partition";
 const SLICE: &str = "sort sort_by sort_by_key sort_by_cached_key sort_unstable sort_unstable_by \
     sort_unstable_by_key select_nth_unstable binary_search binary_search_by binary_search_by_key \
-    partition_point rotate_left rotate_right copy_within clone_from_slice swap_with_slice is_sorted \
+    clone_from_slice swap_with_slice is_sorted \
     is_sorted_by is_sorted_by_key split split_mut splitn rsplit rsplitn split_inclusive chunk_by \
     split_at_checked split_at_mut_checked split_at_unchecked first_chunk_mut last_chunk last_chunk_mut \
     split_first_chunk split_last_chunk as_rchunks strip_prefix strip_suffix align_to as_ptr_range \
     get_disjoint_mut array_windows as_array as_mut_array each_mut is_ascii as_ref as_mut";
 const OPTION: &str = "inspect inspect_err iter iter_mut as_deref as_deref_mut as_slice transpose unzip \
     take_if get_or_insert_with get_or_insert_default expect_err";
-const ITERATOR: &str = "flat_map flatten scan skip_while map_while peekable fuse cycle inspect try_fold \
-    try_for_each min_by_key max_by_key rposition rfind rfold next_back nth_back size_hint is_sorted";
+const ITERATOR: &str = "scan skip_while map_while peekable fuse cycle inspect try_fold \
+    try_for_each rposition rfind rfold next_back nth_back size_hint is_sorted";
 const POINTER: &str = "cast byte_add byte_offset offset_from wrapping_sub wrapping_offset as_ref as_mut addr \
     copy_to copy_from read_volatile write_volatile replace swap";
 const ATOMIC: &str = "new from default get_mut into_inner as_ptr from_ptr fetch_not";

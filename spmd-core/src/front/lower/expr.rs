@@ -5,7 +5,6 @@ use super::{Flow, Lowerer};
 use crate::front::ast::{Expr, ExprKind, ItemKind, Literal, Mutability, Name};
 use crate::front::infer::Adjustment;
 use crate::front::layout::Kind;
-use crate::front::limits::MAX_EXPRESSIONS;
 use crate::front::types::Head;
 use crate::ir::{Scalar, Table, Value};
 
@@ -43,16 +42,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(super) fn unadjusted_value(&mut self, expr: &'a Expr) -> Flow<Vec<Value>> {
         self.at(expr.span);
-        self.output.expressions += 1;
-        if self.output.expressions > MAX_EXPRESSIONS {
-            let message = "this kernel is too large, with all the instances of its generic code";
-            return Err(crate::front::error::Errors::refusal(
-                crate::source::Span::KERNEL,
-                message,
-                "split it into several kernels",
-            )
-            .into());
-        }
+        self.spend()?;
         match &expr.kind {
             ExprKind::Local { .. }
             | ExprKind::Field(..)

@@ -29,6 +29,10 @@ impl<'a> Lowerer<'_, 'a> {
         );
         let mut block =
             self.block(Vec::new(), |this| this.statement(|this| body(this, &mut interface)));
+        if let Err(errors) = self.spend() {
+            self.output.errors.get_or_insert_default().add(errors);
+        }
+        self.output.size += self.b.names.values.len();
         block.params = interface.params;
         block.insts.splice(..0, self.prologue);
         self.b.finish(name, span, interface.label, interface.results, block)

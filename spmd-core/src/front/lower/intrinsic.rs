@@ -4,6 +4,8 @@
 
 use super::place::pointed_at;
 use super::{Flow, Lowerer};
+use crate::front::ast::BinaryOp;
+use crate::front::layout::Kind;
 use crate::front::types::Ty;
 use crate::ir::{
     Atomic, Binary, Builder, Cast, Compare, Feature, FloatMode, Note, Op, Ordering, Scalar, Unary,
@@ -50,12 +52,12 @@ impl Lowerer<'_, '_> {
             ("length_of", &[_, length]) => length,
             ("advance", &[address, index]) => self.element_at(address, index, &*subject(self)?),
             ("same_address", &[x, y]) => self.b.compare(Compare::Eq, x, y),
-            ("same_variant", &[x, y]) => match [x, y]
-                .map(|address| self.tag(&pointed_at(callee.args[0].clone(), &[address])))
-            {
-                [Ok(Some(x)), Ok(Some(y))] => self.b.compare(Compare::Eq, x, y),
-                [x, y] => x.and(y).map(|_| self.constant(Scalar::Bool, 1))?,
-            },
+            ("same_variant", &[x, y]) => {
+                self.compare_variants(BinaryOp::Eq, &callee.args[0], [x, y])?
+            }
+            ("earlier_variant", &[x, y]) => {
+                self.compare_variants(BinaryOp::Lt, &callee.args[0], [x, y])?
+            }
             ("same_bits", &[x]) => {
                 let to =
                     callee.args[1].primitive().ok_or_else(|| self.invalid("expected a number"))?;
@@ -81,6 +83,21 @@ impl Lowerer<'_, '_> {
             },
         };
         Ok(vec![value])
+    }
+
+    /// Compares the discriminants behind two pointers. All values of a struct have the same.
+    fn compare_variants(
+        &mut self,
+        operator: BinaryOp,
+        ty: &Ty,
+        addresses: [Value; 2],
+    ) -> Flow<Value> {
+        let [x, y] = addresses.map(|address| self.tag(&pointed_at(ty.clone(), &[address])));
+        let (Some(x), Some(y), Kind::Enum { tag, .. }) = (x?, y?, &self.layout(ty)?.kind) else {
+            return Ok(self.constant(Scalar::Bool, (operator == BinaryOp::Eq).into()));
+        };
+        let tag = tag.layout.ty.primitive().ok_or_else(|| self.invalid("expected a tag"))?;
+        Ok(self.compare(operator, tag, x, y))
     }
 
     /// The arguments are the operation's name, the ordering, the address and the operands.

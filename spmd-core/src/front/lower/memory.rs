@@ -95,6 +95,8 @@ impl Lowerer<'_, '_> {
             this.copy(&field.layout, from, to);
         };
         match &layout.kind {
+            // The function is refused when it ends.
+            _ if self.is_too_large() => {}
             _ if layout.scalars.is_some() => {
                 let values = self.load(layout, from);
                 self.store(layout, to, &values);

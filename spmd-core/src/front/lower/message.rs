@@ -166,6 +166,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Adds the scalars of a place to `values`. In an enum, the place may be of an absent variant.
     fn show(&mut self, place: &Place, in_enum: bool, values: &mut Vec<Value>) -> Flow<Shown> {
+        self.spend()?;
         let derives_debug = |id| self.session.program.adt(id).derives_debug;
         let shown = match place.ty.head {
             _ if values.len() > MAX_MESSAGE_VALUES => {

@@ -33,6 +33,7 @@ use super::ast::{self, Local};
 use super::error::Errors;
 use super::infer::Typed;
 use super::layout::Layout;
+use super::limits::MAX_KERNEL_SIZE;
 use super::program::DefId;
 use super::session::Session;
 use super::types::Ty;
@@ -70,7 +71,8 @@ struct Output {
     tables: IndexVec<TableId, Table>,
     table_ids: FxHashMap<Rc<Table>, TableId>,
     messages: IndexVec<Site, Message>,
-    expressions: usize,
+    /// The expressions so far, and the values of the functions that are finished.
+    size: usize,
     errors: Option<Errors>,
 }
 
@@ -191,6 +193,20 @@ impl<'s, 'a> Lowerer<'s, 'a> {
 
     fn known(&self, value: Value) -> Option<u64> {
         self.known.get(&value).copied()
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.output.size + self.b.names.values.len() > MAX_KERNEL_SIZE
+    }
+
+    /// Counts one more expression against the limit.
+    fn spend(&mut self) -> Result<(), Errors> {
+        self.output.size += 1;
+        if !self.is_too_large() {
+            return Ok(());
+        }
+        let message = "this kernel is too large, with all the instances of its generic code";
+        Err(Errors::refusal(Span::KERNEL, message, "split it into several kernels"))
     }
 
     fn refuse(&self, message: impl Into<String>, help: impl Into<String>) -> Stop {

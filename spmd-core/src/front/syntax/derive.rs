@@ -70,6 +70,8 @@ pub fn derived_impls(item: &syn::Item) -> Vec<syn::Item> {
                 default(cases.iter().find(|case| case.is_default)?),
             ),
             "PartialEq" => (quote!(core::cmp::PartialEq), equal(&cases)),
+            "PartialOrd" => (quote!(core::cmp::PartialOrd), order(&cases, true)),
+            "Ord" => (quote!(core::cmp::Ord), order(&cases, false)),
             _ => return None,
         };
         let mut generics = generics.clone();
@@ -114,4 +116,25 @@ fn equal(cases: &[Case<'_>]) -> TokenStream {
             match (self, other) { #(#arms,)* _ => core::intrinsics::same_variant(self, other) }
         }
     }
+}
+
+/// Variants go by their discriminants, and then fields in turn.
+fn order(cases: &[Case<'_>], is_partial: bool) -> TokenStream {
+    let (of_trait, method) = if is_partial {
+        (quote!(PartialOrd), quote!(partial_cmp))
+    } else {
+        (quote!(Ord), quote!(cmp))
+    };
+    let wrap = |inner| if is_partial { quote!(core::option::Option::Some(#inner)) } else { inner };
+    let (ordering, equal) = (quote!(core::cmp::Ordering), wrap(quote!(core::cmp::Ordering::Equal)));
+    let arms = cases.iter().filter(|case| !case.fields.is_empty()).map(|case| {
+        let ((left, lefts), (right, rights)) = (case.pattern("left"), case.pattern("right"));
+        quote!((#left, #right) => {
+            #(match core::cmp::#of_trait::#method(#lefts, #rights) { #equal => {} unequal => return unequal })*
+            #equal
+        })
+    });
+    let by_variant = wrap(quote!(core::intrinsics::variant_order(self, other)));
+    let result = if is_partial { quote!(core::option::Option<#ordering>) } else { ordering };
+    quote!(fn #method(&self, other: &Self) -> #result { match (self, other) { #(#arms,)* _ => #by_variant } })
 }

@@ -62,6 +62,8 @@ enum Previous {
     Operator,
     /// A character of an operator that goes on.
     Joined(char),
+    /// `<<`
+    Shift,
     Name,
     Braces,
     OtherOperand,
@@ -75,6 +77,8 @@ impl Counter {
             TokenTree::Punct(punct) => self.punctuation(punct, previous),
             TokenTree::Ident(ident) => self.word(&ident.to_string(), previous),
             TokenTree::Literal(_) => {
+                // Generic arguments cannot start with `<` and a literal.
+                self.angles *= usize::from(previous != Previous::Shift);
                 self.word("", previous);
                 Previous::OtherOperand
             }
@@ -150,6 +154,7 @@ impl Counter {
         }
         match symbol {
             '?' => Previous::OtherOperand,
+            '<' if previous == Previous::Joined('<') && !goes_on => Previous::Shift,
             _ if goes_on => Previous::Joined(symbol),
             _ => Previous::Operator,
         }

@@ -11,6 +11,8 @@ use crate::front::ast::Name;
 #[derive(Default)]
 struct Declared {
     names: FxHashMap<Name, Meaning>,
+    /// What is imported by name, in order.
+    paths: Vec<Vec<syn::Ident>>,
     globs: Vec<Vec<syn::Ident>>,
 }
 
@@ -43,6 +45,10 @@ impl Converter<'_> {
             }
         }
         self.scopes.items.push(declared.names);
+        // A function names a trait this way in order to bring its methods along.
+        for path in declared.paths.iter().filter(|_| !suffix.is_empty()) {
+            self.mention(path);
+        }
         for glob in declared.globs {
             let own = items.clone().find_map(|item| match item {
                 syn::Item::Enum(item) if glob == [item.ident.clone()] => Some(item),
@@ -53,6 +59,12 @@ impl Converter<'_> {
                 None => self.outside_glob(glob, !suffix.is_empty()),
             }
         }
+    }
+
+    /// Counts a path among those that the unit uses.
+    fn mention(&mut self, path: &[syn::Ident]) {
+        let segments = path.iter().cloned().map(syn::PathSegment::from).collect();
+        self.path(None, &mut syn::Path { leading_colon: None, segments });
     }
 
     fn declare_variants(&mut self, own: &syn::ItemEnum) {
@@ -69,7 +81,7 @@ impl Converter<'_> {
         let Some(last) = glob.last().cloned() else { return };
         if name_of(&last).starts_with(char::is_uppercase) && last != "Self" {
             // Naming an enum makes its variants visible.
-            self.path(None, &mut syn::parse_quote!(#(#glob)::*));
+            self.mention(&glob);
         }
         if !in_function {
             return;
@@ -109,7 +121,8 @@ impl Declared {
         };
         path.extend((ident != "self").then(|| ident.clone()));
         if let Some(last) = path.last() {
-            self.names.insert(name_of(rename.unwrap_or(last)), Meaning::Alias(path));
+            self.names.insert(name_of(rename.unwrap_or(last)), Meaning::Alias(path.clone()));
+            self.paths.extend((path.len() > 1 && ident != "self").then_some(path));
         }
     }
 }

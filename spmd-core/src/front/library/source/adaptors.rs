@@ -20,6 +20,7 @@ pub mod iter {
     pub struct Chain<A, B> { first: A, second: B, in_second: bool }
     pub struct Filter<I, P> { inner: I, test: P }
     pub struct FilterMap<I, F> { inner: I, map: F }
+    pub struct Flatten<I: Iterator> { outer: I, inner: Option<<I::Item as IntoIterator>::IntoIter> }
     pub struct TakeWhile<I, P> { inner: I, test: P, is_done: bool }
 }
 
@@ -132,7 +133,7 @@ impl<I: Pure> Pure for StepBy<I> {}
 impl<I: Pure> Counted for StepBy<I> {
     type Count = I::Count;
     fn __count(&self) -> I::Count {
-        let count = uadd_sat((self.inner.__last() - self.skip as u64) / self.step as u64, 1);
+        let count = uadd_sat(udiv(self.inner.__last() - self.skip as u64, self.step as u64), 1);
         select(self.inner.__count() as u64 > self.skip as u64, count as I::Count, 0)
     }
     fn __item(&mut self, k: I::Count) -> I::Item { self.inner.__item(self.skip as I::Count + k * self.step as I::Count) }
@@ -164,5 +165,16 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
         let item = I::next(&mut self.inner)?;
         self.is_done = !(self.test)(&item);
         if self.is_done { None } else { Some(item) }
+    }
+}
+
+impl<I: Iterator> Iterator for Flatten<I> where I::Item: IntoIterator {
+    type Item = <I::Item as IntoIterator>::Item;
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(inner) = &mut self.inner && let Some(item) = Iterator::next(inner) { return Some(item); }
+            self.inner = None;
+            self.inner = Some(IntoIterator::into_iter(I::next(&mut self.outer)?));
+        }
     }
 }

@@ -24,6 +24,7 @@ pub mod intrinsics {
     #[intrinsic] fn swap_bytes<T>(x: T) -> T {}
     #[intrinsic] fn reverse_bits<T>(x: T) -> T {}
     #[intrinsic] fn rotate_left<T>(x: T, count: T) -> T {}
+    #[intrinsic] fn udiv<T>(x: T, not_zero: T) -> T {}
     #[intrinsic] fn umin<T>(x: T, y: T) -> T {}
     #[intrinsic] fn umax<T>(x: T, y: T) -> T {}
     #[intrinsic] fn smin<T>(x: T, y: T) -> T {}
@@ -74,6 +75,8 @@ pub mod intrinsics {
     #[intrinsic] fn is_signed<T>() -> bool {}
     #[intrinsic] fn is_primitive<T>() -> bool {}
     #[intrinsic] pub fn same_variant<T>(x: &T, y: &T) -> bool {}
+    #[intrinsic] fn earlier_variant<T>(x: &T, y: &T) -> bool {}
+    pub fn variant_order<T>(x: &T, y: &T) -> Ordering { ordering_of(earlier_variant(y, x), earlier_variant(x, y)) }
 
     // The same pointer, which only the user's word keeps in bounds.
     #[intrinsic] fn unchecked<P>(pointer: P) -> P {}

@@ -23,6 +23,8 @@ pub mod iter {
         }
         fn filter<P: FnMut(&Self::Item) -> bool>(self, test: P) -> Filter<Self, P> { Filter { inner: self, test } }
         fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, map: F) -> FilterMap<Self, F> { FilterMap { inner: self, map } }
+        fn flatten(self) -> Flatten<Self> where Self::Item: IntoIterator { Flatten { outer: self, inner: None } }
+        fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(self, map: F) -> Flatten<Map<Self, F>> { self.map(map).flatten() }
         fn take_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> TakeWhile<Self, P> { TakeWhile { inner: self, test, is_done: false } }
 
         fn nth(&mut self, n: usize) -> Option<Self::Item> {
@@ -69,6 +71,9 @@ pub mod iter {
             Some(best)
         }
 
+        fn min_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> { best_by_key(self, key, Ordering::is_gt) }
+        fn max_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> { best_by_key(self, key, Ordering::is_le) }
+
         // In Rust these take `&mut self`. The compiler passes them a `&mut` to any iterator that
         // could be used again.
         fn any<F: FnMut(Self::Item) -> bool>(self, test: F) -> bool {
@@ -101,6 +106,17 @@ pub mod iter {
             }
             None
         }
+    }
+
+    // `gives_way` tells by the order of their keys whether the best item so far gives way to the next.
+    fn best_by_key<I: Iterator, K: Ord>(mut items: I, key: impl FnMut(&I::Item) -> K, gives_way: impl Fn(Ordering) -> bool) -> Option<I::Item> {
+        let mut best = I::next(&mut items)?;
+        let mut best_key = key(&best);
+        for item in items {
+            let item_key = key(&item);
+            if gives_way(Ord::cmp(&best_key, &item_key)) { (best, best_key) = (item, item_key); }
+        }
+        Some(best)
     }
 
     fn lesser<T: Ord>(x: T, y: T) -> T { if is_primitive::<T>() { min(x, y) } else if Ord::cmp(&x, &y).is_gt() { y } else { x } }

@@ -1,7 +1,7 @@
 // `Option` and `Result`.
 
 pub mod option {
-    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord)]
     pub enum Option<T> { None, Some(T) }
 
     impl<T> Default for Option<T> { fn default() -> Self { None } }

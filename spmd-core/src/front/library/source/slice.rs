@@ -48,6 +48,32 @@ impl<T> [T] {
             swap(i.__pick(self), (self.len() - 1 - i).__pick(self));
         }
     }
+    fn rotate_left(&mut self, mid: usize) {
+        assert!(mid <= self.len());
+        self.__part(0, mid).reverse();
+        self.__part(mid, self.len() - mid).reverse();
+        self.reverse();
+    }
+    fn rotate_right(&mut self, k: usize) {
+        assert!(k <= self.len());
+        self.rotate_left(self.len() - k);
+    }
+    fn copy_within(&mut self, source: impl Bounds, destination: usize) {
+        let ((start, _), count) = (source.__bounds(self.len()), self[source].len());
+        assert!(destination <= self.len() - count, "dest is out of bounds");
+        for step in 0..count {
+            let i = select(destination <= start, step, count - 1 - step);
+            *(destination + i).__pick(self) = *(start + i).__pick(self);
+        }
+    }
+    fn partition_point(&self, is_before: impl FnMut(&T) -> bool) -> usize {
+        let (mut low, mut count) = (0_usize, self.len());
+        while count > 1 {
+            let middle = low + count / 2;
+            (low, count) = (select(is_before(middle.__pick(self)), middle, low), count - count / 2);
+        }
+        low + (count == 1 && is_before(low.__pick(self))) as usize
+    }
     // As in Rust, the last element gets the value itself.
     fn fill(&mut self, value: T) where T: Clone {
         for i in 0..self.len() {

@@ -53,7 +53,7 @@ impl<T, R, const FROM_END: bool> Iterator for Ragged<T, R, FROM_END> {
 impl<T, R, const FROM_END: bool> Pure for Ragged<T, R, FROM_END> {}
 impl<T, R, const FROM_END: bool> Counted for Ragged<T, R, FROM_END> {
     type Count = usize;
-    fn __count(&self) -> usize { self.items.len().div_ceil(self.size) }
+    fn __count(&self) -> usize { select(self.items.is_empty(), 0, udiv(self.items.len() - 1, self.size) + 1) }
     fn __item(&mut self, k: usize) -> R {
         let left = self.items.len() - k * self.size;
         let size = umin(left, self.size);

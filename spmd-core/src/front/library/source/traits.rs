@@ -50,7 +50,10 @@ pub mod marker {
 }
 
 pub mod clone {
-    pub trait Clone { fn clone(&self) -> Self; }
+    pub trait Clone {
+        fn clone(&self) -> Self;
+        fn clone_from(&mut self, source: &Self) { *self = Clone::clone(source) }
+    }
 
     impl<T: Primitive> Clone for T { fn clone(&self) -> T { *self } }
     impl<T> Clone for &T { fn clone(&self) -> Self { *self } }

@@ -57,3 +57,30 @@ impl<A: PartialOrd, B: PartialOrd, C: PartialOrd, D: PartialOrd> PartialOrd for 
         }
     }
 }
+
+impl<A: Ord, B: Ord> Ord for (A, B) {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match Ord::cmp(&self.0, &other.0) {
+            Ordering::Equal => Ord::cmp(&self.1, &other.1),
+            unequal => unequal,
+        }
+    }
+}
+
+impl<A: Ord, B: Ord, C: Ord> Ord for (A, B, C) {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match Ord::cmp(&self.0, &other.0) {
+            Ordering::Equal => Ord::cmp(&(&self.1, &self.2), &(&other.1, &other.2)),
+            unequal => unequal,
+        }
+    }
+}
+
+impl<A: Ord, B: Ord, C: Ord, D: Ord> Ord for (A, B, C, D) {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match Ord::cmp(&self.0, &other.0) {
+            Ordering::Equal => Ord::cmp(&(&self.1, &self.2, &self.3), &(&other.1, &other.2, &other.3)),
+            unequal => unequal,
+        }
+    }
+}
