@@ -65,6 +65,8 @@ mod extension {
     impl Halve for u32 {}
 }
 
+geometry::bucket_of!(one_of_five, 2 + 3);
+
 /// Not the one that `first` means.
 #[spmd::function]
 fn private(x: u32) -> u32 {
@@ -111,7 +113,11 @@ in_lanes!(
     fn another_crate_lends_its_types_and_helpers(x: u32) -> (Spot, f32, u32) {
         let spot = Spot::new((x % 16) as f32, 3.0) - Spot::ORIGIN;
         let disc = geometry::space::Disc::around(spot);
-        (spot, if x & 1 == 0 { disc.area() } else { spot.length() }, geometry::bucket(x, 3))
+        (
+            spot,
+            if x & 1 == 0 { disc.area() } else { spot.length() },
+            geometry::bucket(x, 3) + one_of_five(x),
+        )
     }
 );
 

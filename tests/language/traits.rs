@@ -289,3 +289,15 @@ fn a_kernel_is_generic_over_a_constant() {
         [first, second].concat()
     });
 }
+
+#[test]
+#[should_panic(expected = "not listed in its `instantiate(..)`")]
+fn an_instance_that_is_not_listed_does_not_run_slowly_in_silence() {
+    #[spmd::kernel(instantiate(T = [f32]))]
+    fn first<T: Copy>(xs: &[T]) -> T {
+        xs[0]
+    }
+
+    assert_eq!(first(&[1.5_f32]), 1.5);
+    first(&[1_u32]);
+}

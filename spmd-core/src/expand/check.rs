@@ -41,9 +41,15 @@ fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenSt
     });
     let standard = facts.assumptions.iter().filter_map(|(written, real)| {
         let written = path_of(written)?;
-        let alias = format_ident!("mark_this_item_for_spmd_or_write_its_whole_path_in_std", span = written[0].span());
+        let alias = format_ident!(
+            "mark_this_item_for_spmd_or_write_its_whole_path_in_std",
+            span = written[0].span()
+        );
         let (path, real) = (importable(written), real_path(real));
-        Some(quote!({ use #path as #alias; { mod standard { pub use #real as #alias; } use standard::*; use #alias as _; } }))
+        Some(quote!({
+            use #path as #alias;
+            { mod standard { pub use #real as #alias; } use standard::*; use #alias as _; }
+        }))
     });
     let variants = facts.variants.iter().filter_map(|(variant, of_enum)| {
         let (variant, own) =
@@ -94,11 +100,17 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
     let layout = facts.is_describable.then(|| layout_impl(item, ident, generics, &fields));
     let members = generics.params.is_empty().then(|| no_hidden_members(ident, facts));
     let discriminants = match item {
-        Item::Enum(item) if fields.is_empty() && generics.params.is_empty() => {
-            item.variants.iter().zip(&facts.discriminants).map(|(syn::Variant { ident: variant, .. }, value)| {
-                quote!(const _: () = ::core::assert!(#ident::#variant as i128 == #value, "spmd computed another discriminant than rustc");)
-            }).collect()
-        }
+        Item::Enum(item) if fields.is_empty() && generics.params.is_empty() => item
+            .variants
+            .iter()
+            .zip(&facts.discriminants)
+            .map(|(syn::Variant { ident: variant, .. }, value)| {
+                let message = "spmd computed another discriminant than rustc";
+                quote!(
+                    const _: () = ::core::assert!(#ident::#variant as i128 == #value, #message);
+                )
+            })
+            .collect(),
         _ => TokenStream::new(),
     };
     quote! {

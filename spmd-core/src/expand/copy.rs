@@ -119,11 +119,22 @@ impl Copier<'_> {
         let (method, value) =
             (&call.method, format_ident!("receiver", span = proc_macro2::Span::mixed_site()));
         let tests = skipped.iter().map(|receiver| {
-            let probe = Probe { method: method.clone(), reference: receiver.reference, borrow: receiver.borrow };
-            let position = self.probes.iter().position(|known| *known == probe).unwrap_or(self.probes.len());
+            let probe = Probe {
+                method: method.clone(),
+                reference: receiver.reference,
+                borrow: receiver.borrow,
+            };
+            let position =
+                self.probes.iter().position(|known| *known == probe).unwrap_or(self.probes.len());
             self.probes.extend((position == self.probes.len()).then_some(probe));
-            let (module, stars) = (format_ident!("__spmd_probe_{position}"), (0..=receiver.derefs).map(|_| quote!(*)));
-            quote_spanned!(method.span()=> { use #module::*; let _: ::spmd::__private::NoMethodThatSpmdCannotSee = (#(#stars)* #value).#method(); })
+            let (module, stars) = (
+                format_ident!("__spmd_probe_{position}"),
+                (0..=receiver.derefs).map(|_| quote!(*)),
+            );
+            quote_spanned!(method.span()=> {
+                use #module::*;
+                let _: ::spmd::__private::NoMethodThatSpmdCannotSee = (#(#stars)* #value).#method();
+            })
         });
         let (tests, receiver): (TokenStream, _) = (tests.collect(), &call.receiver);
         *call.receiver = Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #value })));

@@ -63,7 +63,15 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
         let source = loaded.source_of(span);
         bundle.records[source].crate_name != here || source != 0 && !is_plain(name.span())
     };
-    let wrapper = Wrapper { declaration, arguments, reporter: &reporter, is_foreign: &is_foreign };
+    // Some 32-bit platforms align numbers otherwise than we predict, and none has a back end.
+    let always_checks_layouts = platform.pointer_bits == 64 && host::goal() == link::Goal::Check;
+    let wrapper = Wrapper {
+        declaration,
+        arguments,
+        reporter: &reporter,
+        always_checks_layouts,
+        is_foreign: &is_foreign,
+    };
     let warning = compiled.iter().find_map(|(_, linkage)| {
         if let Linkage::Unavailable(text) = linkage { Some(reporter.warning(text)) } else { None }
     });

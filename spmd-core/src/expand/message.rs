@@ -45,7 +45,14 @@ pub fn handlers(
         kernel.strings.iter().map(|text| &**text),
         quote!(site: ::core::primitive::u32, cells: *const ::core::primitive::u64),
     );
-    let print = kernel.module.needs_host().then(|| quote!(unsafe extern "C-unwind" fn __spmd_print(#params) -> ::core::primitive::u32 { unsafe { match site { #prints _ => {} } } 0 }));
+    let print = kernel.module.needs_host().then(|| {
+        quote! {
+            unsafe extern "C-unwind" fn __spmd_print(#params) -> ::core::primitive::u32 {
+                unsafe { match site { #prints _ => {} } }
+                0
+            }
+        }
+    });
     quote! {
         const __SPMD_STRINGS: &[&str] = &[#(#strings),*];
         #[cold]

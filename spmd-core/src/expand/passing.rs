@@ -91,7 +91,8 @@ impl Pieces {
             Passing::Scalars(scalars) => {
                 for &(offset, scalar, _) in scalars {
                     let (ty, offset) = (rust_type(scalar), offset as usize);
-                    self.push(quote!((&raw const #place).byte_add(#offset).cast::<#ty>().read_unaligned()), quote!(::core::mem::zeroed()));
+                    let address = quote!((&raw const #place).byte_add(#offset).cast::<#ty>());
+                    self.push(quote!(#address.read_unaligned()), quote!(::core::mem::zeroed()));
                 }
             }
             Passing::Memory(_) => self.push_pointer(&quote!(&raw const #place), false),
@@ -121,7 +122,10 @@ impl Pieces {
             let bound: Vec<_> =
                 values.iter().filter_map(|value| value.clone().into_iter().next()).collect();
             self.statements.extend(quote! {
-                let (#(#bound,)*) = match &mut #place { #name(#field_name) => { #statements (#(#bound,)*) } _ => (#(#blanks,)*) };
+                let (#(#bound,)*) = match &mut #place {
+                    #name(#field_name) => { #statements (#(#bound,)*) }
+                    _ => (#(#blanks,)*),
+                };
             });
             self.values.extend(values);
             self.blanks.extend(blanks);

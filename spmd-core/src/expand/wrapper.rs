@@ -72,6 +72,8 @@ pub struct Wrapper<'w> {
     /// The names of the parameters.
     pub arguments: Vec<TokenTree>,
     pub reporter: &'w Reporter<'w>,
+    /// Whether to confirm layouts though no code is linked, so that `cargo check` finds a mistake.
+    pub always_checks_layouts: bool,
     /// Whether rustc may give a panic at this span another place, as it does in another crate.
     pub is_foreign: &'w dyn Fn(Span) -> bool,
 }
@@ -83,7 +85,10 @@ impl Wrapper<'_> {
         compiled: &[(Kernel, Linkage)],
     ) -> TokenStream {
         let each = instances.iter().zip(compiled).map(|(instance, (kernel, linkage))| {
-            let (aliases, layouts) = (self.aliases(instance), self.layout_checks(kernel));
+            let is_checked =
+                self.always_checks_layouts || matches!(linkage, Linkage::Library { .. });
+            let (aliases, layouts) =
+                (self.aliases(instance), is_checked.then(|| self.layout_checks(kernel)));
             let call = if let Linkage::Library { name, entries } = linkage {
                 self.call(kernel, name, entries)
             } else {
@@ -101,7 +106,9 @@ impl Wrapper<'_> {
             )
         });
         let early = instances.iter().map(|instance| {
-            self.instance_test(instance, |ty, argument| quote!(::core::mem::size_of::<#ty>() == ::core::mem::size_of::<#argument>()))
+            self.instance_test(instance, |ty, argument| {
+    quote!(::core::mem::size_of::<#ty>() == ::core::mem::size_of::<#argument>())
+})
         });
         // Sizes are all that a constant can compare, so some mistakes are left for run time.
         let message = "this instance of the kernel is not listed in its `instantiate(..)`";
@@ -144,9 +151,12 @@ impl Wrapper<'_> {
 
     fn layout_checks(&self, kernel: &Kernel) -> TokenStream {
         let crossings = kernel.params.iter().chain([&kernel.result]).zip(&self.declaration.types);
-        let checks = crossings.filter(|(crossing, _)| !matches!(&crossing.passing, Passing::Tuple(parts) if parts.is_empty())).map(|(crossing, ty)| {
+        let is_unit =
+            |passing: &Passing| matches!(passing, Passing::Tuple(parts) if parts.is_empty());
+        let checks = crossings.filter(|(crossing, _)| !is_unit(&crossing.passing)).map(|(crossing, ty)| {
             let (digest, at, ty) = (crossing.digest, self.reporter.place(ty.span()), with_stand_ins(ty));
-            let message = "spmd did not predict how rustc lays this type out\nhelp: add `#[repr(C)]` to the types in it, and use structs for tuples";
+            let message = "spmd did not predict how rustc lays this type out\n\
+                           help: add `#[repr(C)]` to the types in it, and use structs for tuples";
             let panic = quote_spanned!(at=> ::core::panic!(#message));
             quote!(const _: () = if <#ty as ::spmd::__private::Layout>::BY_VALUE != #digest { #panic };)
         });

@@ -328,7 +328,8 @@ impl Session<'_> {
         Err(Errors::refusal(
             span,
             message,
-            "memory that is shared with the caller holds no `Result`, and `Option` only of numbers: use an enum of your own",
+            "memory that is shared with the caller holds no `Result`, and `Option` \
+             only of numbers: use an enum of your own",
         ))
     }
 }

@@ -278,7 +278,8 @@ impl Session<'_> {
 }
 
 fn is_param(ty: &Type, param: u32) -> bool {
-    matches!(&ty.kind, TypeKind::Path(path) if path.rest.is_empty() && matches!(path.root, Root::Param(index) if index == param))
+    let TypeKind::Path(path) = &ty.kind else { return false };
+    path.rest.is_empty() && matches!(path.root, Root::Param(index) if index == param)
 }
 
 /// The expression inside any plain braces.

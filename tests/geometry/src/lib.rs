@@ -112,3 +112,14 @@ pub mod space {
         }
     }
 }
+
+/// Defines a helper that tells which of `$count` buckets a number goes in.
+#[macro_export]
+macro_rules! bucket_of {
+    ($name:ident, $count:expr) => {
+        #[spmd::function]
+        fn $name(x: u32) -> u32 {
+            $crate::bucket(x, $count)
+        }
+    };
+}

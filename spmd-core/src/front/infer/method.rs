@@ -149,7 +149,8 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn no_such_member(&self, ty: &Ty, member: &Segment) -> Errors {
         let message = format!("kernels cannot see `{}` for `{}`", member.name, self.describe(ty));
-        let help = "put its `impl` in a `#[spmd::module]`, and name an item of that module in this function, if only by a `use`";
+        let help = "put its `impl` in a `#[spmd::module]`, and name an item of that module \
+                    in this function, if only by a `use`";
         Errors::doubt_with_help(member.span, message, help)
     }
 

@@ -257,7 +257,8 @@ impl<'s, 'a> Solver<'s, 'a> {
         let bound = self.table.resolve(&Ty::new(head, goal.subject.args.clone()));
         let message =
             format!("kernels cannot see an `impl` for `{}`", self.session.describe(&bound, owner));
-        let help = "put the `impl` in the `#[spmd::module]` of its type, or write `#[derive]` below `#[spmd::data]`";
+        let help = "write the `impl` out in the `#[spmd::module]` of its type, or put `#[derive]` \
+                    below `#[spmd::data]`";
         Errors::doubt_with_help(span, message, help)
     }
 }

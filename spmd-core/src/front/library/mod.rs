@@ -5,6 +5,8 @@
 //! nothing is checked for moves or mutability. A generic body is checked for each set of
 //! arguments, so it can do whatever its actual types can. All names share one scope; modules only
 //! give `pub` items their paths. Members that the standard library lacks start with `__`.
+//!
+//! `cargo fmt` does not reach them. They are formatted by `rustfmt --config fn_single_line=true`.
 
 mod missing;
 

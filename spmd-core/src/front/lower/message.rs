@@ -186,7 +186,9 @@ impl<'a> Lowerer<'_, 'a> {
             _ => {
                 let message =
                     format!("kernels cannot format a `{}`", self.session.describe(&place.ty, None));
-                return Err(self.refuse(message, "they format numbers, and arrays, tuples and types with a derived `Debug` that hold those"));
+                let help = "they format numbers, and arrays, tuples and types with a derived \
+                            `Debug` that hold those";
+                return Err(self.refuse(message, help));
             }
         };
         values.extend(self.read(place)?);

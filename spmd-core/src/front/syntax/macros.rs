@@ -53,7 +53,8 @@ impl Converter<'_> {
                 "give it its usual arguments, and a string literal for any message"
             }
             _ => {
-                "a macro is not expanded inside a marked item: write a `#[spmd::function]`, or have the macro make the whole item"
+                "a macro is not expanded inside a marked item: write a `#[spmd::function]`, \
+                 or have the macro make the whole item"
             }
         };
         self.refuse(span, &format!("this call of `{written}!`"), help);

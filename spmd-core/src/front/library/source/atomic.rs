@@ -4,7 +4,13 @@ pub mod sync {
     pub mod atomic {
         // Users call it `Ordering`. The compiler tells it from `cmp`'s by its variants.
         #[derive(Clone, Copy)]
-        pub enum MemoryOrdering { Relaxed, Release, Acquire, AcqRel, SeqCst }
+        pub enum MemoryOrdering {
+            Relaxed,
+            Release,
+            Acquire,
+            AcqRel,
+            SeqCst,
+        }
 
         struct Atomic<T>(T);
         pub struct AtomicBool(Atomic<u8>);
@@ -22,7 +28,8 @@ pub mod sync {
 }
 
 // The IR's atomic operation of that name. Each ordering but a literal `Relaxed` is taken as `SeqCst`.
-#[intrinsic] fn atomic<T, A, R>(name: &str, order: MemoryOrdering, place: &Atomic<T>, operands: A) -> R {}
+#[intrinsic]
+fn atomic<T, A, R>(name: &str, order: MemoryOrdering, place: &Atomic<T>, operands: A) -> R {}
 
 impl<T> Atomic<T> {
     fn load(&self, order: MemoryOrdering) -> T { atomic("load", order, self, ()) }
@@ -34,18 +41,39 @@ impl<T> Atomic<T> {
     fn fetch_nand(&self, x: T, order: MemoryOrdering) -> T { atomic("nand", order, self, x) }
     fn fetch_or(&self, x: T, order: MemoryOrdering) -> T { atomic("or", order, self, x) }
     fn fetch_xor(&self, x: T, order: MemoryOrdering) -> T { atomic("xor", order, self, x) }
-    fn fetch_min(&self, x: T, order: MemoryOrdering) -> T { atomic(if is_signed::<T>() { "smin" } else { "umin" }, order, self, x) }
-    fn fetch_max(&self, x: T, order: MemoryOrdering) -> T { atomic(if is_signed::<T>() { "smax" } else { "umax" }, order, self, x) }
+    fn fetch_min(&self, x: T, order: MemoryOrdering) -> T {
+        atomic(if is_signed::<T>() { "smin" } else { "umin" }, order, self, x)
+    }
+    fn fetch_max(&self, x: T, order: MemoryOrdering) -> T {
+        atomic(if is_signed::<T>() { "smax" } else { "umax" }, order, self, x)
+    }
 
-    fn compare_exchange(&self, old: T, new: T, success: MemoryOrdering, failure: MemoryOrdering) -> Result<T, T> {
+    fn compare_exchange(
+        &self,
+        old: T,
+        new: T,
+        success: MemoryOrdering,
+        failure: MemoryOrdering,
+    ) -> Result<T, T> {
         let order = if matches!(failure, MemoryOrdering::Relaxed) { success } else { failure };
         let found: T = atomic("compare_exchange", order, self, (old, new));
         select(found == old, Ok(found), Err(found))
     }
-    fn compare_exchange_weak(&self, old: T, new: T, success: MemoryOrdering, failure: MemoryOrdering) -> Result<T, T> {
+    fn compare_exchange_weak(
+        &self,
+        old: T,
+        new: T,
+        success: MemoryOrdering,
+        failure: MemoryOrdering,
+    ) -> Result<T, T> {
         self.compare_exchange(old, new, success, failure)
     }
-    fn fetch_update(&self, set: MemoryOrdering, fetch: MemoryOrdering, update: impl FnMut(T) -> Option<T>) -> Result<T, T> {
+    fn fetch_update(
+        &self,
+        set: MemoryOrdering,
+        fetch: MemoryOrdering,
+        update: impl FnMut(T) -> Option<T>,
+    ) -> Result<T, T> {
         let mut old = self.load(fetch);
         while let Some(new) = update(old) {
             let Err(found) = self.compare_exchange(old, new, set, fetch) else { return Ok(old) };
@@ -59,10 +87,26 @@ impl AtomicBool {
     fn load(&self, order: MemoryOrdering) -> bool { self.0.load(order) != 0 }
     fn store(&self, x: bool, order: MemoryOrdering) { self.0.store(x as u8, order) }
     fn swap(&self, x: bool, order: MemoryOrdering) -> bool { self.0.swap(x as u8, order) != 0 }
-    fn fetch_and(&self, x: bool, order: MemoryOrdering) -> bool { self.0.fetch_and(x as u8, order) != 0 }
-    fn fetch_or(&self, x: bool, order: MemoryOrdering) -> bool { self.0.fetch_or(x as u8, order) != 0 }
-    fn fetch_xor(&self, x: bool, order: MemoryOrdering) -> bool { self.0.fetch_xor(x as u8, order) != 0 }
-    fn compare_exchange(&self, old: bool, new: bool, success: MemoryOrdering, failure: MemoryOrdering) -> Result<bool, bool> {
-        select(self.0.compare_exchange(old as u8, new as u8, success, failure).is_ok(), Ok(old), Err(!old))
+    fn fetch_and(&self, x: bool, order: MemoryOrdering) -> bool {
+        self.0.fetch_and(x as u8, order) != 0
+    }
+    fn fetch_or(&self, x: bool, order: MemoryOrdering) -> bool {
+        self.0.fetch_or(x as u8, order) != 0
+    }
+    fn fetch_xor(&self, x: bool, order: MemoryOrdering) -> bool {
+        self.0.fetch_xor(x as u8, order) != 0
+    }
+    fn compare_exchange(
+        &self,
+        old: bool,
+        new: bool,
+        success: MemoryOrdering,
+        failure: MemoryOrdering,
+    ) -> Result<bool, bool> {
+        select(
+            self.0.compare_exchange(old as u8, new as u8, success, failure).is_ok(),
+            Ok(old),
+            Err(!old),
+        )
     }
 }

@@ -80,10 +80,18 @@ impl<T: Float> T {
     fn to_radians(self) -> T { self * T::__RADIANS_PER_DEGREE }
     fn powi(self, exponent: i32) -> T {
         // These fold away when the exponent is a literal.
-        if exponent == 2 { return self * self; }
-        if exponent == 3 { return self * (self * self); }
-        if exponent == 4 { return (self * self) * (self * self); }
-        if exponent == 5 { return self * ((self * self) * (self * self)); }
+        if exponent == 2 {
+            return self * self;
+        }
+        if exponent == 3 {
+            return self * (self * self);
+        }
+        if exponent == 4 {
+            return (self * self) * (self * self);
+        }
+        if exponent == 5 {
+            return self * ((self * self) * (self * self));
+        }
         let power = power_by_squaring(self, 1.0, exponent.unsigned_abs());
         if exponent < 0 { 1.0 / power } else { power }
     }
@@ -100,12 +108,18 @@ impl<T: Float> T {
         select(sum.is_infinite(), self * 0.5 + y * 0.5, sum * 0.5)
     }
     fn next_up(self) -> T {
-        let step = T::from_bits(select(self > 0.0, self.to_bits() + 1, select(self == 0.0, 1, self.to_bits() - 1)));
+        let step = T::from_bits(select(
+            self > 0.0,
+            self.to_bits() + 1,
+            select(self == 0.0, 1, self.to_bits() - 1),
+        ));
         select(self < T::INFINITY, step, self)
     }
     fn next_down(self) -> T { -(-self).next_up() }
 
     // A signed integer that rises with the float.
-    fn __rank(self) -> T::Signed { (self.to_bits() ^ select(self.is_sign_negative(), !0 >> 1, 0)) as T::Signed }
+    fn __rank(self) -> T::Signed {
+        (self.to_bits() ^ select(self.is_sign_negative(), !0 >> 1, 0)) as T::Signed
+    }
     fn total_cmp(&self, other: &T) -> Ordering { ordering_of(self.__rank(), other.__rank()) }
 }

@@ -15,7 +15,9 @@ pub mod half {
         const MIN_POSITIVE: f16 = f16(0x0400);
 
         fn from_f32(x: f32) -> f16 {
-            if has_halves() { return f16(to_half(x)); }
+            if has_halves() {
+                return f16(to_half(x));
+            }
             let size = x.to_bits() & 0x7fff_ffff;
             // Adding just under half of the last place, and the last bit, rounds ties to even.
             let normal = (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
@@ -27,7 +29,9 @@ pub mod half {
         }
 
         fn to_f32(self) -> f32 {
-            if has_halves() { return from_half(self.0); }
+            if has_halves() {
+                return from_half(self.0);
+            }
             let size = (self.0 & 0x7fff) as u32;
             let subnormal = (size as i32 as f32 * 5.960_464_5e-8).to_bits();
             let finite = select(size < 0x400, subnormal, (size << 13) + (112 << 23));
@@ -46,7 +50,10 @@ pub mod half {
 
         fn from_f32(x: f32) -> bf16 {
             let bits = x.to_bits();
-            bf16((select(x.is_nan(), bits | 0x40_0000, bits + 0x7fff + (bits >> 16 & 1)) >> 16) as u16)
+            bf16(
+                (select(x.is_nan(), bits | 0x40_0000, bits + 0x7fff + (bits >> 16 & 1)) >> 16)
+                    as u16,
+            )
         }
 
         fn to_f32(self) -> f32 { f32::from_bits((self.0 as u32) << 16) }
@@ -78,42 +85,67 @@ pub mod half {
         fn max(self, other: H) -> H { select(self.is_nan() | (other > self), other, self) }
     }
 
-    impl<H: Half> From<H> for f32 { fn from(x: H) -> f32 { x.to_f32() } }
-    impl<H: Half> From<H> for f64 { fn from(x: H) -> f64 { x.to_f64() } }
-    impl<H: Half> From<u8> for H { fn from(x: u8) -> H { H::from_f32(x as f32) } }
-    impl<H: Half> From<i8> for H { fn from(x: i8) -> H { H::from_f32(x as f32) } }
-    impl<H: Half> PartialEq for H { fn eq(&self, other: &H) -> bool { self.to_f32() == other.to_f32() } }
+    impl<H: Half> From<H> for f32 {
+        fn from(x: H) -> f32 { x.to_f32() }
+    }
+    impl<H: Half> From<H> for f64 {
+        fn from(x: H) -> f64 { x.to_f64() }
+    }
+    impl<H: Half> From<u8> for H {
+        fn from(x: u8) -> H { H::from_f32(x as f32) }
+    }
+    impl<H: Half> From<i8> for H {
+        fn from(x: i8) -> H { H::from_f32(x as f32) }
+    }
+    impl<H: Half> PartialEq for H {
+        fn eq(&self, other: &H) -> bool { self.to_f32() == other.to_f32() }
+    }
     impl<H: Half> PartialOrd for H {
-        fn partial_cmp(&self, other: &H) -> Option<Ordering> { self.to_f32().partial_cmp(&other.to_f32()) }
+        fn partial_cmp(&self, other: &H) -> Option<Ordering> {
+            self.to_f32().partial_cmp(&other.to_f32())
+        }
         fn lt(&self, other: &H) -> bool { self.to_f32() < other.to_f32() }
         fn le(&self, other: &H) -> bool { self.to_f32() <= other.to_f32() }
         fn gt(&self, other: &H) -> bool { self.to_f32() > other.to_f32() }
         fn ge(&self, other: &H) -> bool { self.to_f32() >= other.to_f32() }
     }
-    impl<H: Half> Neg for H { type Output = H; fn neg(self) -> H { H::from_bits(self.0 ^ 0x8000) } }
+    impl<H: Half> Neg for H {
+        type Output = H;
+        fn neg(self) -> H { H::from_bits(self.0 ^ 0x8000) }
+    }
     impl<H: Half> Add for H {
         type Output = H;
         fn add(self, right: H) -> H { H::from_f32(self.to_f32() + right.to_f32()) }
     }
-    impl<H: Half> AddAssign for H { fn add_assign(&mut self, right: H) { *self = *self + right; } }
+    impl<H: Half> AddAssign for H {
+        fn add_assign(&mut self, right: H) { *self = *self + right; }
+    }
     impl<H: Half> Sub for H {
         type Output = H;
         fn sub(self, right: H) -> H { H::from_f32(self.to_f32() - right.to_f32()) }
     }
-    impl<H: Half> SubAssign for H { fn sub_assign(&mut self, right: H) { *self = *self - right; } }
+    impl<H: Half> SubAssign for H {
+        fn sub_assign(&mut self, right: H) { *self = *self - right; }
+    }
     impl<H: Half> Mul for H {
         type Output = H;
         fn mul(self, right: H) -> H { H::from_f32(self.to_f32() * right.to_f32()) }
     }
-    impl<H: Half> MulAssign for H { fn mul_assign(&mut self, right: H) { *self = *self * right; } }
+    impl<H: Half> MulAssign for H {
+        fn mul_assign(&mut self, right: H) { *self = *self * right; }
+    }
     impl<H: Half> Div for H {
         type Output = H;
         fn div(self, right: H) -> H { H::from_f32(self.to_f32() / right.to_f32()) }
     }
-    impl<H: Half> DivAssign for H { fn div_assign(&mut self, right: H) { *self = *self / right; } }
+    impl<H: Half> DivAssign for H {
+        fn div_assign(&mut self, right: H) { *self = *self / right; }
+    }
     impl<H: Half> Rem for H {
         type Output = H;
         fn rem(self, right: H) -> H { H::from_f32(self.to_f32() % right.to_f32()) }
     }
-    impl<H: Half> RemAssign for H { fn rem_assign(&mut self, right: H) { *self = *self % right; } }
+    impl<H: Half> RemAssign for H {
+        fn rem_assign(&mut self, right: H) { *self = *self % right; }
+    }
 }

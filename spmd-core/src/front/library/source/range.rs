@@ -2,15 +2,28 @@
 
 pub mod ops {
     #[derive(Clone, PartialEq)]
-    pub struct Range<T> { start: T, end: T }
+    pub struct Range<T> {
+        start: T,
+        end: T,
+    }
     #[derive(Clone)]
-    pub struct RangeInclusive<T> { start: T, end: T, exhausted: bool }
+    pub struct RangeInclusive<T> {
+        start: T,
+        end: T,
+        exhausted: bool,
+    }
     #[derive(Clone)]
-    pub struct RangeFrom<T> { start: T }
+    pub struct RangeFrom<T> {
+        start: T,
+    }
     #[derive(Clone, Copy)]
-    pub struct RangeTo<T> { end: T }
+    pub struct RangeTo<T> {
+        end: T,
+    }
     #[derive(Clone, Copy)]
-    pub struct RangeToInclusive<T> { end: T }
+    pub struct RangeToInclusive<T> {
+        end: T,
+    }
     #[derive(Clone, Copy)]
     pub struct RangeFull;
 }
@@ -26,9 +39,15 @@ impl<T: PartialOrd> RangeInclusive<T> {
     fn contains(&self, x: &T) -> bool { !self.exhausted && self.start <= *x && *x <= self.end }
     fn is_empty(&self) -> bool { self.exhausted | !(self.start <= self.end) }
 }
-impl<T: PartialOrd> RangeFrom<T> { fn contains(&self, x: &T) -> bool { self.start <= *x } }
-impl<T: PartialOrd> RangeTo<T> { fn contains(&self, x: &T) -> bool { *x < self.end } }
-impl<T: PartialOrd> RangeToInclusive<T> { fn contains(&self, x: &T) -> bool { *x <= self.end } }
+impl<T: PartialOrd> RangeFrom<T> {
+    fn contains(&self, x: &T) -> bool { self.start <= *x }
+}
+impl<T: PartialOrd> RangeTo<T> {
+    fn contains(&self, x: &T) -> bool { *x < self.end }
+}
+impl<T: PartialOrd> RangeToInclusive<T> {
+    fn contains(&self, x: &T) -> bool { *x <= self.end }
+}
 
 impl<T: Int> Iterator for Range<T> {
     type Item = T;
@@ -41,7 +60,9 @@ impl<T: Int> Iterator for Range<T> {
 impl<T: Int> Pure for Range<T> {}
 impl<T: Int> Counted for Range<T> {
     type Count = T::Unsigned;
-    fn __count(&self) -> T::Unsigned { select(self.start < self.end, self.end - self.start, 0) as T::Unsigned }
+    fn __count(&self) -> T::Unsigned {
+        select(self.start < self.end, self.end - self.start, 0) as T::Unsigned
+    }
     fn __item(&mut self, k: T::Unsigned) -> T { self.start + k as T }
     fn __item_back(&mut self, k: T::Unsigned) -> T { self.end - 1 - k as T }
 }

@@ -1,7 +1,11 @@
 // Slices, arrays and raw pointers.
 
-pub mod vec { pub struct Vec<T>; }
-pub mod boxed { pub struct Box<T>; }
+pub mod vec {
+    pub struct Vec<T>;
+}
+pub mod boxed {
+    pub struct Box<T>;
+}
 
 impl<T> Vec<T> {
     fn as_slice(&self) -> &[T] { self }
@@ -13,34 +17,58 @@ impl<T> [T] {
     fn is_empty(&self) -> bool { length_of(self) == 0 }
     fn as_ptr(&self) -> *const T { address_of(self) }
     fn as_mut_ptr(&mut self) -> *mut T { address_of(self) }
-    fn __part(&self, start: usize, length: usize) -> &mut [T] { slice_at(advance(address_of(self), start), length) }
+    fn __part(&self, start: usize, length: usize) -> &mut [T] {
+        slice_at(advance(address_of(self), start), length)
+    }
 
     fn get<I: SliceIndex<T>>(&self, index: I) -> Option<&I::Output> {
         if SliceIndex::<T>::__fits(index, self.len()) { Some(index.__pick(self)) } else { None }
     }
-    fn get_mut<I: SliceIndex<T>>(&mut self, index: I) -> Option<&mut I::Output> { reinterpret(self.get(index)) }
-    fn get_unchecked<I: SliceIndex<T>>(&self, index: I) -> &I::Output { unchecked(index.__pick(self)) }
-    fn get_unchecked_mut<I: SliceIndex<T>>(&mut self, index: I) -> &mut I::Output { unchecked(index.__pick(self)) }
+    fn get_mut<I: SliceIndex<T>>(&mut self, index: I) -> Option<&mut I::Output> {
+        reinterpret(self.get(index))
+    }
+    fn get_unchecked<I: SliceIndex<T>>(&self, index: I) -> &I::Output {
+        unchecked(index.__pick(self))
+    }
+    fn get_unchecked_mut<I: SliceIndex<T>>(&mut self, index: I) -> &mut I::Output {
+        unchecked(index.__pick(self))
+    }
     fn first(&self) -> Option<&T> { self.get(0) }
     fn first_mut(&mut self) -> Option<&mut T> { self.get_mut(0) }
     fn last(&self) -> Option<&T> { self.get(self.len() - 1) }
     fn last_mut(&mut self) -> Option<&mut T> { self.get_mut(self.len() - 1) }
-    fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> { select(self.len() >= N, Some(reinterpret(address_of(self))), None) }
+    fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        select(self.len() >= N, Some(reinterpret(address_of(self))), None)
+    }
 
     fn split_at(&self, middle: usize) -> (&[T], &[T]) {
         assert!(middle <= self.len(), "mid > len");
         (self.__part(0, middle), self.__part(middle, self.len() - middle))
     }
-    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) { reinterpret(self.split_at(middle)) }
-    fn split_first(&self) -> Option<(&T, &[T])> { match self { [first, rest @ ..] => Some((first, rest)), _ => None } }
-    fn split_last(&self) -> Option<(&T, &[T])> { match self { [rest @ .., last] => Some((last, rest)), _ => None } }
+    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        reinterpret(self.split_at(middle))
+    }
+    fn split_first(&self) -> Option<(&T, &[T])> {
+        match self {
+            [first, rest @ ..] => Some((first, rest)),
+            _ => None,
+        }
+    }
+    fn split_last(&self) -> Option<(&T, &[T])> {
+        match self {
+            [rest @ .., last] => Some((last, rest)),
+            _ => None,
+        }
+    }
     fn split_first_mut(&mut self) -> Option<(&mut T, &mut [T])> { reinterpret(self.split_first()) }
     fn split_last_mut(&mut self) -> Option<(&mut T, &mut [T])> { reinterpret(self.split_last()) }
     fn as_chunks<const N: usize>(&self) -> (&[[T; N]], &[T]) {
         let pieces = self.chunks_exact(N);
         (slice_at(reinterpret(address_of(self)), pieces.count), pieces.rest)
     }
-    fn as_chunks_mut<const N: usize>(&mut self) -> (&mut [[T; N]], &mut [T]) { reinterpret(self.as_chunks::<N>()) }
+    fn as_chunks_mut<const N: usize>(&mut self) -> (&mut [[T; N]], &mut [T]) {
+        reinterpret(self.as_chunks::<N>())
+    }
 
     fn swap(&mut self, i: usize, j: usize) { swap(&mut self[i], &mut self[j]) }
     fn reverse(&mut self) {
@@ -75,29 +103,54 @@ impl<T> [T] {
         low + (count == 1 && is_before(low.__pick(self))) as usize
     }
     // As in Rust, the last element gets the value itself.
-    fn fill(&mut self, value: T) where T: Clone {
+    fn fill(&mut self, value: T)
+    where
+        T: Clone,
+    {
         for i in 0..self.len() {
-            *i.__pick(self) = if is_primitive::<T>() || i + 1 == self.len() { value } else { Clone::clone(&value) };
+            *i.__pick(self) = if is_primitive::<T>() || i + 1 == self.len() {
+                value
+            } else {
+                Clone::clone(&value)
+            };
         }
     }
     fn fill_with(&mut self, make: impl FnMut() -> T) {
-        for item in self { *item = make(); }
+        for item in self {
+            *item = make();
+        }
     }
     fn copy_from_slice(&mut self, source: &[T]) {
         let (from, to) = (source.len(), self.len());
-        assert!(from == to, "copy_from_slice: source slice length ({from}) does not match destination slice length ({to})");
+        assert!(
+            from == to,
+            "copy_from_slice: source slice length ({from}) does not match destination slice length ({to})"
+        );
         for i in 0..to {
             *i.__pick(self) = *i.__pick(source);
         }
     }
-    fn contains(&self, wanted: &T) -> bool where T: PartialEq {
+    fn contains(&self, wanted: &T) -> bool
+    where
+        T: PartialEq,
+    {
         for item in self {
-            if *item == *wanted { return true; }
+            if *item == *wanted {
+                return true;
+            }
         }
         false
     }
-    fn starts_with(&self, start: &[T]) -> bool where T: PartialEq { start.len() <= self.len() && *self.__part(0, start.len()) == *start }
-    fn ends_with(&self, end: &[T]) -> bool where T: PartialEq {
+    fn starts_with(&self, start: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        start.len() <= self.len() && *self.__part(0, start.len()) == *start
+    }
+    fn ends_with(&self, end: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
         end.len() <= self.len() && *self.__part(self.len() - end.len(), end.len()) == *end
     }
 
@@ -105,24 +158,45 @@ impl<T> [T] {
     fn iter_mut(&mut self) -> IterMut<T> { reinterpret(self.iter()) }
     fn windows(&self, size: usize) -> Windows<T> {
         assert!(size != 0, "window size must be non-zero");
-        Pieces { first: address_of(self), count: usub_sat(self.len(), size - 1), step: 1, size, rest: self.__part(0, 0) }
+        Pieces {
+            first: address_of(self),
+            count: usub_sat(self.len(), size - 1),
+            step: 1,
+            size,
+            rest: self.__part(0, 0),
+        }
     }
     fn chunks_exact(&self, size: usize) -> ChunksExact<T> {
         assert!(size != 0, "chunk size must be non-zero");
         let count = self.len() / size;
-        Pieces { first: address_of(self), count, step: size, size, rest: self.__part(count * size, self.len() - count * size) }
+        Pieces {
+            first: address_of(self),
+            count,
+            step: size,
+            size,
+            rest: self.__part(count * size, self.len() - count * size),
+        }
     }
     fn rchunks_exact(&self, size: usize) -> ChunksExact<T> {
         let forward = self.chunks_exact(size);
-        Pieces { first: advance(address_of(self), self.len() - size), step: -size, rest: self.__part(0, forward.rest.len()), ..forward }
+        Pieces {
+            first: advance(address_of(self), self.len() - size),
+            step: -size,
+            rest: self.__part(0, forward.rest.len()),
+            ..forward
+        }
     }
     fn chunks(&self, size: usize) -> Chunks<T> {
         assert!(size != 0, "chunk size must be non-zero");
         Ragged { items: self, size }
     }
     fn rchunks(&self, size: usize) -> RChunks<T> { reinterpret(self.chunks(size)) }
-    fn chunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<T> { reinterpret(self.chunks_exact(size)) }
-    fn rchunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<T> { reinterpret(self.rchunks_exact(size)) }
+    fn chunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<T> {
+        reinterpret(self.chunks_exact(size))
+    }
+    fn rchunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<T> {
+        reinterpret(self.rchunks_exact(size))
+    }
     fn chunks_mut(&mut self, size: usize) -> ChunksMut<T> { reinterpret(self.chunks(size)) }
     fn rchunks_mut(&mut self, size: usize) -> RChunksMut<T> { reinterpret(self.chunks(size)) }
 }
@@ -142,19 +216,40 @@ trait SliceIndex<T> {
 impl<T> SliceIndex<T> for usize {
     type Output = T;
     fn __fits(self, length: usize) -> bool { self < length }
-    fn __check(self, length: usize) { assert!(self < length, "index out of bounds: the len is {} but the index is {}", length, self) }
+    fn __check(self, length: usize) {
+        assert!(
+            self < length,
+            "index out of bounds: the len is {} but the index is {}",
+            length,
+            self
+        )
+    }
     fn __pick(self, items: &[T]) -> &mut T { &mut *advance(address_of(items), self) }
 }
 
 // A range as the positions from `start` up to `end`.
-trait Bounds { fn __bounds(self, length: usize) -> (usize, usize); }
-impl Bounds for Range<usize> { fn __bounds(self, _: usize) -> (usize, usize) { (self.start, self.end) } }
-impl Bounds for RangeFrom<usize> { fn __bounds(self, length: usize) -> (usize, usize) { (self.start, length) } }
-impl Bounds for RangeTo<usize> { fn __bounds(self, _: usize) -> (usize, usize) { (0, self.end) } }
-impl Bounds for RangeFull { fn __bounds(self, length: usize) -> (usize, usize) { (0, length) } }
-impl Bounds for RangeToInclusive<usize> { fn __bounds(self, _: usize) -> (usize, usize) { (0, uadd_sat(self.end, 1)) } }
+trait Bounds {
+    fn __bounds(self, length: usize) -> (usize, usize);
+}
+impl Bounds for Range<usize> {
+    fn __bounds(self, _: usize) -> (usize, usize) { (self.start, self.end) }
+}
+impl Bounds for RangeFrom<usize> {
+    fn __bounds(self, length: usize) -> (usize, usize) { (self.start, length) }
+}
+impl Bounds for RangeTo<usize> {
+    fn __bounds(self, _: usize) -> (usize, usize) { (0, self.end) }
+}
+impl Bounds for RangeFull {
+    fn __bounds(self, length: usize) -> (usize, usize) { (0, length) }
+}
+impl Bounds for RangeToInclusive<usize> {
+    fn __bounds(self, _: usize) -> (usize, usize) { (0, uadd_sat(self.end, 1)) }
+}
 impl Bounds for RangeInclusive<usize> {
-    fn __bounds(self, _: usize) -> (usize, usize) { (self.start + self.exhausted as usize, uadd_sat(self.end, 1)) }
+    fn __bounds(self, _: usize) -> (usize, usize) {
+        (self.start + self.exhausted as usize, uadd_sat(self.end, 1))
+    }
 }
 
 impl<T, R: Bounds> SliceIndex<T> for R {
@@ -165,7 +260,10 @@ impl<T, R: Bounds> SliceIndex<T> for R {
     }
     fn __check(self, length: usize) {
         let (start, end) = self.__bounds(length);
-        assert!(start <= length, "range start index {start} out of range for slice of length {length}");
+        assert!(
+            start <= length,
+            "range start index {start} out of range for slice of length {length}"
+        );
         assert!(end <= length, "range end index {end} out of range for slice of length {length}");
         assert!(start <= end, "slice index starts at {start} but ends at {end}");
     }
@@ -182,21 +280,35 @@ impl<T, I: SliceIndex<T>> Index<I> for [T] {
         index.__pick(self)
     }
 }
-impl<T, I: SliceIndex<T>> IndexMut<I> for [T] { fn index_mut(&mut self, index: I) -> &mut I::Output { reinterpret(&self[index]) } }
+impl<T, I: SliceIndex<T>> IndexMut<I> for [T] {
+    fn index_mut(&mut self, index: I) -> &mut I::Output { reinterpret(&self[index]) }
+}
 
 impl<A: PartialEq<B>, B> PartialEq<[B]> for [A] {
     fn eq(&self, other: &[B]) -> bool {
-        if self.len() != other.len() { return false; }
+        if self.len() != other.len() {
+            return false;
+        }
         for i in 0..self.len() {
-            if !(*i.__pick(self) == *i.__pick(other)) { return false; }
+            if !(*i.__pick(self) == *i.__pick(other)) {
+                return false;
+            }
         }
         true
     }
 }
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for [A; N] { fn eq(&self, other: &[B; N]) -> bool { self[..] == other[..] } }
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for [A] { fn eq(&self, other: &[B; N]) -> bool { *self == other[..] } }
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for &[A] { fn eq(&self, other: &[B; N]) -> bool { **self == other[..] } }
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B]> for [A; N] { fn eq(&self, other: &[B]) -> bool { self[..] == *other } }
+impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for [A; N] {
+    fn eq(&self, other: &[B; N]) -> bool { self[..] == other[..] }
+}
+impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for [A] {
+    fn eq(&self, other: &[B; N]) -> bool { *self == other[..] }
+}
+impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for &[A] {
+    fn eq(&self, other: &[B; N]) -> bool { **self == other[..] }
+}
+impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B]> for [A; N] {
+    fn eq(&self, other: &[B]) -> bool { self[..] == *other }
+}
 
 pub mod array {
     pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(make: F) -> [T; N] {
@@ -227,9 +339,13 @@ pub mod array {
     }
 
     fn default_at<T: Default>(_: usize) -> T { Default::default() }
-    impl<T: Default, const N: usize> Default for [T; N] { fn default() -> Self { from_fn(default_at) } }
+    impl<T: Default, const N: usize> Default for [T; N] {
+        fn default() -> Self { from_fn(default_at) }
+    }
     impl<T: Clone, const N: usize> Clone for [T; N] {
-        fn clone(&self) -> Self { if is_primitive::<T>() { *self } else { self.each_ref().map(Clone::clone) } }
+        fn clone(&self) -> Self {
+            if is_primitive::<T>() { *self } else { self.each_ref().map(Clone::clone) }
+        }
     }
 
     #[derive(Clone, Copy, Debug)]
@@ -243,7 +359,9 @@ pub mod array {
     }
     impl<T, const N: usize> TryFrom<&[T]> for [T; N] {
         type Error = TryFromSliceError;
-        fn try_from(items: &[T]) -> Result<Self, TryFromSliceError> { Ok(*<&[T; N]>::try_from(items)?) }
+        fn try_from(items: &[T]) -> Result<Self, TryFromSliceError> {
+            Ok(*<&[T; N]>::try_from(items)?)
+        }
     }
 }
 
@@ -258,8 +376,12 @@ pub mod slice {
     pub type RChunks<T> = Ragged<T, &[T], true>;
     pub type RChunksMut<T> = Ragged<T, &mut [T], true>;
 
-    pub fn from_raw_parts<T>(first: *const T, length: usize) -> &[T] { slice_at(reinterpret(unchecked(first)), length) }
-    pub fn from_raw_parts_mut<T>(first: *mut T, length: usize) -> &mut [T] { slice_at(unchecked(first), length) }
+    pub fn from_raw_parts<T>(first: *const T, length: usize) -> &[T] {
+        slice_at(reinterpret(unchecked(first)), length)
+    }
+    pub fn from_raw_parts_mut<T>(first: *mut T, length: usize) -> &mut [T] {
+        slice_at(unchecked(first), length)
+    }
     pub fn from_ref<T>(item: &T) -> &[T] { slice_at(reinterpret(item), 1) }
 }
 
@@ -285,5 +407,9 @@ impl<T> *mut T {
     fn write(self, value: T) { *unchecked(self) = value }
     fn write_unaligned(self, value: T) { *unchecked(self) = value }
 }
-impl<T> PartialEq for *const T { fn eq(&self, other: &Self) -> bool { same_address(*self, *other) } }
-impl<T> PartialEq for *mut T { fn eq(&self, other: &Self) -> bool { same_address(*self, *other) } }
+impl<T> PartialEq for *const T {
+    fn eq(&self, other: &Self) -> bool { same_address(*self, *other) }
+}
+impl<T> PartialEq for *mut T {
+    fn eq(&self, other: &Self) -> bool { same_address(*self, *other) }
+}

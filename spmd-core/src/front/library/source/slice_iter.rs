@@ -1,13 +1,30 @@
 // Iterators over slices and arrays. `R` is the kind of reference that one gives.
 
-struct Elements<T, R> { first: *mut T, count: usize }
+struct Elements<T, R> {
+    first: *mut T,
+    count: usize,
+}
 // Sub-slices of one size.
-struct Pieces<T, R> { first: *mut T, count: usize, step: usize, size: usize, rest: &[T] }
+struct Pieces<T, R> {
+    first: *mut T,
+    count: usize,
+    step: usize,
+    size: usize,
+    rest: &[T],
+}
 // Sub-slices of which the last may be shorter.
-struct Ragged<T, R, const FROM_END: bool> { items: &[T], size: usize }
-struct Owned<T, const N: usize> { items: [T; N], taken: usize }
+struct Ragged<T, R, const FROM_END: bool> {
+    items: &[T],
+    size: usize,
+}
+struct Owned<T, const N: usize> {
+    items: [T; N],
+    taken: usize,
+}
 
-impl<T, R> Clone for Elements<T, R> { fn clone(&self) -> Self { *self } }
+impl<T, R> Clone for Elements<T, R> {
+    fn clone(&self) -> Self { *self }
+}
 impl<T, R> Iterator for Elements<T, R> {
     type Item = R;
     fn next(&mut self) -> Option<R> {
@@ -26,25 +43,34 @@ impl<T, R> Pieces<T, R> {
     fn remainder(&self) -> &[T] { self.rest }
     fn into_remainder(self) -> &mut [T] { reinterpret(self.rest) }
 }
-impl<T, R> Clone for Pieces<T, R> { fn clone(&self) -> Self { *self } }
+impl<T, R> Clone for Pieces<T, R> {
+    fn clone(&self) -> Self { *self }
+}
 impl<T, R> Iterator for Pieces<T, R> {
     type Item = R;
     fn next(&mut self) -> Option<R> {
         self.count = self.count.checked_sub(1)?;
-        Some(reinterpret(slice_at(replace(&mut self.first, advance(self.first, self.step)), self.size)))
+        Some(reinterpret(slice_at(
+            replace(&mut self.first, advance(self.first, self.step)),
+            self.size,
+        )))
     }
 }
 impl<T, R> Pure for Pieces<T, R> {}
 impl<T, R> Counted for Pieces<T, R> {
     type Count = usize;
     fn __count(&self) -> usize { self.count }
-    fn __item(&mut self, k: usize) -> R { reinterpret(slice_at(advance(self.first, k * self.step), self.size)) }
+    fn __item(&mut self, k: usize) -> R {
+        reinterpret(slice_at(advance(self.first, k * self.step), self.size))
+    }
 }
 
 impl<T, R, const FROM_END: bool> Iterator for Ragged<T, R, FROM_END> {
     type Item = R;
     fn next(&mut self) -> Option<R> {
-        if self.items.is_empty() { return None; }
+        if self.items.is_empty() {
+            return None;
+        }
         let (item, left) = (Self::__item(self, 0), usub_sat(self.items.len(), self.size));
         self.items = self.items.__part(if FROM_END { 0 } else { self.items.len() - left }, left);
         Some(item)
@@ -53,7 +79,9 @@ impl<T, R, const FROM_END: bool> Iterator for Ragged<T, R, FROM_END> {
 impl<T, R, const FROM_END: bool> Pure for Ragged<T, R, FROM_END> {}
 impl<T, R, const FROM_END: bool> Counted for Ragged<T, R, FROM_END> {
     type Count = usize;
-    fn __count(&self) -> usize { select(self.items.is_empty(), 0, udiv(self.items.len() - 1, self.size) + 1) }
+    fn __count(&self) -> usize {
+        select(self.items.is_empty(), 0, udiv(self.items.len() - 1, self.size) + 1)
+    }
     fn __item(&mut self, k: usize) -> R {
         let left = self.items.len() - k * self.size;
         let size = umin(left, self.size);
@@ -83,11 +111,21 @@ impl<T, const N: usize> IntoIterator for [T; N] {
 }
 
 // What has its elements side by side.
-trait Sequence { type Element; }
-impl<T> Sequence for [T] { type Element = T; }
-impl<T, const N: usize> Sequence for [T; N] { type Element = T; }
-impl<T> Sequence for Vec<T> { type Element = T; }
-impl<T> Sequence for Box<[T]> { type Element = T; }
+trait Sequence {
+    type Element;
+}
+impl<T> Sequence for [T] {
+    type Element = T;
+}
+impl<T, const N: usize> Sequence for [T; N] {
+    type Element = T;
+}
+impl<T> Sequence for Vec<T> {
+    type Element = T;
+}
+impl<T> Sequence for Box<[T]> {
+    type Element = T;
+}
 
 impl<S: Sequence> IntoIterator for &S {
     type Item = &S::Element;
