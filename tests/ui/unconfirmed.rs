@@ -1,12 +1,14 @@
 //! rustc does not agree with what the compiler concluded.
 
+#[allow(non_camel_case_types)]
+type u16 = u64;
+
 #[spmd::data]
-#[cfg_attr(all(), repr(C))]
-struct Padded(u8, u32, u8);
+struct Padded(u8, u16);
 
 #[spmd::kernel]
 fn mispredicts_a_layout(items: &[Padded]) -> u8 {
-    items[0].2
+    items[0].0
 }
 
 #[spmd::module]
