@@ -16,6 +16,8 @@ const GANG_BYTES: u64 = 256 << 10;
 /// Bodies are short below this many instructions, and long from the next on.
 const SHORT_BODY: usize = 24;
 const LONG_BODY: usize = 100;
+/// A chain of this many float operations fills the processor's queues with work that has to wait.
+const DEEP_BODY: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gang {
@@ -67,7 +69,7 @@ fn parts(work: &Work, element: Scalar, isa: Isa) -> u16 {
     let each = ((0..4).map(registers).sum::<usize>() + masks).max(1);
     let wanted = match work.length {
         _ if work.is_serial => 1,
-        _ if work.has_chain => 4,
+        _ if work.has_chain || work.float_depth >= DEEP_BODY => 4,
         // These steps are quick, and each part adds to the work at the end.
         _ if work.keeps_extremes => 2,
         // Here only the cost of the loop itself is shared. The processor overlaps gangs by itself.

@@ -14,6 +14,8 @@ pub struct Work {
     pub sizes: [usize; 4],
     /// The instructions of the largest `foreach`.
     pub length: usize,
+    /// The longest chain of varying floats that are each made from the one before.
+    pub float_depth: usize,
     /// The most varying values of each size, and then masks, that the hottest loops keep at once.
     pub live: [usize; 5],
     /// Whether one step of a loop has to wait for the one before.
@@ -35,6 +37,7 @@ impl Work {
         function.body.walk(&mut |inst| {
             if inst.op.is_foreach() {
                 survey.work.length = survey.work.length.max(inst.blocks[0].size());
+                survey.work.float_depth = survey.work.float_depth.max(survey.float_depth(inst));
                 survey.visit_loop(inst, 1);
             }
         });
@@ -102,6 +105,20 @@ impl Survey<'_> {
                 inst.blocks.iter().for_each(|inner| self.visit(inner, weight));
             }
         }
+    }
+
+    fn float_depth(&self, foreach: &Inst) -> usize {
+        let mut depths: FxHashMap<Value, usize> = FxHashMap::default();
+        foreach.blocks[0].walk(&mut |inst| {
+            let ends = inst.blocks.iter().flat_map(|block| &block.end.args);
+            let before = inst.args.iter().chain(ends).filter_map(|arg| depths.get(arg)).max();
+            let before = before.copied().unwrap_or(0);
+            for &result in inst.results.iter().filter(|&&result| self.class(result).is_some()) {
+                let is_slow = inst.op.obeys_float_mode() || inst.op == Op::MulAdd;
+                depths.insert(result, before + usize::from(is_slow));
+            }
+        });
+        depths.into_values().max().unwrap_or(0)
     }
 
     /// Takes the loop as straight code. What it uses from outside is live all through it.
