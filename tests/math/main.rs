@@ -4,6 +4,7 @@
 
 mod format;
 mod functions;
+mod in_kernels;
 mod inputs;
 mod measure;
 mod reference;

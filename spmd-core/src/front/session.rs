@@ -115,6 +115,12 @@ impl<'a> Session<'a> {
         if problems.is_empty() { Ok(()) } else { Err(problems.into()) }
     }
 
+    /// Whether a callee is one of the library's rare paths.
+    pub fn is_cold(&self, callee: &Ty) -> bool {
+        let Head::Item(id) = callee.head else { return false };
+        self.program.item(id).function().is_some_and(|function| function.is_cold)
+    }
+
     /// The position of a string literal.
     pub fn string_number(&self, text: &Name) -> u64 {
         let mut strings = self.strings.borrow_mut();

@@ -95,7 +95,7 @@ pub struct Function {
     /// Leaving this label returns.
     pub label: Label,
     pub results: Vec<Type>,
-    /// Whether it is seldom called, and so is kept out of its callers.
+    /// Whether it is a rare path of the library, which [`Op::ColdCall`] calls.
     pub is_cold: bool,
     /// Its parameters are the function's.
     pub body: Block,

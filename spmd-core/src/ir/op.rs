@@ -101,6 +101,9 @@ pub enum Op {
     },
     /// `(arguments..)`
     Call(FuncId),
+    /// Scalar IR only, `(arguments..)`: a call to a rare path of the library. It has no effect and
+    /// always returns, but is never inlined, nor made where the program does not ask for it.
+    ColdCall(FuncId),
 
     /// `(ok, values..)`: unless `ok`, the kernel ends, and reports the site and the values.
     Check(Site),

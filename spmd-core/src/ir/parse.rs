@@ -224,6 +224,7 @@ impl Parser {
                 dims: self.number()?,
                 schedule: self.named(Schedule::from_name)?,
             },
+            "cold_call" => Op::ColdCall(self.handle('@')?),
             "call" => Op::Call(self.handle('@')?),
             "check" => Op::Check(self.handle('!')?),
             "print" => Op::Print(self.handle('!')?),

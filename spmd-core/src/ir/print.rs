@@ -62,6 +62,7 @@ impl Display for Op {
             Op::For { label, dims, schedule } => {
                 write!(f, "for {label} {dims} {}", schedule.name())
             }
+            Op::ColdCall(function) => write!(f, "cold_call {function}"),
             Op::Call(function) => write!(f, "call {function}"),
             Op::Check(site) => write!(f, "check {site}"),
             Op::Print(site) => write!(f, "print {site}"),

@@ -176,10 +176,13 @@ impl Verifier<'_> {
                 args == [pointer, Scalar::I64.into()] && self.module.functions.get(task).is_some()
             }
             (Op::Get(var), [], [x]) | (Op::Set(var), [x], []) => var_type(var) == Some(x),
-            (Op::Call(id), ..) => self.module.functions.get(id).is_some_and(|callee| {
-                let params = callee.body.params.iter().map(|&param| &callee.names.values[param]);
-                params.eq(args) && callee.results == results
-            }),
+            (Op::Call(id) | Op::ColdCall(id), ..) => {
+                self.module.functions.get(id).is_some_and(|callee| {
+                    let params =
+                        callee.body.params.iter().map(|&param| &callee.names.values[param]);
+                    params.eq(args) && callee.results == results
+                })
+            }
             (Op::Check(_), [ok, ..], []) | (Op::Stop, [ok], []) => *ok == truth,
             (Op::Copy | Op::Own | Op::MakeVarying, [x], [r]) => x == r,
             (Op::LaneIndex | Op::LaneCount, [], [r]) => r.scalar.is_int(),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Facts, Root, RootSet};
-use crate::ir::{Binary, Block, Borrow, Builder, Compare, Inst, Op, Scalar, Value};
+use crate::ir::{Binary, Block, Borrow, Builder, Compare, Edge, Inst, Op, Scalar, Value};
 
 pub fn hoist_invariants(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     let mut written = RootSet::new();
@@ -72,8 +72,31 @@ impl Hoister<'_> {
             }
             let is_entered = is_reached && matches!(inst.op, Op::Scope(_));
             inst.blocks.iter_mut().for_each(|inner| self.block(inner, is_entered));
+            if self.is_invariant_choice(&inst) {
+                inst.results.iter().for_each(|result| _ = self.inside.remove(result));
+                self.hoisted.push(inst);
+                continue;
+            }
             is_reached = is_reached && !inst.may_stop_short();
             block.insts.push(inst);
         }
+    }
+
+    /// Whether it is an `if` that only picks invariant values, as those of the math library do.
+    fn is_invariant_choice(&self, inst: &Inst) -> bool {
+        let is_invariant = |arm: &Block| {
+            let (own, mut varies) = (arm.definitions(), false);
+            arm.walk_uses(&mut |value| {
+                varies |= self.inside.contains(&value) && !own.contains(&value)
+            });
+            !varies
+        };
+        matches!(inst.op, Op::If(_))
+            && !self.inside.contains(&inst.args[0])
+            && inst.blocks.iter().all(|arm| {
+                arm.end.to == Some(Edge::Leave(inst.label()))
+                    && arm.insts.iter().all(|inner| matches!(inner.op, Op::ColdCall(_)))
+                    && is_invariant(arm)
+            })
     }
 }

@@ -1,5 +1,5 @@
-//! Inlines calls. A call stays if it is recursive or cold, or if its callee is large, is called from
-//! several places, and needs nothing of the caller's that the analyses have to see.
+//! Inlines calls. A call stays if it is recursive, or if its callee is large, is called from several
+//! places, and needs nothing of the caller's that the analyses have to see.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -25,8 +25,6 @@ pub fn inline(
     for &id in &graph.callees_first {
         let is_worth_inlining =
             |callee: FuncId, size| graph.call_counts[callee] == 1 || size <= LARGE;
-        let must_stay =
-            |callee: FuncId| graph.is_recursive[callee] || module.functions[callee].is_cold;
         // The stores of a helper have to be seen, if they may be made once for the gang.
         let has_once =
             module.functions[id].body.any(&mut |inst| matches!(inst.op, Op::Within(_, Mode::Once)));
@@ -34,7 +32,7 @@ pub fn inline(
             graph.callees[id].iter().map(|&callee| (callee, module.functions[callee].body.size()));
         let chosen: Vec<FuncId> = sizes
             .filter(|&(callee, size)| {
-                !must_stay(callee) && (has_once || is_worth_inlining(callee, size))
+                !graph.is_recursive[callee] && (has_once || is_worth_inlining(callee, size))
             })
             .map(|(callee, _)| callee)
             .collect();
@@ -114,7 +112,7 @@ pub(super) fn drop_unused_functions(module: &mut Module) {
     module.functions = used.iter().map(|&id| module.functions[id].clone()).collect();
     for function in &mut module.functions {
         function.body.walk_mut(&mut |inst| {
-            if let Op::Call(callee) = &mut inst.op {
+            if let Op::Call(callee) | Op::ColdCall(callee) = &mut inst.op {
                 *callee = renumber(*callee);
             }
         });
@@ -152,7 +150,7 @@ impl CallGraph {
         }
         path.push(id);
         module.functions[id].body.walk(&mut |inst| {
-            if let Op::Call(callee) = inst.op {
+            if let Op::Call(callee) | Op::ColdCall(callee) = inst.op {
                 self.callees[id].push(callee);
                 self.visit(module, callee, path);
             }

@@ -187,7 +187,7 @@ impl<'m> Machine<'m> {
             Op::Get(var) => state.vars[var],
             Op::Set(var) => std::mem::replace(&mut state.vars[var], state.values[inst.args[0]]),
             Op::Check(_) if arg(0) != 0 => 0,
-            Op::Call(id) => {
+            Op::Call(id) | Op::ColdCall(id) => {
                 return self
                     .call(id, &state.get(&inst.args))
                     .map(|results| state.set(&inst.results, &results));

@@ -180,7 +180,7 @@ impl<'a> Lowerer<'_, 'a> {
         let types: Vec<Type> =
             result.scalars.iter().flatten().map(|&scalar| scalar.into()).collect();
         let results = self.b.region(
-            Op::Call(id),
+            if self.session.is_cold(callee) { Op::ColdCall(id) } else { Op::Call(id) },
             arguments.concat().into_iter().chain(destination).collect(),
             Vec::new(),
             &types,

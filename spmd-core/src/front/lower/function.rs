@@ -153,7 +153,7 @@ impl Output {
         };
         let suffix = if let Head::Closure(..) = callee.head { "::closure" } else { "" };
         let name = format!("{}{suffix}", session.program.item(owner).written_name());
-        let is_cold = session.program.item(owner).function().is_some_and(|item| item.is_cold);
+        let is_cold = session.is_cold(callee);
         // The library's spans mean nothing to the user, and all calls share this one copy.
         let call_site = is_cold.then_some(crate::source::Span::KERNEL);
         let frame =

@@ -158,7 +158,7 @@ impl Vectoriser<'_> {
             op if op.is_launch() => return self.parallel(inst),
             Op::For { .. } => self.lockstep(inst),
             Op::Atomic(..) => self.atomic(inst),
-            Op::Call(callee) => self.call(inst, callee),
+            Op::Call(callee) | Op::ColdCall(callee) => self.call(inst, callee),
             Op::Across(op) => self.across(inst, op),
             Op::Load => vec![self.load(inst)],
             _ if !inst.results.is_empty() => vec![self.arithmetic(inst)],
