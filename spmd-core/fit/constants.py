@@ -94,7 +94,7 @@ def logarithms(f):
     twelfth, reach = f.round(mpf(1) / 12), 2 * (sqrt(2) - 1) / (sqrt(2) + 1)
     form = "2 atanh(x / 2) = x + x^3 (round(1 / 12) + p(x^2))"
     function, head = lambda x: 2 * atanh(x / 2), lambda x: x + twelfth * x**3
-    yield f.series("LN_PRECISE", form, f.pick(4, 9), function, head, 3, reach * SLACK)
+    yield f.series("LN_PRECISE", form, f.pick(4, 8), function, head, 3, reach * SLACK)
 
 
 def circular(f):

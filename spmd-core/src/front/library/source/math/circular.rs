@@ -106,7 +106,7 @@ impl<T: Float> T {
     }
 
     fn tan(self) -> T {
-        let angle = Angle::<T>::for_sine(self);
+        let angle = Angle::<T>::of(self, !has_fma());
         let (sine, cosine) = angle.waves();
         (sine / cosine).__flip_sign(angle.sign() << 1 ^ self.to_bits())
     }

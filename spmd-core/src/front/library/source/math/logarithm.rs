@@ -2,9 +2,10 @@
 
 // Gives m and e. For a zero or infinity, m is 1 and e is infinite. Below zero, m is NaN.
 fn mantissa_and_exponent<T: Float>(x: T) -> (T, T) {
-    if has_float_parts() { return (mantissa(x), exponent(x) - exponent(mantissa(x))); }
+    if has_float_parts() { return split_finite(x); }
     let normal = split_normal(x);
-    if (x >= T::MIN_POSITIVE) & (x < T::INFINITY) { normal } else { split_abnormal(x) }
+    // A sign bit also puts the exponent out of range.
+    if fabs(normal.1) < (T::MAX_EXP - 2) as T { normal } else { split_abnormal(x) }
 }
 
 fn split_normal<T: Float>(x: T) -> (T, T) {
@@ -17,11 +18,18 @@ fn split_normal<T: Float>(x: T) -> (T, T) {
     (m, shifted - (Whole::<T>::SHIFT + (T::MAX_EXP - 1) as T))
 }
 
+// For a positive and finite x.
+fn split_finite<T: Float>(x: T) -> (T, T) {
+    if has_float_parts() { return (mantissa(x), exponent(x) - exponent(mantissa(x))); }
+    let is_subnormal = x < T::MIN_POSITIVE;
+    let (m, e) = split_normal(select(is_subnormal, x * (1.0 / T::EPSILON), x));
+    (m, e - select(is_subnormal, T::__FRACTION_BITS as T, 0.0))
+}
+
 #[cold]
 fn split_abnormal<T: Float>(x: T) -> (T, T) {
-    let (m, e) = split_normal(x * T::__two_to(T::__FRACTION_BITS as i32));
     let special = (select(x >= 0.0, 1.0, T::NAN), select(x == 0.0, T::NEG_INFINITY, x));
-    select((x > 0.0) & (x < T::INFINITY), (m, e - T::__FRACTION_BITS as T), special)
+    select((x > 0.0) & (x < T::INFINITY), split_finite(x), special)
 }
 
 // Gives e, and three numbers such that ln m = f + a b.
@@ -38,7 +46,8 @@ fn ln_terms<T: Float>(x: T, is_rough: bool) -> (T, T, T, T) {
 // ln x as a pair, to about ten more bits than a float has, for a positive and finite x.
 // With u = 2 (m - 1) / (m + 1), ln m = u + u^3 / 12 + .., and only those two terms need pairs.
 fn ln_as_pair<T: Float>(x: T) -> (T, T) {
-    let (m, e) = mantissa_and_exponent(x);
+    // With no branch in it, this can leave a loop in which only the exponent of a power changes.
+    let (m, e) = split_finite(x);
     let (m, e) = select(m > Consts::<T>::SQRT_2, (m * 0.5, e + 1.0), (m, e));
     let (f, half_f) = (m - 1.0, mad(m, 0.5, -0.5));
     let inverse = 1.0 / (half_f + 1.0);

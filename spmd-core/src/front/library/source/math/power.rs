@@ -9,7 +9,8 @@ impl<T: Float> T {
             exp_of_pair(high, mad(y, ln_low, low))
         };
         let raised = n.raise(near_one);
-        if (self > 0.0) & n.is_moderate() { raised } else { unusual_power(self, y, n, near_one) }
+        let is_usual = (self > 0.0) & (self < T::INFINITY) & n.is_moderate();
+        if is_usual { raised } else { unusual_power(self, y, n, near_one) }
     }
 
     // Newton's method finds y = x^(-1/3) with no division, and then x y^2 takes one step more.
@@ -51,7 +52,7 @@ fn unusual_power<T: Float>(x: T, y: T, n: Whole<T>, near_one: T) -> T {
     let is_whole = floor(y) == y;
     let is_odd = is_whole & (floor(y * 0.5) != y * 0.5);
     let signed = select(is_odd, copysign(magnitude, x), magnitude);
-    let power = select((x < 0.0) & !is_at_limit & !is_whole, T::NAN, signed);
+    let power = select(x.is_nan() | (x < 0.0) & !is_at_limit & !is_whole, T::NAN, signed);
     select((x == 1.0) | (y == 0.0) | (x == -1.0) & y.is_infinite(), 1.0, power)
 }
 

@@ -11,25 +11,22 @@ pub mod spmd {
 
     pub fn rsqrt<T: Float>(x: T) -> T {
         if has_float_parts() {
-            let estimate = rsqrt_estimate(x);
-            return refined_rsqrt(x, if size_of::<T>() == 4 { estimate } else { well_refined_rsqrt(x, estimate) });
+            let mut estimate = rsqrt_estimate(x);
+            if size_of::<T>() == 8 { estimate = refined_rsqrt(estimate, fmin(rsqrt_shortfall(x, estimate), 1.0)); }
+            return mad(estimate * 0.5, fmin(rsqrt_shortfall(x, estimate), 1.0), estimate);
         }
         if size_of::<T>() == 8 || !has_fma() { return 1.0 / sqrt(x); }
-        let refined = well_refined_rsqrt(x, rsqrt_estimate(x));
-        if x >= T::MIN_POSITIVE { refined } else { divided_rsqrt(x) }
+        // This estimate takes a subnormal for zero. Times x, it is finite only for a positive normal x.
+        let estimate = rsqrt_estimate(x);
+        let refined = refined_rsqrt(estimate, rsqrt_shortfall(x, estimate));
+        if x * estimate < T::INFINITY { refined } else { divided_rsqrt(x) }
     }
 }
 
-fn rsqrt_shortfall<T: Float>(x: T, estimate: T) -> T { fmin(mad(-x * estimate, estimate, 1.0), 1.0) }
+fn rsqrt_shortfall<T: Float>(x: T, estimate: T) -> T { mad(-(x * estimate), estimate, 1.0) }
 
-// Doubles the digits that are right.
-fn refined_rsqrt<T: Float>(x: T, estimate: T) -> T { mad(estimate * 0.5, rsqrt_shortfall(x, estimate), estimate) }
-
-// Triples them, by one more term of the series.
-fn well_refined_rsqrt<T: Float>(x: T, estimate: T) -> T {
-    let shortfall = rsqrt_shortfall(x, estimate);
-    mad(estimate * shortfall, mad(shortfall, 0.375, 0.5), estimate)
-}
+// Newton's step doubles the digits that are right. One more term of the series triples them.
+fn refined_rsqrt<T: Float>(estimate: T, shortfall: T) -> T { mad(estimate * shortfall, mad(shortfall, 0.375, 0.5), estimate) }
 
 #[cold]
 fn divided_rsqrt<T: Float>(x: T) -> T { 1.0 / sqrt(x) }
