@@ -34,13 +34,18 @@ macro_rules! floats {
 }
 floats!(f32 f64);
 
-/// How far `result` is from `exact * (1 + excess)`. That is infinite for a wrong sign, and where the
-/// answer is zero, NaN or past the largest float, and the result is not.
 #[spmd::function]
-pub fn ulps(result: f64, exact: f64, excess: f64, format: Format) -> f64 {
+pub fn last_place(number: f64, format: Format) -> f64 {
+    let binade = f64::from_bits(number.to_bits() & f64::INFINITY.to_bits());
+    binade.max(format.min_positive) * format.epsilon
+}
+
+/// How far `result` is from the exact answer, in ULP. That is infinite for a wrong sign, and where the
+/// answer is zero, NaN or past the largest float, and the result is not.
+pub fn error<T: Float>(result: T, Exact { nearest: exact, excess }: Exact) -> f64 {
+    let (result, format): (f64, _) = (result.into(), T::FORMAT);
     let below = if excess < 0.0 { exact.abs().next_down() } else { exact.abs() };
-    let binade = f64::from_bits(below.to_bits() & f64::INFINITY.to_bits());
-    let unit = binade.max(format.min_positive) * format.epsilon;
+    let unit = last_place(below, format);
     let steps = (result.abs().min(format.max) - exact.abs()) / unit;
     let overflow = if result.is_infinite() { 1.0 } else { 0.0 };
     let is_special = exact == 0.0 || exact.abs() - format.max >= unit.min(f64::MAX) / 2.0;
@@ -54,10 +59,6 @@ pub fn ulps(result: f64, exact: f64, excess: f64, format: Format) -> f64 {
     } else {
         (steps + overflow - exact.abs() / unit * excess).abs()
     }
-}
-
-pub fn error<T: Float>(result: T, exact: Exact) -> f64 {
-    ulps(result.into(), exact.nearest, exact.excess, T::FORMAT)
 }
 
 #[test]

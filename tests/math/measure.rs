@@ -3,7 +3,7 @@
 use spmd::Target;
 use spmd::prelude::*;
 
-use crate::format::{Float, Format, error, ulps};
+use crate::format::{Float, Format, error, last_place};
 use crate::inputs::Inputs;
 use crate::reference::Exact;
 
@@ -91,8 +91,11 @@ impl Function {
             (self.double)(&wide, &wide, &mut exact);
             for worst in &mut worsts {
                 spmd::with_target(worst.target, || (self.single)(&xs, &xs, &mut results));
-                let (error, index) = largest_error(&results, &exact, f32::FORMAT);
-                worst.note(error, (wide[index], 0.0));
+                if !are_surely_within(worst.error, &results, &exact, f32::FORMAT) {
+                    for ((&result, &exact), &x) in results.iter().zip(&exact).zip(&wide) {
+                        worst.note(error(result, Exact::of(exact)), (x, 0.0));
+                    }
+                }
             }
         }
         self.judge(&[("every f32", worsts)]);
@@ -120,14 +123,17 @@ fn count_from(first: u32, xs: &mut [f32], wide: &mut [f64]) {
     }
 }
 
+/// A quick test that spares most blocks the full one. A correctly rounded result always passes.
 #[spmd::kernel]
-fn largest_error(results: &[f32], exact: &[f64], format: Format) -> (f64, usize) {
-    let (mut largest, mut at) = (0.0, 0);
-    for (index, (&result, &exact)) in foreach(results.iter().zip(exact).enumerate()) {
-        let error = ulps(result as f64, exact, 0.0, format);
-        if error > largest {
-            (largest, at) = (error, index);
-        }
+fn are_surely_within(ulps: f64, results: &[f32], exact: &[f64], format: Format) -> bool {
+    let mut are_within = true;
+    for (&result, &exact) in foreach(results.iter().zip(exact)) {
+        let (result, nearest) = (result as f64, exact as f32 as f64);
+        let is_nearest =
+            (result.to_bits() == nearest.to_bits()) | (result.is_nan() & exact.is_nan());
+        let is_ordinary = (result * exact > 0.0) & (exact.abs() < format.max);
+        are_within &= is_nearest
+            | (is_ordinary & ((result - exact).abs() <= ulps * last_place(exact, format)));
     }
-    (largest, at)
+    are_within
 }
