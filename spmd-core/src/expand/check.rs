@@ -100,7 +100,7 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
     let layout = facts.is_describable.then(|| layout_impl(item, ident, generics, &fields));
     let members = generics.params.is_empty().then(|| no_hidden_members(ident, facts));
     let discriminants = match item {
-        Item::Enum(item) if fields.is_empty() && generics.params.is_empty() => item
+        Item::Enum(item) if has_only_unit_variants(item) && generics.params.is_empty() => item
             .variants
             .iter()
             .zip(&facts.discriminants)
@@ -117,6 +117,11 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
         const _: () = { trait #marker {} impl<T: ::core::ops::Drop> #marker for T {} #no_drop };
         #layout #members #discriminants
     }
+}
+
+/// `V()` has no fields either, but it names a function, which `as` would take the address of.
+fn has_only_unit_variants(item: &syn::ItemEnum) -> bool {
+    item.variants.iter().all(|variant| matches!(variant.fields, syn::Fields::Unit))
 }
 
 fn value_check(ident: &Ident, facts: &Facts) -> TokenStream {

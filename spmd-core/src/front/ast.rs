@@ -96,6 +96,7 @@ pub struct Adt {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Repr {
     pub c: bool,
+    pub transparent: bool,
     pub tag: Option<Primitive>,
     pub align: Option<u64>,
     pub packed: Option<u64>,

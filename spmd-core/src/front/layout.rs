@@ -169,7 +169,7 @@ fn fields_at(layouts: Vec<Rc<Layout>>, offsets: impl IntoIterator<Item = u64>) -
         .collect()
 }
 
-const IN_ORDER: Repr = Repr { c: true, tag: None, align: None, packed: None };
+const IN_ORDER: Repr = Repr { c: true, transparent: false, tag: None, align: None, packed: None };
 
 impl Session<'_> {
     /// `span` is for errors about the type as a whole.

@@ -42,8 +42,9 @@ pub fn default_tag(item: &syn::ItemEnum) -> Option<Primitive> {
     let repr = parse_repr(&item.attrs);
     let has_fields = item.variants.iter().any(|variant| !variant.fields.is_empty());
     let tag = if item.variants.len() > 256 { Primitive::U32 } else { Primitive::U8 };
-    let is_transparent = item.variants.len() == 1;
-    (has_fields && !is_transparent && repr.tag.is_none() && !repr.c).then_some(tag)
+    // rustc would store no tag for a single variant.
+    let is_open = has_fields || item.variants.len() == 1;
+    (is_open && !repr.transparent && repr.tag.is_none() && !repr.c).then_some(tag)
 }
 
 /// What rustc would reject is ignored here.
@@ -60,6 +61,7 @@ pub fn parse_repr(attributes: &[syn::Attribute]) -> Repr {
             let bytes = bytes.filter(|bytes| bytes.is_power_of_two()).map(u64::from);
             match meta.path.require_ident()?.to_string().as_str() {
                 "C" => repr.c = true,
+                "transparent" => repr.transparent = true,
                 "align" => repr.align = repr.align.max(bytes),
                 "packed" => repr.packed = bytes.or(Some(1)),
                 other => {

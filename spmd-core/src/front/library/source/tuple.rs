@@ -10,6 +10,13 @@ impl PartialEq for () {
     fn eq(&self, _: &()) -> bool { true }
 }
 
+impl<A: Clone> Clone for (A,) { fn clone(&self) -> Self { (Clone::clone(&self.0),) } }
+impl<A: Default> Default for (A,) { fn default() -> Self { (Default::default(),) } }
+impl<A: PartialEq> PartialEq for (A,) { fn eq(&self, other: &Self) -> bool { self.0 == other.0 } }
+impl<A: PartialOrd> PartialOrd for (A,) {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> { A::partial_cmp(&self.0, &other.0) }
+}
+
 impl<A: Clone, B: Clone> Clone for (A, B) {
     fn clone(&self) -> Self { (Clone::clone(&self.0), Clone::clone(&self.1)) }
 }
