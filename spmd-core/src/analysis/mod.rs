@@ -55,7 +55,7 @@ impl<'a> Facts<'a> {
         Facts {
             module,
             effects: Effects::new(module),
-            roots: Roots::new(&defs),
+            roots: Roots::of_entry(&defs, &module.borrows),
             ranges: Ranges::new(&defs),
             influence: OnceCell::new(),
             shapes: OnceCell::new(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::{Def, Defs};
-use crate::ir::{Inst, Op, Scalar, Value};
+use crate::ir::{Borrow, Inst, Op, Scalar, Value};
 
 /// An object in memory. Constant tables are left out, as nothing writes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,12 +24,20 @@ pub struct Roots {
     pointers: FxHashMap<Value, RootSet>,
     /// Where the pointers that are stored in each object may point.
     contents: FxHashMap<Root, RootSet>,
+    read_only: RootSet,
     changed: bool,
 }
 
 impl Roots {
     pub fn new(defs: &Defs) -> Roots {
-        let mut roots = Roots { changed: true, ..Roots::default() };
+        Roots::of_entry(defs, &[])
+    }
+
+    /// Knows as well that no call can store a pointer behind a shared parameter.
+    pub fn of_entry(defs: &Defs, borrows: &[(Value, Borrow)]) -> Roots {
+        let shared = borrows.iter().filter(|(_, borrow)| *borrow == Borrow::Shared);
+        let read_only = shared.map(|&(param, _)| Root::Param(param)).collect();
+        let mut roots = Roots { changed: true, read_only, ..Roots::default() };
         let body = &defs.function.body;
         for &param in body.params.iter().filter(|&&param| defs.scalar(param) == Scalar::Ptr) {
             roots.pointers.insert(param, [Root::Param(param)].into());
@@ -78,7 +86,7 @@ impl Roots {
             _ => RootSet::new(),
         };
         if !stored.is_empty() {
-            for root in self.touched_by(inst) {
+            for &root in self.touched_by(inst).difference(&self.read_only) {
                 self.changed |= grow(self.contents.entry(root).or_default(), stored.clone());
             }
         }

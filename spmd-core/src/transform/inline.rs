@@ -53,7 +53,7 @@ pub fn inline(
 /// Inlines the entry's calls that hide a `foreach`, or accesses to memory that may be written.
 fn inline_entangled_calls(module: &mut Module, graph: &CallGraph) -> Result<bool, Diagnostic> {
     let effects = Effects::new(module);
-    let roots = Roots::new(&Defs::new(&module.functions[module.entry]));
+    let roots = Roots::of_entry(&Defs::new(&module.functions[module.entry]), &module.borrows);
     let borrows = module.borrows.clone();
     let is_read_only = |root: &Root| matches!(*root, Root::Param(param) if borrows.contains(&(param, Borrow::Shared)));
     inline_calls(module, module.entry, |call| {
