@@ -225,6 +225,7 @@ impl Generator {
             "{ let x = #T; if $0 { $2 $1 = x; } }",
             "{ let x = #T; if #bool && $0 { $1 = x; $2 } }",
             "{ let x = #T; if $0 && #bool { $1 = x; $2 } }",
+            "{ let x = #T; if $0 { if #bool { $1 = x; $2 } } }",
         ]);
         let (test, followers) =
             (self.pick(&extremum.tests), Node::join(Role::Fixed, followers, " "));

@@ -231,7 +231,14 @@ impl Tracer<'_> {
     }
 
     /// `if .. && x < least { least = x }`, and its like.
-    fn extremum(&mut self, condition: Value, candidate: Value, before: Value) -> Option<Step> {
+    fn extremum(&mut self, condition: Value, mut candidate: Value, before: Value) -> Option<Step> {
+        // `if x < least { if .. { least = x } }`
+        while let Some((further, taken, kept)) = two_way_choice(self.defs, candidate)
+            && kept == before
+            && !self.chain.reach.has(further)
+        {
+            (candidate, self.chain.steers) = (taken, true);
+        }
         let (keep, op) = comparison(
             self.defs,
             &self.chain.reach,
@@ -240,6 +247,8 @@ impl Tracer<'_> {
             before,
             &mut self.chain.tests,
         )?;
+        self.chain.steers |=
+            self.chain.tests.iter().any(|&test| self.defs.expression(test).is_none());
         self.combines(op.map_or(Combine::Keep(keep), Combine::Op), before)
     }
 }
@@ -260,6 +269,15 @@ fn two_way_choice(defs: &Defs, value: Value) -> Option<(Value, Value, Value)> {
     }
 }
 
+/// The sides of `x & y`, or of `x && y` where the right side was too much for a select.
+fn conjuncts(defs: &Defs, condition: Value) -> Option<[Value; 2]> {
+    if let Some((Op::Binary(Binary::And), &[x, y])) = defs.expression(condition) {
+        return Some([x, y]);
+    }
+    let (x, y, otherwise) = two_way_choice(defs, condition)?;
+    (defs.constant(otherwise) == Some(0)).then_some([x, y])
+}
+
 /// Reads `condition` as "`candidate` beats `holder`, and other things hold that do not depend on
 /// it". Gives how, and for integers the operation. Adds the parts that do depend on it to `tests`.
 fn comparison(
@@ -271,7 +289,7 @@ fn comparison(
     tests: &mut FxHashSet<Value>,
 ) -> Option<(Keep, Option<Binary>)> {
     tests.insert(condition);
-    while let (Op::Binary(Binary::And), &[x, y]) = defs.expression(condition)? {
+    while let Some([x, y]) = conjuncts(defs, condition) {
         condition = if reach.has(x) { x } else { y };
         (reach.has(x) != reach.has(y)).then_some(())?;
         tests.insert(condition);
