@@ -10,6 +10,9 @@ pub struct Access<'a> {
     pub position: usize,
     /// The pointer and the number of bytes. A call has none.
     pub place: Option<(Value, i64)>,
+    /// The position of the first access to the same place that is sure to have come before it, or
+    /// else its own.
+    pub forerunner: usize,
     pub writes: bool,
     /// Those of its roots that iterations share. All that may overlap count as one.
     pub roots: RootSet,
@@ -41,7 +44,7 @@ pub fn shared_accesses<'a>(
     affinity: &Affinity,
     foreach: &'a Inst,
 ) -> Vec<Access<'a>> {
-    let mut finder = Finder { facts, affinity, accesses: Vec::new() };
+    let mut finder = Finder { facts, affinity, accesses: Vec::new(), made: Vec::new() };
     finder.block(&foreach.blocks[0], foreach.label(), None, true);
     finder.accesses
 }
@@ -50,6 +53,8 @@ struct Finder<'a, 'f> {
     facts: &'f Facts<'f>,
     affinity: &'f Affinity<'f>,
     accesses: Vec<Access<'a>>,
+    /// The positions of those in the blocks around here.
+    made: Vec<usize>,
 }
 
 impl<'a> Finder<'a, '_> {
@@ -60,6 +65,7 @@ impl<'a> Finder<'a, '_> {
         inner_loop: Option<Label>,
         mut is_certain: bool,
     ) {
+        let made_outside = self.made.len();
         for inst in &block.insts {
             let roots: RootSet = self
                 .facts
@@ -81,7 +87,12 @@ impl<'a> Finder<'a, '_> {
                     self.accesses.len(),
                     written.into_iter().any(|root| self.shared(root).is_some()),
                 );
+                let is_same =
+                    |&earlier: &usize| place.is_some() && self.accesses[earlier].place == place;
+                let forerunner = self.made.iter().copied().find(is_same).unwrap_or(position);
+                self.made.push(position);
                 self.accesses.push(Access {
+                    forerunner,
                     inst,
                     position,
                     place,
@@ -103,6 +114,7 @@ impl<'a> Finder<'a, '_> {
             }
             is_certain = is_certain && !inst.may_escape();
         }
+        self.made.truncate(made_outside);
     }
 
     /// The root that stands for `root`, unless it is read-only or each iteration has its own.

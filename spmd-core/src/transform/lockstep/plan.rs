@@ -79,9 +79,14 @@ impl<'a> Plan<'a> {
             plan.chains.iter().filter(|chain| chain.role == Role::Scan).collect();
         let mut probes = Vec::new();
         for purpose in purposes.chain(others.into_iter().flatten()) {
-            let judge = Judge { affinity, foreach, chains: &plan.chains };
-            let slicer = Slicer { plan: &plan, judge, unknown: &unknown, purpose };
-            probes.push(Probe { purpose, live: slicer.slice().map_err(|error| vec![error])? });
+            let judge = || Judge { affinity, foreach, chains: &plan.chains };
+            let mut live =
+                Slicer { plan: &plan, judge: judge(), unknown: &unknown, purpose }.slice();
+            if live.is_err() && purpose == Purpose::Collisions {
+                compare_forerunners(&mut plan.collisions, &plan.accesses);
+                live = Slicer { plan: &plan, judge: judge(), unknown: &unknown, purpose }.slice();
+            }
+            probes.push(Probe { purpose, live: live.map_err(|error| vec![error])? });
             unknown.retain(|chain| purpose != Purpose::Scan(chain.index));
         }
         plan.probes = probes;
@@ -213,6 +218,15 @@ impl<'a> Plan<'a> {
             order.push(waiting.remove(ready).index);
         }
         Ok(order)
+    }
+}
+
+/// In `if x > a[k] { a[k] = x }` a probe need not know whether the store is made: the load has its
+/// address. That finds more collisions than there are, so it is only for when nothing else works.
+fn compare_forerunners(collisions: &mut [Collision], accesses: &[Access]) {
+    for pair in collisions {
+        pair.ahead = accesses[pair.ahead].forerunner;
+        pair.behind = accesses[pair.behind].forerunner;
     }
 }
 
