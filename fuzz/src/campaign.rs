@@ -8,7 +8,7 @@ use std::thread;
 use anyhow::Result;
 
 use crate::generate::{Feature, generate};
-use crate::harness::{Fault, Outcome, Toolchain};
+use crate::harness::{Depth, Fault, Outcome, Toolchain};
 use crate::program::Program;
 
 /// The programs that share one run of rustc.
@@ -27,6 +27,7 @@ pub struct Campaign {
     pub seeds: Range<u64>,
     pub without: Vec<Feature>,
     pub jobs: usize,
+    pub depth: Depth,
 }
 
 #[derive(Default)]
@@ -54,8 +55,8 @@ impl Campaign {
             while let Some(batch) = next_batch() {
                 let programs: Vec<_> =
                     batch.iter().map(|&seed| generate(seed, &self.without)).collect();
-                let outcomes =
-                    toolchain.judge(&programs.iter().map(Program::case).collect::<Vec<_>>())?;
+                let outcomes = toolchain
+                    .judge(&programs.iter().map(Program::case).collect::<Vec<_>>(), self.depth)?;
                 let mut score = score.lock().expect("no job panics");
                 programs
                     .into_iter()

@@ -9,7 +9,9 @@ use anyhow::{Context, Result};
 use argh::FromArgs;
 use spmd_fuzz::campaign::Campaign;
 use spmd_fuzz::generate::{Feature, generate};
-use spmd_fuzz::harness::{Case, Outcome, Profile, Toolchain};
+use spmd_fuzz::growth::{Cost, Shape, measure};
+use spmd_fuzz::harness::{Case, Depth, Outcome, Profile, Toolchain};
+use spmd_fuzz::mutate;
 use spmd_fuzz::shrink::shrink;
 
 /// Checks spmd against rustc.
@@ -26,6 +28,8 @@ enum Task {
     Show(Show),
     Shrink(Shrink),
     Replay(Replay),
+    Mutate(Mutate),
+    Growth(Growth),
 }
 
 /// Run random kernels against plain Rust.
@@ -41,6 +45,9 @@ struct Run {
     /// how many batches run at once
     #[argh(option, default = "1")]
     jobs: usize,
+    /// only look for refusals, and run nothing
+    #[argh(switch)]
+    check: bool,
     /// a feature to leave out
     #[argh(option)]
     without: Vec<Feature>,
@@ -79,12 +86,35 @@ struct Replay {
     dump: bool,
 }
 
+/// Feed the compiler damaged programs, and print those that break it.
+#[derive(FromArgs)]
+#[argh(subcommand, name = "mutate")]
+struct Mutate {
+    /// the first seed
+    #[argh(option, default = "0")]
+    seed: u64,
+    /// how many programs
+    #[argh(option, default = "1000")]
+    count: u64,
+}
+
+/// Measure how the time and memory to compile a kernel grow with its size.
+#[derive(FromArgs)]
+#[argh(subcommand, name = "growth")]
+struct Growth {
+    /// use an optimised compiler, and not the one that a user's debug build makes
+    #[argh(switch)]
+    optimised: bool,
+}
+
 fn main() -> Result<ExitCode> {
     let is_clean = match argh::from_env::<Arguments>().task {
         Task::Run(task) => task.run()?,
         Task::Show(task) => task.run()?,
         Task::Shrink(task) => task.run()?,
         Task::Replay(task) => task.run()?,
+        Task::Mutate(task) => task.run()?,
+        Task::Growth(task) => task.run()?,
     };
     Ok(if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -93,7 +123,8 @@ impl Run {
     fn run(self) -> Result<bool> {
         let toolchain = Toolchain::build(Profile::Campaign, "validate")?;
         let seeds = self.seed..self.seed + self.count;
-        let campaign = Campaign { seeds, without: self.without, jobs: self.jobs };
+        let depth = if self.check { Depth::Check } else { Depth::Run };
+        let campaign = Campaign { seeds, without: self.without, jobs: self.jobs, depth };
         let score = campaign.run(&toolchain, |score| eprintln!("{score}"))?;
         toolchain.forget_kernels()?;
         for (program, outcome) in &score.failures {
@@ -115,7 +146,7 @@ impl Shrink {
     fn run(self) -> Result<bool> {
         let toolchain = Toolchain::build(Profile::Campaign, "validate")?;
         let program = generate(self.seed, &self.without);
-        let outcome = toolchain.judge(&[program.case()])?.remove(0);
+        let outcome = toolchain.judge(&[program.case()], Depth::Run)?.remove(0);
         if let Outcome::Agreed { .. } = outcome {
             eprintln!("{outcome}");
             return Ok(true);
@@ -136,12 +167,46 @@ impl Replay {
             println!("the stages go to {}", toolchain.dump_folder().display());
         }
         let sources = self.files.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
-        let outcomes =
-            toolchain.judge(&sources.into_iter().map(Case::everywhere).collect::<Vec<_>>())?;
+        let outcomes = toolchain
+            .judge(&sources.into_iter().map(Case::everywhere).collect::<Vec<_>>(), Depth::Run)?;
         for (file, outcome) in self.files.iter().zip(&outcomes) {
             println!("{}: {outcome}", file.display());
         }
         Ok(outcomes.iter().all(|outcome| matches!(outcome, Outcome::Agreed { .. })))
+    }
+}
+
+impl Mutate {
+    fn run(self) -> Result<bool> {
+        let toolchain = Toolchain::build(Profile::Campaign, "validate")?;
+        let score = mutate::campaign(&toolchain, self.seed..self.seed + self.count)?;
+        for (seed, problem) in &score.failures {
+            println!("seed {seed}: {problem}\n{}\n", mutate::mutant(*seed));
+        }
+        println!("{score}");
+        Ok(score.failures.is_empty())
+    }
+}
+
+impl Growth {
+    fn run(self) -> Result<bool> {
+        let toolchain =
+            Toolchain::build(if self.optimised { Profile::Campaign } else { Profile::Dev }, "")?;
+        println!(
+            "| shape | size | processor time | peak memory | outcome |\n| --- | --- | --- | --- | --- |"
+        );
+        for shape in Shape::ALL {
+            for &size in shape.sizes() {
+                let Cost { compiles, processor_time, peak_bytes } =
+                    measure(&toolchain, &shape.source(size))?;
+                let outcome = if compiles { "compiles" } else { "refused" };
+                println!(
+                    "| {shape:?} | {size} | {processor_time:.1?} | {} MiB | {outcome} |",
+                    peak_bytes >> 20
+                );
+            }
+        }
+        Ok(true)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::harness::{Fault, Outcome, Toolchain};
+use crate::harness::{Depth, Fault, Outcome, Toolchain};
 use crate::program::{Node, Program, Role, Scalar, Source, words};
 
 /// The candidates that share one run of rustc.
@@ -17,8 +17,10 @@ pub fn shrink(
     program: Program,
     outcome: Outcome,
 ) -> Result<(Program, Outcome)> {
+    let checked = toolchain.judge(&[program.case()], Depth::Check)?;
+    let depth = if symptom(&checked[0]) == symptom(&outcome) { Depth::Check } else { Depth::Run };
     shrink_by(program, outcome, |programs| {
-        toolchain.judge(&programs.iter().map(Program::case).collect::<Vec<_>>())
+        toolchain.judge(&programs.iter().map(Program::case).collect::<Vec<_>>(), depth)
     })
 }
 

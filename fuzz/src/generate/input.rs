@@ -119,7 +119,7 @@ pub fn any_value(ty: &Ty) -> String {
 impl Generator {
     pub(super) fn parameter(&mut self, element: &Ty, passing: Passing, draw: &str) -> String {
         let name = self.name(match passing {
-            Passing::Value => "u",
+            Passing::Value => "p",
             Passing::Slice(_) => "a",
             Passing::Mutable | Passing::MutableSlice(_) => "o",
         });

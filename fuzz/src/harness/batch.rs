@@ -9,25 +9,65 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use wait_timeout::ChildExt;
 
-use super::{Case, Fault, Outcome, Toolchain};
+use super::{Case, Depth, Fault, Outcome, Toolchain};
 
 /// A batch takes seconds, so a compiler that is still at it by then is stuck.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+const DIED: &str = "rustc died";
+
 impl Toolchain {
     /// Gives the outcome of each case.
-    pub fn judge(&self, cases: &[Case]) -> Result<Vec<Outcome>> {
+    pub fn judge(&self, cases: &[Case], depth: Depth) -> Result<Vec<Outcome>> {
         let folder = tempfile::tempdir()?;
         for (number, case) in cases.iter().enumerate() {
             fs::write(folder.path().join(compiled_file(number)), &case.source)?;
             fs::write(folder.path().join(plain_file(number)), case.plain_source())?;
         }
         let mut batch =
-            Batch { toolchain: self, folder: folder.path(), cases, outcomes: Vec::new() };
+            Batch { toolchain: self, folder: folder.path(), cases, depth, outcomes: Vec::new() };
         batch.settle(&(0..cases.len()).collect::<Vec<_>>())?;
         batch.outcomes.sort_by_key(|(number, _)| *number);
         Ok(batch.outcomes.into_iter().map(|(_, outcome)| outcome).collect())
     }
+
+    /// How the compiler breaks on these modules, if it does. Plain errors are fine.
+    pub fn breakage<'a>(&self, sources: impl Iterator<Item = &'a str>) -> Result<Option<String>> {
+        let (folder, mut main) = (tempfile::tempdir()?, "fn main() {}\n".to_owned());
+        for (number, source) in sources.enumerate() {
+            fs::write(folder.path().join(compiled_file(number)), source)?;
+            main += &format!("mod compiled_{number};\n");
+        }
+        fs::write(folder.path().join("batch.rs"), main)?;
+        let errors = self.compile(folder.path(), Depth::Check)?.unwrap_or_default();
+        Ok(errors.into_iter().find(|error| is_internal(error)))
+    }
+
+    /// Compiles `batch.rs` in the folder. Gives the errors, if that fails.
+    fn compile(&self, folder: &Path, depth: Depth) -> Result<Option<Vec<String>>> {
+        let (log, mut rustc) = (folder.join("log"), self.rustc());
+        rustc.current_dir(folder).args(["batch.rs", "--error-format=json"]);
+        rustc.args((depth == Depth::Check).then_some("--emit=dep-info,metadata"));
+        let mut child = rustc.stderr(File::create(&log)?).spawn().context("cannot start rustc")?;
+        let Some(status) = child.wait_timeout(PATIENCE)? else {
+            child.kill()?;
+            child.wait()?;
+            return Ok(Some(vec![format!("{DIED}: it did not finish")]));
+        };
+        let rendered = |line: &str| match serde_json::from_str::<Value>(line) {
+            Ok(message) => message["rendered"].as_str().unwrap_or(line).to_owned(),
+            Err(_) => line.to_owned(),
+        };
+        let log = fs::read_to_string(log)?;
+        let death = (status.code() != Some(1)).then(|| format!("{DIED}: {status}"));
+        Ok((!status.success()).then(|| log.lines().map(rendered).chain(death).collect()))
+    }
+}
+
+fn is_internal(error: &str) -> bool {
+    ["internal error in spmd", "macro panicked", "attribute panicked", DIED]
+        .iter()
+        .any(|words| error.contains(words))
 }
 
 fn compiled_file(number: usize) -> String {
@@ -42,6 +82,7 @@ struct Batch<'a> {
     toolchain: &'a Toolchain,
     folder: &'a Path,
     cases: &'a [Case],
+    depth: Depth,
     outcomes: Vec<(usize, Outcome)>,
 }
 
@@ -51,7 +92,8 @@ impl Batch<'_> {
         if numbers.is_empty() {
             return Ok(());
         }
-        let Some(errors) = self.compile(numbers)? else {
+        fs::write(self.folder.join("batch.rs"), main_source(numbers))?;
+        let Some(errors) = self.toolchain.compile(self.folder, self.depth)? else {
             for (position, &number) in numbers.iter().enumerate() {
                 self.outcomes.push((number, self.run(position, &self.cases[number])?));
             }
@@ -75,28 +117,10 @@ impl Batch<'_> {
         }
     }
 
-    /// Gives the errors, if it fails.
-    fn compile(&self, numbers: &[usize]) -> Result<Option<Vec<String>>> {
-        fs::write(self.folder.join("batch.rs"), main_source(numbers))?;
-        let log = self.folder.join("log");
-        let mut rustc = self.toolchain.rustc();
-        rustc.current_dir(self.folder).args(["batch.rs", "--error-format=json"]);
-        let mut child = rustc.stderr(File::create(&log)?).spawn().context("cannot start rustc")?;
-        let Some(status) = child.wait_timeout(PATIENCE)? else {
-            child.kill()?;
-            child.wait()?;
-            return Ok(Some(vec!["rustc did not finish".to_owned()]));
-        };
-        let rendered = |line: &str| match serde_json::from_str::<Value>(line) {
-            Ok(message) => message["rendered"].as_str().unwrap_or(line).to_owned(),
-            Err(_) => line.to_owned(),
-        };
-        let log = fs::read_to_string(log)?;
-        Ok((!status.success())
-            .then(|| log.lines().map(rendered).chain([status.to_string()]).collect()))
-    }
-
     fn run(&self, position: usize, case: &Case) -> Result<Outcome> {
+        if self.depth == Depth::Check {
+            return Ok(Outcome::Agreed { trials: 0, panics: 0 });
+        }
         let output = Command::new(self.folder.join("batch"))
             .arg(position.to_string())
             .args(case.targets.iter().map(|target| target.name()))
@@ -124,8 +148,10 @@ fn blame(errors: &[String], number: usize) -> Option<Outcome> {
         return Some(Outcome::Failed(Fault::NotRust, text));
     }
     let text = errors_in(compiled_file(number))?;
-    let is_internal = text.contains("internal error") || text.contains("macro panicked");
-    Some(Outcome::Failed(if is_internal { Fault::CompilerBroke } else { Fault::Refused }, text))
+    Some(Outcome::Failed(
+        if is_internal(&text) { Fault::CompilerBroke } else { Fault::Refused },
+        text,
+    ))
 }
 
 fn main_source(numbers: &[usize]) -> String {

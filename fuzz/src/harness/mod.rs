@@ -29,6 +29,14 @@ impl Case {
     }
 }
 
+/// How far cases are taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// As far as `cargo check` goes. That finds refusals, several times faster.
+    Check,
+    Run,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// In each trial both forms gave the same outputs, or both panicked.

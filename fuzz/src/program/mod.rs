@@ -68,23 +68,29 @@ impl Program {
 
     /// The kernel with all that it needs, and then the driver that the rig calls.
     pub fn source(&self) -> String {
-        let body = Source(&self.body).to_string();
-        let mut needed = words(&body);
-        let parameters: Vec<_> =
-            self.parameters.iter().filter(|p| needed.contains(&p.name)).collect();
-        let declarations = list(parameters.iter().map(|parameter| parameter.declaration()));
-        let width = self.width.map(|width| format!(", width = {width}")).unwrap_or_default();
-        let kernel = format!(
-            "#[spmd::kernel(targets = \"{}\"{width})]\npub fn kernel({declarations}) -> {} {{\n{body}\n}}\n",
-            self.target, self.result
-        );
-        needed.extend(words(&kernel));
-        let items = format!("use spmd::prelude::*;\n\n{}{kernel}", self.needed_items(needed));
         let items = match self.is_module {
-            true => format!("use inner::*;\n\n#[spmd::module]\nmod inner {{\n{items}}}\n"),
-            false => items,
+            true => in_module(&self.kernel_source()),
+            false => self.kernel_source(),
         };
+        let parameters = self.needed_parameters(&Source(&self.body).to_string());
         format!("{items}\npub const SEED: u64 = {};\n\n{}", self.seed, driver(&parameters))
+    }
+
+    /// The kernel with all that it needs, and no module around them.
+    pub fn kernel_source(&self) -> String {
+        let body = Source(&self.body).to_string();
+        let parameters =
+            list(self.needed_parameters(&body).into_iter().map(Parameter::declaration));
+        let width = self.width.map(|width| format!(", width = {width}")).unwrap_or_default();
+        let attribute = format!("#[spmd::kernel(targets = \"{}\"{width})]", self.target);
+        let kernel =
+            format!("{attribute}\npub fn kernel({parameters}) -> {} {{\n{body}\n}}\n", self.result);
+        format!("use spmd::prelude::*;\n\n{}{kernel}", self.needed_items(words(&kernel)))
+    }
+
+    fn needed_parameters(&self, body: &str) -> Vec<&Parameter> {
+        let needed = words(body);
+        self.parameters.iter().filter(|parameter| needed.contains(&parameter.name)).collect()
     }
 
     fn needed_items(&self, mut needed: HashSet<String>) -> String {
@@ -131,6 +137,10 @@ impl Parameter {
             }
         }
     }
+}
+
+pub fn in_module(items: &str) -> String {
+    format!("use inner::*;\n\n#[spmd::module]\nmod inner {{\n{items}}}\n")
 }
 
 fn driver(parameters: &[&Parameter]) -> String {
