@@ -147,7 +147,7 @@ impl Generator {
     }
 
     pub(super) fn read_parameter(&mut self, ty: &Ty) -> Option<Node> {
-        self.scope.is_in_kernel().then_some(())?;
+        (self.scope.is_in_kernel() && ty.can_cross()).then_some(())?;
         let fit = self
             .parameters
             .iter()

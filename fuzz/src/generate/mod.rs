@@ -144,7 +144,7 @@ impl Generator {
     fn result_type(&mut self) -> Ty {
         match self.rng.u32(..4) {
             0 => Ty::Tuple(vec![self.any_scalar().into(), self.any_scalar().into()]),
-            1 => self.any_type(),
+            1 => Some(self.any_type()).filter(Ty::can_cross).unwrap_or_else(|| self.any_element()),
             _ => self.any_scalar().into(),
         }
     }

@@ -48,6 +48,8 @@ impl Effect {
             Effect::Accumulate(Accumulator { rank: Some(rank), .. })
             | Effect::Compaction(Compaction { rank, .. }) => Level::Scan(rank - 1),
             Effect::Scatter(_) | Effect::Tangle(_) | Effect::Search { .. } => Level::BEFORE_LATE,
+            // With data in an index, it may take a check to tell that the elements are its own.
+            Effect::Own(owned) if owned.element.has_array() => Level::BEFORE_LATE,
             _ => Level::Late,
         }
     }
@@ -121,10 +123,9 @@ impl Generator {
     pub(in crate::generate) fn read_effect(&mut self, ty: &Ty) -> Option<Node> {
         let gang = self.scope.gang.clone().filter(|_| self.scope.level >= self.level_of_loads())?;
         match &self.rng.choice(&gang.effects)?.0 {
+            effect if self.scope.level > effect.ceiling() => None,
             Effect::Own(owned) => self.read_owned(owned, ty),
-            Effect::Tangle(tangle) if self.scope.level < Level::Late => {
-                self.read_tangle(tangle, ty)
-            }
+            Effect::Tangle(tangle) => self.read_tangle(tangle, ty),
             Effect::Compaction(compaction) if !self.scope.stores => {
                 self.read_compacted(compaction, ty)
             }

@@ -4,7 +4,6 @@ use super::accumulation::Operation;
 use super::{Liberty, Plan};
 use crate::generate::input::{Input, Length};
 use crate::generate::loops::MAX_TRIPS;
-use crate::generate::scope::Level;
 use crate::generate::template::{code, of, typed_code};
 use crate::generate::{Feature, Generator};
 use crate::program::{Node, Passing, Role, Scalar, Ty};
@@ -182,8 +181,7 @@ impl Generator {
     pub(super) fn read_compacted(&mut self, compaction: &Compaction, ty: &Ty) -> Option<Node> {
         let (slice, element) = &compaction.outputs[0];
         let place = format!("{slice}[{}]", self.position()?);
-        let is_fit =
-            compaction.is_in_place && element.contains(ty) && self.scope.level < Level::Late;
+        let is_fit = compaction.is_in_place && element.contains(ty);
         is_fit.then(|| self.project(of(ty), place.into(), element, ty))
     }
 
