@@ -52,7 +52,8 @@ fn nesting() {
         assert_refused(&nested(shape, 20_000), "nested too deeply");
     }
     assert_accepted(&nested(shapes[0], MAX_NESTING - 8));
-    assert_accepted(&nested(shapes[2], MAX_NESTING - 8));
+    // The word `if` and its braces are a level each.
+    assert_accepted(&nested(shapes[2], MAX_NESTING / 2 - 8));
 }
 
 #[test]
