@@ -80,7 +80,7 @@ pub fn generate(seed: u64, without: &[Feature]) -> Program {
     let value = g.expression(&result);
     let vector_targets = Target::available().get(1..).unwrap_or_default();
     let target = *g.rng.fork().choice(vector_targets).unwrap_or(&Target::Generic1);
-    let width = g.pick(&[1, 2, 4, 4, 8, 8, 16, 16, 32, 64]);
+    let width = g.pick(&[1, 2, 4, 4, 4, 8, 8, 8, 16, 16, 16, 32, 32, 64]);
     Program {
         seed,
         target,
@@ -124,7 +124,7 @@ impl Generator {
         features.retain(|feature| rng.u32(..6) < odds && !without.contains(feature));
         let scalars = (0..rng.usize(2..6)).filter_map(|_| rng.choice(Scalar::ALL)).collect();
         let mut g = Generator {
-            budget: rng.u32(20..150),
+            budget: rng.u32(15..150).min(rng.u32(15..150)),
             rng,
             features,
             scalars,

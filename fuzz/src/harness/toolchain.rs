@@ -36,7 +36,9 @@ impl Toolchain {
         let own_setting =
             format!("profile.{profile}.package.spmd.codegen-units={}", 1 + debug.len());
         let output = Command::new(env!("CARGO"))
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
+            .current_dir(
+                env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()),
+            )
             .args([
                 "build",
                 "--package",

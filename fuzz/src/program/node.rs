@@ -49,6 +49,15 @@ impl Node {
         self.source().starts_with(text)
     }
 
+    /// Changes the node's own text, and not that of its holes.
+    pub fn replace_text(&mut self, old: &str, new: &str) {
+        for part in &mut self.parts {
+            if let Part::Text(text) = part {
+                *text = text.replace(old, new);
+            }
+        }
+    }
+
     pub fn children(&self) -> impl Iterator<Item = &Node> {
         self.parts
             .iter()

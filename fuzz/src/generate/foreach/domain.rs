@@ -1,5 +1,6 @@
 //! What a `foreach` runs over. Every domain has at most `n` points.
 
+use super::Schedule;
 use super::effect::Effect;
 use super::memory::{Layout, Owned};
 use crate::generate::input::Length;
@@ -9,6 +10,8 @@ use crate::generate::{Feature, Generator};
 use crate::program::{Node, Role, Scalar, Ty};
 
 pub struct Domain {
+    /// The header of a loop around this one, if there is one.
+    pub around: Node,
     /// From `for` up to the brace.
     pub header: Node,
     /// Declares the position, if the header does not.
@@ -52,10 +55,11 @@ const READERS: &[(&str, Length, &[&str])] = &[
 
 impl Generator {
     /// Declares the loop's variables.
-    pub(super) fn domain(&mut self) -> Domain {
+    pub(super) fn domain(&mut self, schedule: Schedule) -> Domain {
         let usize = Ty::from(Scalar::Usize);
         let position = self.bind(&usize, Access::Constant);
         let mut domain = Domain {
+            around: Node::text(Role::Fixed, ""),
             header: code!(self, Role::Fixed, "for @0 in foreach(0..n)", &position),
             prologue: String::new(),
             position,
@@ -63,13 +67,27 @@ impl Generator {
             effects: Vec::new(),
         };
         match self.rng.u32(..12) {
+            _ if schedule == Schedule::TasksOfGangs => self.row_of_task(&mut domain),
             0 | 1 => self.sparse_range(&mut domain),
-            2 | 3 => self.typed_range(&mut domain),
-            4 | 5 => self.grid(&mut domain),
+            // A task's writes have to be proved its own, which the language promises only of `usize`.
+            2 | 3 if schedule != Schedule::Tasks => self.typed_range(&mut domain),
+            4 | 5 if schedule != Schedule::Tasks => self.grid(&mut domain),
             6..=8 if self.has(Feature::Iterators) => self.iterators(&mut domain),
             _ => {}
         }
+        match schedule {
+            Schedule::Independent => domain.header.replace_text("foreach(", "foreach_independent("),
+            Schedule::Tasks => domain.header.replace_text("foreach(", "launch("),
+            Schedule::Gangs | Schedule::TasksOfGangs => {}
+        }
         domain
+    }
+
+    fn row_of_task(&mut self, domain: &mut Domain) {
+        let [y, x] = [(); 2].map(|()| self.bind(&Scalar::Usize.into(), Access::Constant));
+        domain.prologue = format!("let {} = {y} * width + {x};", domain.position);
+        domain.around = code!(self, Role::Fixed, "for @0 in launch(0..rows)", y);
+        domain.header = code!(self, Role::Fixed, "for @0 in foreach(0..width)", x);
     }
 
     fn sparse_range(&mut self, domain: &mut Domain) {

@@ -2,7 +2,7 @@
 
 use super::accumulation::{Accumulator, Extremum};
 use super::memory::{Bins, Compaction, Owned, Scatter, Tangle};
-use super::{Liberty, Plan};
+use super::{Liberty, Plan, Schedule};
 use crate::generate::Generator;
 use crate::generate::scope::Level;
 use crate::generate::template::{code, typed_code};
@@ -86,7 +86,13 @@ impl Generator {
     }
 
     fn plan_effect(&mut self, plan: &mut Plan) -> Effect {
-        match self.rng.u32(..13) {
+        // Tasks have reductions, extrema and elements of their own. No more is safe to call independent.
+        let row = if plan.schedule == Schedule::Gangs {
+            self.rng.u32(..13)
+        } else {
+            self.pick(&[0, 1, 5, 10])
+        };
+        match row {
             0 | 1 => Effect::Accumulate(self.plan_accumulator(plan, false)),
             2 | 3 => Effect::Accumulate(self.plan_accumulator(plan, true)),
             4 => {

@@ -1,7 +1,7 @@
 //! The effects that store to slices.
 
 use super::accumulation::Operation;
-use super::{Liberty, Plan};
+use super::{Liberty, Plan, Schedule};
 use crate::generate::input::{Input, Length};
 use crate::generate::loops::MAX_TRIPS;
 use crate::generate::template::{code, of, typed_code};
@@ -87,7 +87,9 @@ impl Generator {
                 single(&format!("$0 + {}", self.drawn_parameter(Scalar::Usize, "s.below(4)"))),
                 Length::plus(3),
             ),
-            2 => (single("($0 as u32 * 2 + 1) as usize"), Length::times(2)),
+            2 if plan.schedule == Schedule::Gangs => {
+                (single("($0 as u32 * 2 + 1) as usize"), Length::times(2))
+            }
             3 | 4 => (Layout::Row(stride), Length::times(stride)),
             5 | 6 => (Layout::Column, Length::times(MAX_TRIPS)),
             _ => (single("$0"), Length::POINTS),

@@ -46,9 +46,23 @@ enum Liberty {
     AnyFlow,
 }
 
+/// How the iterations run.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Schedule {
+    #[default]
+    Gangs,
+    /// The program gives its word that no two iterations touch one element.
+    Independent,
+    /// `launch` takes the place of `foreach`.
+    Tasks,
+    /// A `launch` over the rows holds a `foreach` over each row.
+    TasksOfGangs,
+}
+
 /// What has been decided about a loop before its body is made.
 #[derive(Default)]
 struct Plan {
+    schedule: Schedule,
     effects: Vec<Effect>,
     /// The declarations ahead of the loop.
     before: Vec<Node>,
@@ -112,7 +126,9 @@ impl Generator {
             .one_in(10)
             .then(|| self.pick(&[FreeVariable, ConstantDistance, LateExit, AnyFlow]));
         self.takes_liberty |= liberty.is_some();
-        let mut plan = Plan { liberty, ..Plan::default() };
+        let others = [Schedule::Independent, Schedule::Tasks, Schedule::TasksOfGangs];
+        let schedule = Some(self.pick(&others)).filter(|_| liberty.is_none() && self.one_in(7));
+        let mut plan = Plan { schedule: schedule.unwrap_or_default(), liberty, ..Plan::default() };
         if liberty == Some(FreeVariable) {
             let ty = Ty::from(self.any_integer());
             let place = self.carry(&mut plan, &ty, "#T");
@@ -141,7 +157,8 @@ impl Generator {
         self.scope.freeze();
         self.scope.counters.clear();
         self.scope.variables.extend(plan.visible.iter().cloned());
-        let Domain { header, prologue, position, is_dense, mut effects } = self.domain();
+        let Domain { around, header, prologue, position, is_dense, mut effects } =
+            self.domain(plan.schedule);
         effects.extend(plan.effects.iter().cloned());
         let searches =
             effects.iter().any(Effect::leaves) || plan.liberty == Some(Liberty::LateExit);
@@ -178,14 +195,16 @@ impl Generator {
             self.scope.labels[label_count - 1].continues = continues;
         }
         body.extend(self.half());
+        let body = Node::join(Role::Block, body, "\n");
         code!(
             self,
             Role::Statement,
-            "'@0: $1 { $2\n$3 }",
+            "$0 { '@1: $2 { $3\n$4 } }",
+            around,
             label,
             header,
             prologue,
-            Node::join(Role::Block, body, "\n")
+            body
         )
     }
 
