@@ -65,6 +65,7 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     p.each_function("pinpoint_stops", pinpoint_stops);
     p.each_function("apply_ranges", apply_ranges);
     p.each_function("lower_counted_loops", lower_counted_loops);
+    p.each_function("form_dot_products", form_dot_products);
     p.run("narrow", narrow);
     p.tidy();
     Ok(p.module)

@@ -2,6 +2,7 @@
 //!
 //! Use it through the `spmd` crate, which exports all of it.
 
+mod cache;
 mod dispatch;
 mod domain;
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! What kernels use, as it runs in a gang of one lane.
 
+pub use crate::cache::{prefetch, store_streaming};
 use crate::domain::Domain;
 pub use crate::math::{erf, erfc, rcp, rsqrt};
 
@@ -22,16 +23,6 @@ pub fn foreach<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
 #[inline]
 pub fn foreach_tiled<Kind, D: Domain<Kind>>(domain: D) -> D::Points {
     domain.points()
-}
-
-/// A hint that a place will soon be read. No target acts on it.
-#[inline]
-pub fn prefetch<T: ?Sized>(_place: &T) {}
-
-/// Stores `value`, with a hint that it will not be read soon. No target acts on the hint.
-#[inline]
-pub fn store_streaming<T: Copy>(place: &mut T, value: T) {
-    *place = value;
 }
 
 /// As [`foreach`], on the caller's word that no iteration touches memory that another writes.

@@ -9,6 +9,7 @@ mod collisions;
 mod control;
 mod domains;
 mod floats;
+mod hints;
 mod integers;
 mod memory;
 mod options;

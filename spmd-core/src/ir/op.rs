@@ -45,6 +45,9 @@ pub enum Op {
     QuickMulAdd,
     /// Scalar IR only: whether the target has the feature.
     Has(Feature),
+    /// `(x, y)`: the `i32` product of two signed `i16`s, or of an unsigned and a signed `i8`. Lanes
+    /// may pass parts of it to one another, so only the total over the gang is fixed.
+    DotShare,
     /// `(condition, if_true, if_false)`
     Select,
 
@@ -145,6 +148,8 @@ pub enum Op {
     MaskedLoad,
     /// `(pointer, vector, mask)`
     MaskedStore,
+    /// `(pointer, vector)`: a `Store` that may go past the caches.
+    StreamStore,
     /// `(pointer, vector, mask)`: stores the lanes that are on, with no gaps between them.
     PackedStore,
     /// `(pointer, indices)`: as a gather with all lanes on, of one neighbouring element for each result.
@@ -214,6 +219,10 @@ named_enum! {
         Unchecked = "unchecked",
         /// They store a value that would be invalid if it were made of parts of two.
         Whole = "whole",
+        /// They come soon. Only this note reaches vector IR.
+        Prefetch = "prefetch",
+        /// What they store will not be read soon.
+        Streaming = "streaming",
     }
 }
 
@@ -416,7 +425,7 @@ impl Op {
             Op::Binary(op) => !op.divides(),
             Op::Const(_) | Op::Arbitrary | Op::Copy | Op::Table(_) | Op::Offset { .. } => true,
             Op::Unary(_) | Op::Compare(_) | Op::Cast(_) | Op::MulAdd | Op::Select => true,
-            Op::QuickMulAdd | Op::Has(_) => true,
+            Op::QuickMulAdd | Op::Has(_) | Op::DotShare => true,
             Op::LaneIndex
             | Op::LaneCount
             | Op::Permute
@@ -441,6 +450,7 @@ impl Op {
                 | Op::Launch(_)
                 | Op::Update(_)
                 | Op::MaskedStore
+                | Op::StreamStore
                 | Op::PackedStore
                 | Op::Scatter { .. }
                 | Op::Call(_)

@@ -270,6 +270,8 @@ fn bare_op(name: &str) -> Option<Op> {
         Op::MaskOf,
         Op::MaskedLoad,
         Op::MaskedStore,
+        Op::StreamStore,
+        Op::DotShare,
         Op::PackedStore,
     ];
     (Unary::from_name(name).map(Op::Unary))

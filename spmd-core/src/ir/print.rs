@@ -40,6 +40,7 @@ impl Display for Op {
             Op::MulAdd => f.write_str("mul_add"),
             Op::QuickMulAdd => f.write_str("quick_mul_add"),
             Op::Has(feature) => write!(f, "has {}", feature.name()),
+            Op::DotShare => f.write_str("dot_share"),
             Op::Select => f.write_str("select"),
             Op::Local { size, align, declared } => {
                 write!(f, "local {size} {align} {}", declared.name())
@@ -86,6 +87,7 @@ impl Display for Op {
             Op::MaskBits => f.write_str("mask_bits"),
             Op::MaskOf => f.write_str("mask_of"),
             Op::MaskedLoad => f.write_str("masked_load"),
+            Op::StreamStore => f.write_str("stream_store"),
             Op::MaskedStore => f.write_str("masked_store"),
             Op::PackedStore => f.write_str("packed_store"),
             Op::LoadEach { scale } => write!(f, "load_each {scale}"),

@@ -147,6 +147,9 @@ impl Verifier<'_> {
             (Op::MulAdd | Op::QuickMulAdd, [x, y, z], [r]) => {
                 [x, y, z] == [r; 3] && r.scalar.is_float()
             }
+            (Op::DotShare, [x, y], [r]) => {
+                x == y && matches!(x.scalar, Scalar::I8 | Scalar::I16) && *r == x.with(Scalar::I32)
+            }
             (Op::Has(_), [], [r]) => *r == truth,
             (Op::Select, [c, x, y], [r]) => {
                 x == r && y == r && [truth, r.with(Scalar::Bool)].contains(c)
@@ -219,6 +222,7 @@ impl Verifier<'_> {
             }
             (Op::Permute, [v, lanes], [r]) => v == r && *lanes == v.with(Scalar::I32),
             (Op::Reduce(op), [v], [x]) => lane_of(v, x) && reduces(op, x.scalar),
+            (Op::StreamStore, [p, v], []) => *p == pointer && v.is_vector(),
             (Op::MaskBits, [m], [r]) | (Op::MaskOf, [r], [m]) => {
                 masks(m, m) && *r == Scalar::I64.into()
             }

@@ -32,6 +32,7 @@ impl<'c> Emitter<'_, 'c> {
             }
             (Op::Cast(op), &[x]) => self.cast(op, self.plain(x), ty),
             (Op::MulAdd, args) => self.raw.simple_intrinsic("fma", &self.get_all(args)),
+            (Op::DotShare, &[x, y]) => self.dot_share(x, y, ty),
             (Op::Select, &[condition, x, y]) => {
                 self.raw.select(self.plain(condition), self.get(x), self.get(y))
             }
@@ -115,6 +116,9 @@ impl<'c> Emitter<'_, 'c> {
             Binary::SAddSat => intrinsic("sadd.sat"),
             Binary::USubSat => intrinsic("usub.sat"),
             Binary::SSubSat => intrinsic("ssub.sat"),
+            Binary::UMulHigh if ty.is_vector() && ty.scalar == Scalar::I16 => {
+                self.high_words(x, y, ty)
+            }
             Binary::UMulHigh => high_half(LLVMZExt),
             Binary::SMulHigh => high_half(LLVMSExt),
             Binary::FAdd => plain(LLVMFAdd),

@@ -6,7 +6,7 @@ use inkwell::values::{BasicMetadataValueEnum, InstructionValue, PhiValue};
 
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val};
-use crate::ir::{Block, Edge, FuncId, Inst, Op, Scalar, Site, Type, Value};
+use crate::ir::{Block, Edge, FuncId, Inst, Op, Ordering, Scalar, Site, Type, Value};
 
 /// The block that an edge goes to, and the values that it receives there.
 pub struct Landing<'c> {
@@ -37,7 +37,7 @@ impl<'c> Emitter<'_, 'c> {
         self.finish(self.raw.int32(0), &results);
     }
 
-    fn new_block(&self) -> BasicBlock<'c> {
+    pub(super) fn new_block(&self) -> BasicBlock<'c> {
         self.raw.context.append_basic_block(self.function, "")
     }
 
@@ -81,6 +81,9 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn inst(&mut self, inst: &Inst) {
+        if self.may_publish(inst.op) {
+            self.finish_streaming();
+        }
         let results = match inst.op {
             Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
             Op::Call(callee) => self.call(callee, &inst.args),
@@ -91,11 +94,21 @@ impl<'c> Emitter<'_, 'c> {
             Op::Lookup(table) => vec![self.lookup(table, inst.args[0])],
             Op::Launch(task) => return self.launch(task, &inst.args),
             Op::Atomic(op, ordering) => self.atomic(inst, op, ordering),
+            Op::Note(_) => return self.prefetch(inst.args[0]),
+            Op::StreamStore => return self.stream(inst.args[0], inst.args[1]),
             op if op.writes() => return self.store(inst),
             Op::Load | Op::MaskedLoad | Op::Gather { .. } => vec![self.load(inst)],
             _ => vec![self.compute(inst)],
         };
         self.define_all(&inst.results, results);
+    }
+
+    /// Whether another thread could learn from the operation that earlier stores are done.
+    fn may_publish(&self, op: Op) -> bool {
+        match op {
+            Op::Call(callee) => !self.shared.unit.module.functions[callee].is_cold,
+            _ => matches!(op, Op::Launch(_) | Op::Atomic(_, Ordering::Sequential)),
+        }
     }
 
     fn region(&mut self, inst: &Inst) -> Vec<Val<'c>> {
@@ -134,7 +147,7 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
-    fn fork(&self, condition: Val<'c>) -> ([BasicBlock<'c>; 2], InstructionValue<'c>) {
+    pub(super) fn fork(&self, condition: Val<'c>) -> ([BasicBlock<'c>; 2], InstructionValue<'c>) {
         let blocks = [self.new_block(), self.new_block()];
         let branch = self.raw.builder.build_conditional_branch(
             condition.into_int_value(),
@@ -177,6 +190,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn finish(&self, status: Val<'c>, results: &[Val<'c>]) {
+        self.finish_streaming();
         let builder = &self.raw.builder;
         let built = match self.is_entry {
             true => builder.build_return(Some(&status)),

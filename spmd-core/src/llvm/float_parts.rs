@@ -49,7 +49,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// Applies `operation`, which takes whole registers, to values of any number of lanes.
-    fn in_registers(
+    pub(super) fn in_registers(
         &self,
         args: &[Val<'c>],
         ty: Type,

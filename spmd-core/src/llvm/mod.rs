@@ -1,10 +1,12 @@
 //! Makes an object file of vector IR. This is the only code that touches LLVM.
 
 mod arithmetic;
+mod cache;
 mod control;
 mod float_parts;
 mod gather;
 mod memory;
+mod multiply;
 mod raw;
 mod vector;
 
@@ -26,7 +28,7 @@ use rustc_hash::FxHashMap;
 use self::control::Landing;
 use self::raw::Raw;
 use crate::analysis::{Defs, Gang, Roots};
-use crate::ir::{Borrow, Edge, FuncId, Function, Module, Scalar, TableId, Type, Value};
+use crate::ir::{Borrow, Edge, FuncId, Function, Module, Op, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
 
 /// Our own passes have inlined, unrolled and vectorised, so LLVM only has to tidy up.
@@ -135,6 +137,7 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
             source,
             function,
             roots: Roots::new(&Defs::new(source)),
+            streams: source.body.any(&mut |inst| inst.op == Op::StreamStore),
             is_entry: id == unit.module.entry,
             values: index_vec![None; source.names.values.len()],
             landings: FxHashMap::default(),
@@ -245,6 +248,8 @@ struct Emitter<'a, 'c> {
     function: FunctionValue<'c>,
     roots: Roots,
     is_entry: bool,
+    /// Whether it has a streaming store.
+    streams: bool,
     values: IndexVec<Value, Option<BasicValueEnum<'c>>>,
     landings: FxHashMap<Edge, Landing<'c>>,
 }

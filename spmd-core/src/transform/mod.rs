@@ -3,6 +3,7 @@
 mod apply_ranges;
 mod build_ssa;
 mod dead_code;
+mod dot_products;
 mod expand;
 mod gang_variables;
 mod gathers;
@@ -26,6 +27,7 @@ mod vectorise;
 pub use apply_ranges::apply_ranges;
 pub use build_ssa::build_ssa;
 pub use dead_code::remove_dead_code;
+pub use dot_products::form_dot_products;
 pub use expand::expand;
 pub use gang_variables::{
     check_gang_variables, demote_varying_stores, mark_gang_stores, share_uniform_arrays,

@@ -102,7 +102,10 @@ impl Splitter<'_> {
     /// The arguments for one part. A contiguous access to `element`s starts further on.
     fn part_args(&mut self, inst: &Inst, index: usize, element: Scalar) -> Vec<Value> {
         let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.part(arg, index)).collect();
-        if matches!(inst.op, Op::Load | Op::MaskedLoad | Op::Store | Op::MaskedStore) {
+        if matches!(
+            inst.op,
+            Op::Load | Op::MaskedLoad | Op::Store | Op::MaskedStore | Op::StreamStore
+        ) {
             let bytes = i64::from(element.bytes(self.usize)) * i64::from(self.width) * index as i64;
             args[0] = self.b.offset_const(args[0], bytes, self.usize);
         }

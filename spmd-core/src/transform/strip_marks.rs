@@ -1,7 +1,7 @@
 //! Removes what the front end left in the IR for checks, once those are made.
 
 use crate::analysis::{Defs, Root, Roots};
-use crate::ir::{Function, Module, Op, Variability};
+use crate::ir::{Function, Module, Note, Op, Variability};
 
 /// Removes `Uniform<T>`, and `Varying<T>` too if no result can depend on whether lanes share a value.
 pub fn strip_variability(module: &mut Module) {
@@ -39,10 +39,16 @@ fn carries_varying(function: &Function) -> bool {
     })
 }
 
+/// Only hints about the caller's memory stay.
 pub fn strip_notes(function: &mut Function) {
-    function.rewrite(|b, inst| {
-        if !matches!(inst.op, Op::Note(_)) {
-            b.push(inst);
-        }
+    let roots = Roots::new(&Defs::new(function));
+    let is_callers = |pointer| {
+        let roots = roots.of(pointer);
+        !roots.is_empty() && roots.iter().all(|root| matches!(root, Root::Param(_) | Root::Own(_)))
+    };
+    function.rewrite(|b, inst| match inst.op {
+        Op::Note(Note::Prefetch | Note::Streaming) if is_callers(inst.args[0]) => b.push(inst),
+        Op::Note(_) => {}
+        _ => b.push(inst),
     });
 }

@@ -3,6 +3,8 @@
 
 mod control;
 mod harness;
+#[cfg(has_llvm)]
+mod instructions;
 mod loops;
 mod memory;
 mod text;

@@ -31,6 +31,11 @@ impl Lowerer<'_, '_> {
             }
             ("reinterpret" | "slice_at", _) => return Ok(args),
             ("atomic", _) => return self.atomic(callee, &args),
+            ("note_prefetch" | "note_streaming", &[address, ..]) => {
+                let note = if name == "note_prefetch" { Note::Prefetch } else { Note::Streaming };
+                self.b.effect(Op::Note(note), &[address]);
+                return Ok(Vec::new());
+            }
             ("unchecked", &[address, ..]) => {
                 self.b.effect(Op::Note(Note::Unchecked), &[address]);
                 return Ok(args);

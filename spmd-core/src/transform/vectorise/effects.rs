@@ -5,7 +5,7 @@ use super::control::Status;
 use super::lanes::{Hint, Lanes};
 use crate::analysis::{Entrance, Shape};
 use crate::ir::{
-    Atomic, Binary, Cast, Compare, Edge, FuncId, Inst, Op, Scalar, Type, Unary, Value, Var,
+    Atomic, Binary, Cast, Compare, Edge, FuncId, Inst, Note, Op, Scalar, Type, Unary, Value, Var,
     Variability,
 };
 
@@ -17,6 +17,8 @@ impl Vectoriser<'_> {
         let args: Vec<Lanes> = inst.args.iter().map(|&arg| self.lanes(arg)).collect();
         match inst.op {
             Op::Store | Op::StoreOnce => self.store(inst),
+            Op::Note(Note::Prefetch) => self.prefetch(inst.args[0]),
+            Op::Note(Note::Streaming) => self.streamed.push(inst.args[0]),
             Op::Update(op) => self.update(inst, op),
             Op::Check(_) | Op::Stop => self.check(inst.op, args[0], &args[1..]),
             Op::Print(_) => {

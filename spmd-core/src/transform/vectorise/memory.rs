@@ -114,7 +114,7 @@ impl Vectoriser<'_> {
         self.for_each_address(pointer, lanes, apply);
     }
 
-    fn for_each_address(
+    pub(super) fn for_each_address(
         &mut self,
         pointer: Value,
         lanes: Lanes,
@@ -260,9 +260,10 @@ impl Vectoriser<'_> {
 
     fn store_lanes(&mut self, pointer: Value, layout: Layout, vector: Value) {
         let (element, mask) = (self.b.ty(vector).scalar, self.mask());
+        let whole = if self.streamed.contains(&pointer) { Op::StreamStore } else { Op::Store };
         let forward = |this: &mut Self, start: Value, vector: Value, mask: Value| {
             this.contiguous(element, mask, |this, mask| {
-                let op = if mask.is_some() { Op::MaskedStore } else { Op::Store };
+                let op = if mask.is_some() { Op::MaskedStore } else { whole };
                 this.b.effect(op, &[start, vector].into_iter().chain(mask).collect::<Vec<_>>());
                 Vec::new()
             });

@@ -9,6 +9,7 @@ mod arithmetic;
 mod control;
 mod effects;
 mod foreach;
+mod hints;
 mod indexed;
 mod lanes;
 mod locals;
@@ -70,6 +71,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             landings: FxHashMap::default(),
             skips: Vec::new(),
             stop: None,
+            streamed: Vec::new(),
         };
         functions.push(vectoriser.function(&entrance));
     }
@@ -118,6 +120,8 @@ struct Vectoriser<'a> {
     skips: Vec<Label>,
     /// The scope around the lockstep loop that is being made.
     stop: Option<Label>,
+    /// The pointers of the scalar function whose stores should stream.
+    streamed: Vec<Value>,
 }
 
 impl Vectoriser<'_> {
@@ -160,6 +164,7 @@ impl Vectoriser<'_> {
             Op::Atomic(..) => self.atomic(inst),
             Op::Call(callee) | Op::ColdCall(callee) => self.call(inst, callee),
             Op::Across(op) => self.across(inst, op),
+            Op::DotShare => vec![self.dot_share(inst)],
             Op::Load => vec![self.load(inst)],
             _ if !inst.results.is_empty() => vec![self.arithmetic(inst)],
             _ => return self.effect(inst),

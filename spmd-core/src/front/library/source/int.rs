@@ -192,6 +192,9 @@ impl<T: Int> T {
             !is_signed::<T>() || self >= 0,
             "argument of integer square root cannot be negative"
         );
+        // A root that is not whole stays clear of the next one that is, if the float has digits to spare.
+        if size_of::<T>() <= 2 { return sqrt(self as f32) as T; }
+        if size_of::<T>() == 4 { return sqrt(self as f64) as T; }
         // Only a 64-bit number can be rounded on the way, which puts the root off by one at most.
         let (square, root) = (self as u64, (sqrt(self as f64) as u64).min(0xffff_ffff));
         let root = root - (root * root > square) as u64;

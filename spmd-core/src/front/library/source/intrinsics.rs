@@ -80,6 +80,8 @@ pub mod intrinsics {
 
     // The same pointer, which only the user's word keeps in bounds.
     #[intrinsic] fn unchecked<P>(pointer: P) -> P {}
+    #[intrinsic] fn note_prefetch<T>(place: &T) {}
+    #[intrinsic] fn note_streaming<T>(place: &T) {}
     #[intrinsic] fn address_of<T>(items: &[T]) -> *mut T {}
     #[intrinsic] fn length_of<T>(items: &[T]) -> usize {}
     #[intrinsic] fn slice_at<T>(first: *mut T, length: usize) -> &mut [T] {}
@@ -107,8 +109,8 @@ pub mod spmd {
     pub fn launch<D>(domain: D) -> Launch<D> { Launch(domain) }
 
     // These are hints, and no back end acts on them.
-    pub fn prefetch<T>(_: &T) {}
-    pub fn store_streaming<T>(place: &mut T, value: T) { *place = value }
+    pub fn prefetch<T>(place: &T) { note_prefetch(place) }
+    pub fn store_streaming<T>(place: &mut T, value: T) { note_streaming::<T>(place); *place = value; }
 
     pub fn erf<T: Float>(x: T) -> T { T::__erf(x) }
     pub fn erfc<T: Float>(x: T) -> T { T::__erfc(x) }

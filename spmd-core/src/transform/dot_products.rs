@@ -1,0 +1,86 @@
+//! Finds the products of narrow integers that only go into the total of a `foreach`. x86 multiplies
+//! and adds neighbouring lanes in one instruction, which is right only where lanes do not matter.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Defs, Range, Ranges};
+use crate::ir::{Across, Binary, Cast, Edge, Function, Inst, Op, Scalar, Value};
+
+pub fn form_dot_products(function: &mut Function) {
+    let products = summed_products(function);
+    if products.is_empty() {
+        return;
+    }
+    let ranges = Ranges::new(&Defs::new(function));
+    function.rewrite(|b, inst| {
+        let product = inst.results.first().filter(|result| products.contains(result));
+        let Some((&result, (scalar, order))) =
+            product.and_then(|result| Some((result, narrowest(&ranges, *result)?)))
+        else {
+            return b.push(inst);
+        };
+        let factors = order.map(|index| b.cast(Cast::Truncate, inst.args[index], scalar));
+        let share = b.value(Op::DotShare, &factors, Scalar::I32);
+        b.redefine(result, share);
+    });
+}
+
+/// The type that holds the factors of a product, and the order that [`Op::DotShare`] takes them in.
+fn narrowest(ranges: &Ranges, product: Value) -> Option<(Scalar, [usize; 2])> {
+    let range = |index| ranges.of_argument(product, index);
+    let is_signed = |index, scalar| range(index).signed.within(Range::full(scalar).signed);
+    let is_byte = |index| range(index).unsigned.within(Range::full(Scalar::I8).unsigned);
+    let bytes = [[0, 1], [1, 0]].into_iter().find(|&[x, y]| is_byte(x) && is_signed(y, Scalar::I8));
+    let words = (is_signed(0, Scalar::I16) && is_signed(1, Scalar::I16)).then_some([0, 1]);
+    bytes.map(|order| (Scalar::I8, order)).or(words.map(|order| (Scalar::I16, order)))
+}
+
+fn summed_products(function: &Function) -> Vec<Value> {
+    let (defs, uses) = (Defs::new(function), function.body.use_counts());
+    let (mut totalled, mut loops) = (Vec::new(), Vec::new());
+    function.body.walk(&mut |inst| match inst.op {
+        Op::Across(Across::Reduce(Binary::Add)) => totalled.push(inst.args[0]),
+        op if op.is_foreach() && defs.jumps(Edge::Repeat(inst.label())).len() == 1 => {
+            loops.push(inst)
+        }
+        _ => {}
+    });
+    let is_total = |result: Value| {
+        defs.scalar(result) == Scalar::I32
+            && uses.get(&result) == Some(&1)
+            && totalled.contains(&result)
+    };
+    let mut products = Vec::new();
+    for foreach in loops {
+        let nexts = foreach.carried().iter().zip(&foreach.blocks[0].end.args);
+        for ((param, &next), _) in
+            nexts.zip(&foreach.results).filter(|&(_, &result)| is_total(result))
+        {
+            let terms = terms(foreach, &uses, next);
+            if terms.contains(param) {
+                let is_product = |&term: &Value| {
+                    matches!(top_level(foreach, term), Some((Op::Binary(Binary::Mul), _)))
+                };
+                products.extend(terms.into_iter().filter(is_product));
+            }
+        }
+    }
+    products
+}
+
+/// What a sum is made of, as far as nothing else uses it.
+fn terms(foreach: &Inst, uses: &FxHashMap<Value, usize>, sum: Value) -> Vec<Value> {
+    match top_level(foreach, sum) {
+        _ if uses.get(&sum) != Some(&1) => Vec::new(),
+        Some((Op::Binary(Binary::Add), args)) => {
+            args.iter().flat_map(|&arg| terms(foreach, uses, arg)).collect()
+        }
+        _ => vec![sum],
+    }
+}
+
+/// The operation that makes a value, if every lane of every gang runs it.
+fn top_level(foreach: &Inst, value: Value) -> Option<(Op, &[Value])> {
+    let inst = foreach.blocks[0].insts.iter().find(|inst| inst.results == [value])?;
+    Some((inst.op, &inst.args))
+}

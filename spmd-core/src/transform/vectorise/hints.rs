@@ -1,0 +1,49 @@
+//! The operations that only make a kernel faster, and so may be made in part or plainly.
+
+use super::Vectoriser;
+use super::control::Status;
+use super::lanes::Lanes;
+use crate::ir::{Binary, Cast, Inst, Note, Op, Scalar, Value};
+
+const CACHE_LINE: i64 = 64;
+
+impl Vectoriser<'_> {
+    /// One prefetch for each cache line that the lanes reach. None can fault, so a line of lanes
+    /// needs no mask.
+    pub(super) fn prefetch(&mut self, pointer: Value) {
+        const PREFETCH: Op = Op::Note(Note::Prefetch);
+        let lanes = self.lanes(pointer);
+        let Some(line) = lanes.line() else {
+            let nothing = Lanes::Uniform(self.b.constant(Scalar::Bool, 0));
+            return self.for_each_address(pointer, nothing, |this, address, _| {
+                this.b.effect(PREFETCH, &[address]);
+            });
+        };
+        let lanes_apart = CACHE_LINE.checked_div(line.stride.saturating_abs()).unwrap_or(i64::MAX);
+        for lane in (0..i64::from(self.gang.lanes)).step_by(lanes_apart.max(1) as usize) {
+            let address =
+                self.b.offset_const(line.base, line.stride.wrapping_mul(lane), self.usize);
+            self.b.effect(PREFETCH, &[address]);
+        }
+    }
+
+    /// Lanes only share their products while all are on, and fill a register.
+    pub(super) fn dot_share(&mut self, inst: &Inst) -> Lanes {
+        let (result, scalar) = (inst.results[0], self.defs.scalar(inst.args[0]));
+        let is_uniform = self.shapes.is_uniform(result);
+        let [x, y] = [0, 1].map(|index| {
+            let lanes = self.lanes(inst.args[index]);
+            lanes.uniform().filter(|_| is_uniform).unwrap_or_else(|| self.spread(lanes))
+        });
+        let fills = scalar.bits() * u32::from(self.gang.part_lanes) >= 128;
+        let value = if !is_uniform && fills && self.status == Status::AllOn {
+            self.b.value(Op::DotShare, &[x, y], self.b.ty(x).with(Scalar::I32))
+        } else {
+            let first = if scalar == Scalar::I8 { Cast::ZeroExtend } else { Cast::SignExtend };
+            let (x, y) =
+                (self.b.cast(first, x, Scalar::I32), self.b.cast(Cast::SignExtend, y, Scalar::I32));
+            self.b.binary(Binary::Mul, x, y)
+        };
+        Lanes::stored(value, self.shapes.of(result))
+    }
+}
