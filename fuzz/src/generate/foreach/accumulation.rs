@@ -1,6 +1,6 @@
 //! Reductions, scans and extrema.
 
-use super::Plan;
+use super::{Plan, Schedule};
 use crate::generate::input::Length;
 use crate::generate::scope::{Access, Level, Variable};
 use crate::generate::template::{code, typed_code};
@@ -52,9 +52,12 @@ const ON_INTEGERS: &[&[&str]] = &[
     ],
 ];
 
+/// The variable decides whether the right side runs, so only a scan has these.
+const SHORT_CIRCUITS: &[&[&str]] = &[&["$0 = $0 || $1;"], &["$0 = $0 && $1;"]];
+
 const ON_BOOLEANS: &[&[&str]] = &[
-    &["$0 |= $1;", "$0 = $0 || $1;", "$0 = $1 || $0;"],
-    &["$0 &= $1;", "$0 = $0 && $1;"],
+    &["$0 |= $1;", "{ let x = $1; $0 = $0 || x; }", "$0 = $1 || $0;"],
+    &["$0 &= $1;", "{ let x = $1; $0 = $0 && x; }"],
     &["$0 ^= $1;", "$0 = !$0;", "$0 = $0 != $1;"],
 ];
 
@@ -78,6 +81,16 @@ const ON_FLOATS: &[(&[&str], &[&str], &str)] = &[
     (&["{ let x = $1; if x >= $0 { $0 = x; } }"], &["(#T)"], "s.any()"),
 ];
 
+/// `$0` tests `x` against the best so far, `$1`. `$2` sets the followers from what `$3` declares.
+/// The last two run further code only on an improvement.
+const IMPROVEMENTS: &[&str] = &[
+    "{ let x = #T; $3 if $0 { $1 = x; $2 } }",
+    "{ let x = #T; $3 if $0 { $2 $1 = x; } }",
+    "{ let x = #T; $3 if #bool && $0 { $1 = x; $2 } }",
+    "{ let x = #T; $3 if $0 && #bool { $1 = x; $2 } }",
+    "{ let x = #T; $3 if $0 { if #bool { $1 = x; $2 } } }",
+];
+
 #[derive(Clone)]
 pub struct Accumulator {
     place: String,
@@ -96,6 +109,8 @@ pub struct Extremum {
     /// Spellings of the one test, in which `x` is the candidate.
     tests: [String; 2],
     followers: Vec<(String, Ty)>,
+    /// Whether code that may panic runs only on an improvement, which makes it a scan.
+    pub steers: bool,
 }
 
 impl Plan {
@@ -120,9 +135,14 @@ impl Generator {
     }
 
     pub(super) fn plan_accumulator(&mut self, plan: &mut Plan, is_scan: bool) -> Accumulator {
-        let operation = self.any_operation();
+        let mut operation = self.any_operation();
+        if is_scan && operation.scalar == Scalar::Bool && self.rng.bool() {
+            operation.spellings = self.pick(SHORT_CIRCUITS);
+        }
         let (ty, start) = (Ty::from(operation.scalar), self.pick(operation.operands));
-        let place = match self.rng.u32(..8) {
+        // Tasks may not write the same memory, even to add to it.
+        let first_home = if plan.schedule == Schedule::Gangs { 0 } else { 2 };
+        let place = match self.rng.u32(first_home..8) {
             0 => format!("(*{})", self.parameter(&ty, Passing::Mutable, operation.draw)),
             1 => {
                 let slice = self.parameter(
@@ -208,27 +228,30 @@ impl Generator {
             best,
             scalar,
             followers,
+            steers: plan.schedule == Schedule::Gangs && self.rng.bool(),
         }
     }
 
     pub(super) fn improve(&mut self, extremum: &Extremum) -> Node {
-        let follow = |g: &mut Self, (name, ty): &(String, Ty)| match g.position() {
-            Some(position) if *ty == Scalar::Usize.into() => {
-                code!(g, Role::Statement, "$0 = $1;", name, position)
-            }
-            _ => typed_code!(g, Role::Statement, [ty.clone()], "$0 = #T;", name),
-        };
-        let followers: Vec<Node> =
-            extremum.followers.iter().map(|follower| follow(self, follower)).collect();
-        let template = self.pick(&[
-            "{ let x = #T; if $0 { $1 = x; $2 } }",
-            "{ let x = #T; if $0 { $2 $1 = x; } }",
-            "{ let x = #T; if #bool && $0 { $1 = x; $2 } }",
-            "{ let x = #T; if $0 && #bool { $1 = x; $2 } }",
-            "{ let x = #T; if $0 { if #bool { $1 = x; $2 } } }",
-        ]);
-        let (test, followers) =
-            (self.pick(&extremum.tests), Node::join(Role::Fixed, followers, " "));
+        let (mut ahead, mut under) = (Vec::new(), Vec::new());
+        for (name, ty) in &extremum.followers {
+            let value = match self.position() {
+                Some(position) if *ty == Scalar::Usize.into() => Node::text(Role::Fixed, position),
+                _ => self.expression(ty),
+            };
+            let (ready, template) =
+                (self.name("new"), if extremum.steers { "$0 = $1;" } else { "$0 = $2;" });
+            under.push(code!(self, Role::Statement, template, name, value.clone(), &ready));
+            ahead.extend(
+                (!extremum.steers)
+                    .then(|| code!(self, Role::Statement, "let @0 = $1;", ready, value)),
+            );
+        }
+        let template =
+            self.pick(&IMPROVEMENTS[..if extremum.steers { IMPROVEMENTS.len() } else { 3 }]);
+        let [ahead, under] =
+            [ahead, under].map(|statements| Node::join(Role::Fixed, statements, " "));
+        let test = self.pick(&extremum.tests);
         typed_code!(
             self,
             Role::Statement,
@@ -236,7 +259,8 @@ impl Generator {
             template,
             test,
             &extremum.best,
-            followers
+            under,
+            ahead
         )
     }
 }
