@@ -120,8 +120,9 @@ fn features(isa: Isa) -> String {
 }
 
 fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
-    let types =
-        Types { context, mask: (!unit.isa.has_mask_registers).then_some(unit.gang.element) };
+    // LLVM 22 dies on passing a mask of one lane to a function, unless it is an integer.
+    let uses_mask_registers = unit.isa.has_mask_registers && unit.gang.lanes > 1;
+    let types = Types { context, mask: (!uses_mask_registers).then_some(unit.gang.element) };
     let functions =
         unit.module.functions.indices().map(|id| declare(unit, &types, module, id)).collect();
     let tables = unit.module.tables.iter().map(|table| {

@@ -29,7 +29,7 @@ impl<'c> Emitter<'_, 'c> {
                 raw.builder.build_extract_element(vector, lane, "").expect(POSITIONED)
             }
             (Op::Shuffle(pattern), vectors)
-                if ty.scalar == Scalar::Bool && self.shared.unit.isa.has_mask_registers =>
+                if ty.scalar == Scalar::Bool && self.shared.types.mask.is_none() =>
             {
                 self.shuffle_masks(vectors, &self.source.names.patterns[pattern])
             }
