@@ -76,6 +76,8 @@ pub enum Borrow {
     Shared,
     /// `&mut T`: nothing else reaches it during the call.
     Unique,
+    /// As `Unique`, where `T` is no slice, so that its fields can be accessed with no check.
+    Sized,
     /// A raw pointer or an atomic, or anything that holds one: it may overlap any other that is `Raw`.
     Raw,
 }

@@ -56,6 +56,7 @@ fn borrow(name: &str) -> Option<Borrow> {
     match name {
         "shared" => Some(Borrow::Shared),
         "unique" => Some(Borrow::Unique),
+        "sized" => Some(Borrow::Sized),
         "raw" => Some(Borrow::Raw),
         _ => None,
     }

@@ -103,6 +103,7 @@ impl Display for Module {
         let borrows = self.borrows.iter().map(|(value, borrow)| match borrow {
             Borrow::Shared => format!("{value} shared"),
             Borrow::Unique => format!("{value} unique"),
+            Borrow::Sized => format!("{value} sized"),
             Borrow::Raw => format!("{value} raw"),
         });
         writeln!(f, "module {} {} [{}]", self.usize.name(), self.entry, commas(borrows))?;

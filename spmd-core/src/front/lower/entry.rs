@@ -152,6 +152,9 @@ impl Lowerer<'_, '_> {
         };
         Ok(match passing {
             Passing::Primitive(_) => pieces(self, layout, Borrow::Shared),
+            Passing::Pointer { is_slice: false, borrow: Borrow::Unique, .. } => {
+                pieces(self, layout, Borrow::Sized)
+            }
             Passing::Pointer { borrow, .. } | Passing::Owner { is_borrowed: false, borrow, .. } => {
                 pieces(self, layout, *borrow)
             }

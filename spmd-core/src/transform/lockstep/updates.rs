@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::dependence::access::{Access, shared_accesses};
 use crate::analysis::dependence::memory::{Judge, Verdict};
 use crate::analysis::{Affinity, Facts, Root};
-use crate::ir::{Binary, Block, Builder, Edge, Inst, Op, Type, Unary, Value, Var};
+use crate::ir::{Binary, Block, Borrow, Builder, Edge, Inst, Op, Scalar, Type, Unary, Value, Var};
 use crate::transform::hoist_invariants::runs_at_all;
 
 /// Keeps in a variable each place that every iteration accesses, such as `*total` or `sums[row]`.
@@ -31,7 +31,8 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         if is_written
             && !places.contains(&place)
             && others.all(is_plain)
-            && is_accessed_first(&foreach.blocks[0], pointer)
+            && (is_accessed_first(&foreach.blocks[0], pointer)
+                || is_field_of_parameter(facts, place))
         {
             places.push(place);
         }
@@ -109,6 +110,15 @@ fn place_of(b: &Builder, access: &Access) -> Option<(Value, Type)> {
 fn is_accessed_first(body: &Block, pointer: Value) -> bool {
     let mut sure = body.insts.iter().take_while(|inst| !inst.may_stop_short());
     sure.any(|inst| matches!(inst.op, Op::Load | Op::Store) && inst.args[0] == pointer)
+}
+
+/// Whether the place can be loaded and stored back though the loop never accesses it. A `bool`
+/// cannot: it may lie over another variant's byte, which that would change.
+fn is_field_of_parameter(facts: &Facts, (pointer, ty): (Value, Type)) -> bool {
+    let (base, offsets) = facts.defs.offsets(pointer);
+    facts.module.borrows.contains(&(base, Borrow::Sized))
+        && offsets.iter().all(|offset| facts.defs.constant(offset.index).is_some())
+        && ty.scalar != Scalar::Bool
 }
 
 /// Makes one `update` of each load, operation and store on which lanes may collide.
