@@ -27,6 +27,8 @@ pub struct Campaign {
     pub seeds: Range<u64>,
     pub without: Vec<Feature>,
     pub jobs: usize,
+    /// Whether to start no more batches once one has failed.
+    pub stops_early: bool,
     pub depth: Depth,
 }
 
@@ -49,7 +51,8 @@ impl Campaign {
         let next_batch = || {
             let batch: Vec<u64> =
                 seeds.lock().expect("no job panics").by_ref().take(BATCH).collect();
-            (!batch.is_empty()).then_some(batch)
+            let has_failed = !score.lock().expect("no job panics").failures.is_empty();
+            (!(batch.is_empty() || self.stops_early && has_failed)).then_some(batch)
         };
         let work = || -> Result<()> {
             while let Some(batch) = next_batch() {

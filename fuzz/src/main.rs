@@ -124,7 +124,8 @@ impl Run {
         let toolchain = Toolchain::build(Profile::Campaign, "validate")?;
         let seeds = self.seed..self.seed + self.count;
         let depth = if self.check { Depth::Check } else { Depth::Run };
-        let campaign = Campaign { seeds, without: self.without, jobs: self.jobs, depth };
+        let campaign =
+            Campaign { seeds, without: self.without, jobs: self.jobs, stops_early: false, depth };
         let score = campaign.run(&toolchain, |score| eprintln!("{score}"))?;
         toolchain.forget_kernels()?;
         for (program, outcome) in &score.failures {

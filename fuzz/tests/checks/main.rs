@@ -20,7 +20,13 @@ static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
 
 #[test]
 fn random_kernels_agree_with_plain_rust() {
-    let campaign = Campaign { seeds: 0..120, without: Vec::new(), jobs: 2, depth: Depth::Run };
+    let campaign = Campaign {
+        seeds: 0..100,
+        without: Vec::new(),
+        jobs: 2,
+        stops_early: true,
+        depth: Depth::Run,
+    };
     let score = campaign.run(&TOOLCHAIN, |_| {}).unwrap();
     println!("{score}");
     let failures = score

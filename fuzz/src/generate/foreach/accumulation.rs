@@ -110,7 +110,7 @@ pub struct Extremum {
     tests: [String; 2],
     followers: Vec<(String, Ty)>,
     /// Whether code that may panic runs only on an improvement, which makes it a scan.
-    pub steers: bool,
+    steers: bool,
 }
 
 impl Plan {
@@ -221,6 +221,12 @@ impl Generator {
         let (sign, flipped) = self.pick(&[("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")]);
         let followers = self.repeat(1..=2, |g| {
             let ty = if g.rng.bool() { Scalar::Usize.into() } else { g.any_element() };
+            // An array lives in memory, and tasks may not write the same memory.
+            let ty = if ty.has_array() && plan.schedule != Schedule::Gangs {
+                Scalar::U32.into()
+            } else {
+                ty
+            };
             (g.carry(plan, &ty, "#T"), ty)
         });
         Extremum {

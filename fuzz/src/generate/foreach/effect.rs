@@ -50,7 +50,8 @@ impl Effect {
             Effect::Scatter(_) | Effect::Tangle(_) | Effect::Search { .. } => Level::BEFORE_LATE,
             // With data in an index, it may take a check to tell that the elements are its own.
             Effect::Own(owned) if owned.element.has_array() => Level::BEFORE_LATE,
-            Effect::Extremum(extremum) if extremum.steers => Level::BEFORE_LATE,
+            // Some spellings of these are compiled as a scan, or with a check for collisions.
+            Effect::Extremum(_) | Effect::Bins(_) => Level::BEFORE_LATE,
             _ => Level::Late,
         }
     }
