@@ -18,16 +18,19 @@ fn main() {
     let triple = variable("TARGET");
     let pointer_bits = variable("CARGO_CFG_TARGET_POINTER_WIDTH");
     let [targets, debug] = SETTINGS.map(variable);
+    // The package's own modules can only name a generated macro by way of a `use`.
     let source = format!(
         "#[doc(hidden)]
         #[macro_export]
-        macro_rules! __with_platform {{
+        macro_rules! __generated_with_platform {{
             ($($request:tt)*) => {{
                 $crate::__private::compile! {{
                     {triple:?} {pointer_bits} {folder:?} {targets:?} {debug:?} $($request)*
                 }}
             }};
-        }}"
+        }}
+        #[doc(hidden)]
+        pub use __generated_with_platform as __with_platform;"
     );
     fs::write(Path::new(&folder).join("platform.rs"), source).expect("OUT_DIR is writable");
 }

@@ -1,5 +1,11 @@
 //! An SPMD compiler for Rust.
 
+// The attributes expand to paths that start with this name, here as in any other crate.
+extern crate self as spmd;
+
+pub mod random;
+pub mod vector;
+
 pub use spmd_macros::{data, function, kernel, module};
 pub use spmd_runtime::{Target, UnknownTarget, prelude, with_target};
 

@@ -110,6 +110,10 @@ impl Converter<'_> {
                 self.refuse(span, "128-bit integers", "use two 64-bit halves");
                 (Root::Primitive(Primitive::U64), 1)
             }
+            // These are ordinary modules, with carriers like any user's.
+            ["spmd", "vector" | "random", _, ..] => {
+                (self.import(&names[..length], &idents[..length]), length)
+            }
             [first, _, ..] if LIBRARY_CRATES.contains(&first) => {
                 (library(&names[..length]), length)
             }
