@@ -33,6 +33,25 @@ fn main() {
 }
 "#;
 
+/// The tickets show the order in which the tasks ran.
+const TASKS: &str = r#"
+use spmd::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+#[spmd::kernel(width = 8)]
+fn take_tickets(next: &AtomicUsize, tickets: &mut [usize]) {
+    for ticket in launch(tickets) {
+        *ticket = next.fetch_add(lane_count(), Ordering::Relaxed);
+    }
+}
+
+fn main() {
+    let mut tickets = vec![0; 5000];
+    take_tickets(&AtomicUsize::new(0), &mut tickets);
+    print!("{}", tickets.into_iter().eq((0..5000).map(|task| task * 8)));
+}
+"#;
+
 struct UserCrate {
     folder: TempDir,
     /// The tests share a target folder, so that they build the dependencies once.
@@ -56,11 +75,23 @@ impl UserCrate {
         UserCrate { folder, _turn }
     }
 
+    fn use_tasks_without_rayon(&self) {
+        let manifest = self.folder.path().join("Cargo.toml");
+        let text = fs::read_to_string(&manifest).unwrap() + "spmd.default-features = false\n";
+        fs::write(manifest, text).unwrap();
+        fs::write(self.folder.path().join("src/main.rs"), TASKS).unwrap();
+    }
+
     /// Makes a debug build, and gives its warnings.
     fn build(&self, settings: &[(&str, &str)]) -> String {
+        String::from_utf8(succeed(&mut self.cargo(settings)).stderr).unwrap()
+    }
+
+    fn cargo(&self, settings: &[(&str, &str)]) -> Command {
         let mut cargo = self.command(env!("CARGO").as_ref());
         cargo.args(["build", "--offline", "--quiet", "--target-dir"]).arg(target_folder());
-        String::from_utf8(succeed(cargo.envs(settings.iter().copied())).stderr).unwrap()
+        cargo.envs(settings.iter().copied());
+        cargo
     }
 
     fn run(&self, settings: &[(&str, &str)]) -> String {
@@ -146,4 +177,18 @@ fn with_no_back_end_a_kernel_builds_warns_and_runs() {
 
     assert_eq!(user.build(&[("SPMD_LLVM", "none"), ("SPMD_BUILD_TARGETS", "generic-1")]), "");
     assert_eq!(user.run(&[]), "scalar");
+
+    user.use_tasks_without_rayon();
+    let refusal = user.cargo(&[("SPMD_LLVM", "none")]).output().unwrap();
+    let errors = String::from_utf8_lossy(&refusal.stderr);
+    assert!(errors.contains("error: this kernel is lane-aware and has a fixed width"), "{errors}");
+}
+
+#[test]
+fn without_rayon_tasks_run_in_order() {
+    let user = UserCrate::new();
+    user.use_tasks_without_rayon();
+    assert_eq!(user.build(&[]), "");
+    assert_eq!(user.run(&[]), "true");
+    assert!(!binary_holds("rayon_core"));
 }

@@ -70,6 +70,12 @@ impl Isa {
         }
     }
 
+    /// What every CPU of the architecture has, for a gang that may not shrink to one lane.
+    pub fn baseline() -> Isa {
+        let least = Isa::of(Target::Sse2).expect("it is a vector target");
+        Isa { target: Target::Generic1, ..least }
+    }
+
     pub fn has(self, feature: Feature) -> bool {
         let needed = match feature {
             Feature::Fma => "fma",

@@ -26,12 +26,18 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     observer("front_end", &module);
     let mut p = Pipeline { module, observer };
     let (entry, read_only) = (p.module.entry, p.module.read_only());
-    let tidy_any =
-        |function: &mut Function, id| tidy(function, if id == entry { &read_only } else { &[] });
+    let tidy_any = |function: &mut Function, id| {
+        let read_only = if id == entry { &read_only[..] } else { &[] };
+        tidy(function, read_only);
+        if mark_gang_stores(function) {
+            tidy(function, read_only);
+        }
+    };
+    p.run("choose_statements", choose_statements);
     p.run("inline", |module| inline(module, tidy_any)).map_err(|error| vec![error])?;
     p.run("serialise_nested", serialise_nested).map_err(|error| vec![error])?;
     p.run("share_uniform_arrays", share_uniform_arrays);
-    while p.run("demote_varying_stores", demote_varying_stores) {
+    while p.run("demote_stores", demote_stores) {
         p.tidy();
     }
 
@@ -42,6 +48,7 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
 
     p.each_function("join_repeats", join_repeats);
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
+    p.each_loop("privatise_totals", Op::is_launch, privatise_totals);
     p.each_loop("keep_in_variables", Op::is_launch, keep_in_variables);
     p.try_each_loop("lower_launch", Op::is_launch, lower_launch, &mut errors);
 
@@ -94,7 +101,6 @@ pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> 
 
 /// Splits aggregates into scalars, as far as constants and short loops allow.
 fn tidy(function: &mut Function, read_only: &[Value]) {
-    mark_gang_stores(function);
     split_locals(function);
     for _ in 0..MAX_TIDY_ROUNDS {
         build_ssa(function);

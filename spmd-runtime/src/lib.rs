@@ -5,6 +5,7 @@
 mod cache;
 mod dispatch;
 mod domain;
+mod lanes;
 #[doc(hidden)]
 pub mod layout;
 mod math;

@@ -2,6 +2,7 @@
 
 pub use crate::cache::{prefetch, store_streaming};
 use crate::domain::Domain;
+pub use crate::lanes::*;
 pub use crate::math::{erf, erfc, rcp, rsqrt};
 
 /// A value that is the same in every lane. The compiler checks that it is.

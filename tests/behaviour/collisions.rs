@@ -232,3 +232,40 @@ agree!(
         (n, sum)
     }
 );
+
+fn shuffled() -> Buffer<usize> {
+    let mut places = each(|i| i);
+    fastrand::shuffle(&mut places);
+    places
+}
+
+agree!(
+    #[given(shuffled(), shuffled())]
+    fn independent_iterations_are_taken_at_their_word(order: &[usize], next: &mut [usize]) {
+        for i in foreach_independent(0..order.len()) {
+            next[order[i]] = next[order[i]] * 3 + i;
+        }
+    }
+
+    #[given(numbers(0..7), filled(7))]
+    fn independent_iterations_still_reduce_and_count(keys: &[usize], bins: &mut [u32]) -> usize {
+        let mut sum = 0;
+        for &key in foreach_independent(keys) {
+            bins[key] += 1;
+            sum += key;
+        }
+        sum
+    }
+
+    /// The word is false, but an element that holds an enum is checked all the same.
+    #[given(numbers(0..3), [None; 3].into_iter().collect::<Buffer<_>>())]
+    fn independent_iterations_tear_no_enum(keys: &[usize], slots: &mut [Option<u32>]) {
+        for i in foreach_independent(0..keys.len()) {
+            slots[keys[i]] = match slots[keys[i]] {
+                Some(x) if i % 5 > 0 => Some(x + 1),
+                Some(_) => None,
+                None => Some(i as u32),
+            };
+        }
+    }
+);

@@ -11,6 +11,7 @@ mod domains;
 mod floats;
 mod hints;
 mod integers;
+mod lanes;
 mod memory;
 mod options;
 mod panics;

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::{Defs, Root, RootSet, Roots};
-use crate::ir::{FuncId, Inst, Module, Op, Value};
+use crate::ir::{FuncId, Inst, Module, Note, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effect {
@@ -11,6 +11,8 @@ pub struct Effect {
     pub writes: bool,
     /// If it only writes what its first 64 parameters point straight into, a bit for each that it does.
     written_params: Option<u64>,
+    /// What it writes there may be invalid if it is made of parts of two values.
+    pub writes_wholes: bool,
     /// It prints or works on atomics, which each lane has to do for itself.
     pub is_observed: bool,
     /// It holds a `foreach` or a `launch`.
@@ -22,6 +24,7 @@ impl Effect {
     const NONE: Effect = Effect {
         writes: false,
         written_params: Some(0),
+        writes_wholes: false,
         is_observed: false,
         starts_gangs: false,
         is_lane_aware: false,
@@ -53,6 +56,7 @@ impl Effects {
             op => Effect {
                 writes: op.writes() && !matches!(op, Op::Atomic(..)),
                 written_params: Some(1),
+                writes_wholes: op == Op::Note(Note::Whole),
                 is_observed: matches!(op, Op::Print(_) | Op::Atomic(..)),
                 is_lane_aware: op.is_lane_aware(),
                 starts_gangs: op.is_foreach() || op.is_launch(),
@@ -90,6 +94,15 @@ impl Effects {
         }
     }
 
+    /// The objects in which an instruction could leave an invalid value, if lanes collide.
+    pub fn fragile_roots(&self, inst: &Inst, roots: &Roots) -> RootSet {
+        match inst.op {
+            _ if !self.of(inst).writes_wholes => RootSet::new(),
+            Op::Call(_) => self.written_by(inst, roots),
+            _ => roots.of(inst.args[0]),
+        }
+    }
+
     fn sum(&self, defs: &Defs, roots: &Roots) -> Effect {
         let mut sum = Effect::NONE;
         defs.function.body.walk(&mut |inst| {
@@ -101,6 +114,8 @@ impl Effects {
             });
             sum.writes |=
                 self.written_by(inst, roots).iter().any(|root| matches!(root, Root::Param(_)));
+            sum.writes_wholes |=
+                self.fragile_roots(inst, roots).iter().any(|root| matches!(root, Root::Param(_)));
             sum.is_observed |= effect.is_observed;
             sum.is_lane_aware |= effect.is_lane_aware;
             sum.starts_gangs |= effect.starts_gangs;

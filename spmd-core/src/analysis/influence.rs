@@ -143,7 +143,7 @@ impl<'a> GraphBuilder<'a> {
                     .iter()
                     .for_each(|&result| self.feed(&inst.args, Node::Value(result))),
             }
-            if self.effects.of(inst).writes && !(is_of_lanes && inst.op == Op::StoreOnce) {
+            if self.effects.of(inst).writes {
                 self.write(inst);
             }
         }
@@ -159,7 +159,10 @@ impl<'a> GraphBuilder<'a> {
             let Some(between) = between.filter(|regions| !regions.iter().any(shares)) else {
                 continue;
             };
-            for edge in between.iter().flat_map(|region| edges(region)).collect::<Vec<_>>() {
+            // The gang makes a `store_once` whichever of its lanes get there.
+            let is_once = inst.op == Op::StoreOnce && self.question == Question::Variability;
+            let deciders = if is_once { &[] } else { between };
+            for edge in deciders.iter().flat_map(|region| edges(region)).collect::<Vec<_>>() {
                 self.arc(Node::Edge(edge), Node::Value(local));
             }
             self.feed(&inst.args, Node::Value(local));

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Def, Defs, Effects, Influence, Node, Question, Reach, Roots};
-use crate::ir::{Across, Binary, Block, Cast, Edge, Inst, Op, Schedule, Unary, Value, Variability};
+use crate::ir::{
+    Across, Binary, Block, Cast, Edge, Inst, Op, Schedule, Turns, Unary, Value, Variability,
+};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,7 +184,7 @@ pub fn linear_stride(
     let scalar = defs.scalar(*inst.results.first()?);
     let stride = match (inst.op, inst.args.as_slice()) {
         (Op::LaneIndex, _) => 1,
-        (Op::Copy | Op::Cast(Cast::Truncate | Cast::Address), &[x]) => stride_of(x)?,
+        (Op::Copy | Op::Reveal | Op::Cast(Cast::Truncate | Cast::Address), &[x]) => stride_of(x)?,
         // The first lane of a gang is always on, and the counter does not wrap in any that is.
         (Op::Cast(Cast::ZeroExtend), &[x]) if matches!(defs.def(x), Def::Counter(..)) => {
             stride_of(x)?
@@ -215,7 +217,9 @@ fn collect_seeds(block: &Block, effects: &Effects, in_gang: bool, seeds: &mut Ve
             }
             Op::Across(Across::Scan(_)) => seeds.push(inst.results[0]),
             Op::Call(_) if effects.of(inst).is_lane_aware => seeds.extend(&inst.results),
-            Op::Call(_) | Op::Atomic(..) if in_gang && effects.of(inst).is_observed => {
+            Op::Call(_) | Op::Atomic(.., Turns::Each)
+                if in_gang && effects.of(inst).is_observed =>
+            {
                 seeds.extend(&inst.results)
             }
             _ => {}

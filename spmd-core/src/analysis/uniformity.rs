@@ -2,13 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Defs, Effects, Entrance, Influence, Question, Reach, Root, Roots, Shapes};
+use super::{
+    Defs, Effects, Entrance, Influence, Question, Reach, Root, Roots, Shapes, shows_lanes,
+};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Across, Binary, Block, Edge, FuncId, Inst, Module, Note, Op, Value, Variability};
+use crate::ir::{
+    Across, Binary, Block, Demand, Edge, FuncId, Inst, Mode, Module, Note, Op, Value, Variability,
+};
 use crate::source::Span;
 
 /// A longer chain of causes keeps its ends.
 const MAX_NOTES: usize = 6;
+const COMBINE: &str = "combine the lanes' values, with `reduce_add` for instance";
 
 pub fn check_uniformity(module: &Module) -> Vec<Diagnostic> {
     let effects = Effects::new(module);
@@ -22,7 +27,7 @@ pub fn check_uniformity(module: &Module) -> Vec<Diagnostic> {
             defs: &defs,
             shapes: &Shapes::new(&defs, &effects, &entrance),
             effects: &effects,
-            lane_aware: (id == module.entry && module.has(Op::is_lane_aware))
+            lane_aware: (id == module.entry && module.has(shows_lanes))
                 .then(|| LaneAware::new(&defs, &effects)),
             errors: &mut errors,
             calls: Vec::new(),
@@ -34,12 +39,7 @@ pub fn check_uniformity(module: &Module) -> Vec<Diagnostic> {
         if id == module.entry {
             for jump in defs.jumps(Edge::Leave(function.label)) {
                 let message = "the result of a kernel must be uniform, but this varies by lane";
-                checker.require(
-                    &jump.args,
-                    jump.span,
-                    message,
-                    "combine the lanes' values, with `reduce_add` for instance",
-                );
+                checker.require(&jump.args, jump.span, message, COMBINE);
             }
             if checker.shapes.divides(Edge::Leave(function.label)) && !function.results.is_empty() {
                 let error = Diagnostic::new(
@@ -104,29 +104,55 @@ impl Checker<'_> {
                 is_watched && inst.escapes().iter().any(|jump| jump.to.is_some_and(divides));
             let splits = divides(Edge::Leave(label)) && !matches!(inst.op, Op::Scope(_))
                 || inst.op.is_loop() && leaks;
-            let inner = Context { in_gang, is_divided: context.is_divided || splits };
+            let is_unmasked = matches!(inst.op, Op::Within(_, Mode::Unmasked));
+            let inner =
+                Context { in_gang, is_divided: context.is_divided && !is_unmasked || splits };
             inst.blocks.iter().for_each(|block| self.block(block, inner));
             context.is_divided |= leaks;
         }
     }
 
     fn inst(&mut self, inst: &Inst, context: Context) {
-        const DECLARED: &str = "this has to be `Uniform`, but it varies by lane";
-        const UNDECLARE: &str =
-            "compute the value from uniform ones alone, or do not ask for `Uniform`";
         match inst.op {
-            Op::RequireUniform => self.require(&inst.args, inst.span, DECLARED, UNDECLARE),
+            Op::RequireUniform(demand) => self.demand(demand, &inst.args, inst.span),
             Op::Local { declared: Variability::Uniform, .. } => {
-                self.require(&inst.results, inst.span, DECLARED, UNDECLARE)
+                self.demand(Demand::Declared, &inst.results, inst.span)
             }
             Op::Call(callee) => {
+                self.call(inst, context);
                 self.calls.push((callee, self.shapes.entrance(inst, self.effects, context.in_gang)))
             }
-            op if op.is_foreach() || op.is_launch() => self.domain(inst, context),
+            op if op.is_foreach() => self.domain(inst, context),
+            op if op.is_launch() => {
+                self.domain(inst, context);
+                self.task_results(inst);
+            }
             Op::Across(Across::Reduce(Binary::Add | Binary::Mul)) => self.reduction(inst),
-            Op::Note(Note::Whole) if !context.in_gang => self.whole_store(inst),
+            Op::Note(Note::Whole) => self.whole_store(inst, context),
             _ => {}
         }
+    }
+
+    fn demand(&mut self, demand: Demand, values: &[Value], span: Span) {
+        let (message, help) = match demand {
+            Demand::Declared => (
+                "this has to be `Uniform`, but it varies by lane",
+                "compute the value from uniform ones alone, or do not ask for `Uniform`",
+            ),
+            Demand::Lane => (
+                "the lane to read from must be uniform, but it varies",
+                "use `shuffle`, with which each lane picks its own",
+            ),
+            Demand::Packed => (
+                "lanes can only be packed in a uniform slice, but this one varies by lane",
+                "slice it at a uniform position, and declare a local array `Uniform<[T; N]>`",
+            ),
+            Demand::Capture => (
+                "`unmasked` can only capture numbers, `bool`s and uniform values",
+                "the lanes that are off hold no valid value of other types: copy the numbers that it needs into variables of their own",
+            ),
+        };
+        self.require(values, span, message, help);
     }
 
     fn domain(&mut self, inst: &Inst, context: Context) {
@@ -158,14 +184,52 @@ impl Checker<'_> {
         }
     }
 
-    fn whole_store(&mut self, note: &Inst) {
-        let is_shared = |root: &Root| !matches!(*root, Root::Local(local) if !matches!(self.defs.expression(local), Some((Op::Local { declared: Variability::Shared, .. }, _))));
-        if self
-            .lane_aware
-            .as_ref()
-            .is_some_and(|facts| facts.roots.of(note.args[0]).iter().any(is_shared))
+    fn task_results(&mut self, launch: &Inst) {
+        let message = "what a task leaves in a variable must be uniform, but this varies by lane";
+        let starts = &launch.args[launch.op.dims()..];
+        let nexts = self.defs.jumps(Edge::Repeat(launch.label())).iter().map(|jump| &jump.args[..]);
+        for values in nexts.chain([starts]) {
+            self.require(values, launch.span, message, COMBINE);
+        }
+        if self.shapes.divides(Edge::Repeat(launch.label())) && !starts.is_empty() {
+            let error =
+                Diagnostic::new(launch.span, "the lanes of this task end at different places");
+            self.report(error.help("`continue` on a uniform condition, such as `any(..)`"));
+        }
+    }
+
+    /// Only a recursive helper is still called, if it is lane-aware or writes memory.
+    fn call(&mut self, call: &Inst, context: Context) {
+        let effect = self.effects.of(call);
+        if effect.is_lane_aware && effect.writes {
+            let message = "a lane-aware helper that calls itself cannot write through a reference, or return a large value";
+            let help = "let it take and return numbers, or replace the recursion with a loop";
+            self.report(Diagnostic::new(call.span, message).help(help));
+        }
+        self.whole_store(call, context);
+    }
+
+    /// Refuses a store that lanes could tear, where the checks of a `foreach` would not see it.
+    fn whole_store(&mut self, inst: &Inst, context: Context) {
+        let Some(LaneAware { roots, .. }) = &self.lane_aware else { return };
+        let is_shared = |root: &Root| match *root {
+            Root::Local(local) => matches!(
+                self.defs.expression(local),
+                Some((Op::Local { declared: Variability::Shared, .. }, _))
+            ),
+            _ => !context.in_gang,
+        };
+        // The stores that a note is about have its span.
+        let varies = |other: &Inst| {
+            let is_part = other.span == inst.span && (other.op.writes() || other.op == inst.op);
+            is_part && other.args.iter().any(|&arg| !self.shapes.is_uniform(arg))
+        };
+        if self.effects.fragile_roots(inst, roots).iter().any(is_shared)
+            && (context.in_gang
+                || context.is_divided
+                || self.defs.function.body.any(&mut |other| varies(other)))
         {
-            self.report(torn_store(note.span));
+            self.report(torn_store(inst.span));
         }
     }
 

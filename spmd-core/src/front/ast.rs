@@ -293,6 +293,8 @@ pub struct Let {
     pub ty: Type,
     pub value: Option<Expr>,
     pub otherwise: Option<Expr>,
+    /// Whether it starts the block that stands for a destructuring assignment.
+    pub is_assignment: bool,
 }
 
 #[derive(Debug)]

@@ -35,7 +35,16 @@ impl Builder {
         results: Vec<Type>,
         body: Block,
     ) -> Function {
-        Function { name, span, label, results, is_cold: false, body, names: self.names }
+        Function {
+            name,
+            span,
+            label,
+            results,
+            is_cold: false,
+            shares_memory: false,
+            body,
+            names: self.names,
+        }
     }
 
     pub fn ty(&self, value: Value) -> Type {

@@ -30,8 +30,8 @@ pub use copy::Copier;
 pub use evaluate::evaluate;
 use index_vec::{IndexVec, define_index_type};
 pub use op::{
-    Across, Atomic, Binary, Cast, Combine, Compare, Feature, Keep, Mode, Note, Op, Ordering,
-    Schedule, Unary, Variability,
+    Across, Atomic, Binary, Cast, Combine, Compare, Demand, Feature, Keep, Mode, Note, Op,
+    Ordering, Schedule, Turns, Unary, Variability,
 };
 pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};
@@ -99,6 +99,8 @@ pub struct Function {
     pub results: Vec<Type>,
     /// Whether it is a rare path of the library, which [`Op::ColdCall`] calls.
     pub is_cold: bool,
+    /// Whether it is lane-aware, so that a lane may load what another stored after it.
+    pub shares_memory: bool,
     /// Its parameters are the function's.
     pub body: Block,
     pub names: Names,

@@ -72,8 +72,8 @@ pub enum Op {
     Store,
     /// `(pointer, value)`: a store by the gang as a whole, if any lane is active.
     StoreOnce,
-    /// `(pointer, operands..)`: gives the value that was there. Lanes take turns.
-    Atomic(Atomic, Ordering),
+    /// `(pointer, operands..)`: gives the value that was there.
+    Atomic(Atomic, Ordering, Turns),
     /// `(pointer)`: says something of the accesses through it. It does nothing.
     Note(Note),
     /// `(pointer)`: the same pointer, to memory that only this task of a `launch` can reach.
@@ -116,7 +116,9 @@ pub enum Op {
     /// values that it carried into this gang. Nothing before it in the iteration has an effect.
     Stop,
     /// `(value)`: a compile error unless the value is uniform.
-    RequireUniform,
+    RequireUniform(Demand),
+    /// `(number)`: the same number, for `Unmasked` code. Nothing that is known of it carries over.
+    Reveal,
     /// `(value)`: the same value, of which each lane has its own copy.
     MakeVarying,
     /// The number of the lane, as any integer type.
@@ -209,6 +211,34 @@ named_enum! {
         /// All lanes are on. Those that were off hold arbitrary numbers.
         Unmasked = "unmasked",
         /// A store of a uniform value to a uniform place is made once for the gang.
+        Once = "once",
+        /// As `Once`, but only if the code is lane-aware, and not for the parts that are `Apart`.
+        Statement = "statement",
+        /// Part of a statement that has statements of its own.
+        Apart = "apart",
+    }
+}
+
+named_enum! {
+    /// Why a value has to be uniform.
+    pub enum Demand {
+        /// Its type says so.
+        Declared = "declared",
+        /// It is the lane that all lanes read.
+        Lane = "lane",
+        /// It is the slice in which lanes are packed.
+        Packed = "packed",
+        /// It is no number, and `unmasked` captures it.
+        Capture = "capture",
+    }
+}
+
+named_enum! {
+    /// Who makes an atomic operation.
+    pub enum Turns {
+        /// Each active lane, one after another.
+        Each = "each",
+        /// The gang as a whole if the arguments are uniform, and else each lane.
         Once = "once",
     }
 }
@@ -468,7 +498,7 @@ impl Op {
                     | Op::Stop
                     | Op::Note(_)
                     | Op::Print(_)
-                    | Op::RequireUniform
+                    | Op::RequireUniform(_)
             )
     }
 
@@ -485,7 +515,12 @@ impl Op {
     pub fn is_lane_aware(self) -> bool {
         matches!(
             self,
-            Op::LaneIndex | Op::LaneCount | Op::Across(_) | Op::Within(..) | Op::StoreOnce
+            Op::LaneIndex
+                | Op::LaneCount
+                | Op::Across(_)
+                | Op::Within(_, Mode::Unmasked | Mode::Once)
+                | Op::StoreOnce
+                | Op::Atomic(.., Turns::Once)
         )
     }
 

@@ -7,9 +7,9 @@ use std::vec::IntoIter;
 use index_vec::{Idx, IndexVec, index_vec};
 
 use super::{
-    Across, Atomic, Binary, Block, Borrow, Cast, Combine, Compare, Edge, FloatMode, FuncId,
+    Across, Atomic, Binary, Block, Borrow, Cast, Combine, Compare, Demand, Edge, FloatMode, FuncId,
     Function, Inst, Jump, Label, Mode, Module, Names, Note, Op, Ordering, Scalar, Schedule, Table,
-    TableId, Type, Unary, Value, Variability,
+    TableId, Turns, Type, Unary, Value, Variability,
 };
 use crate::source::{Location, Span};
 
@@ -140,7 +140,7 @@ impl Parser {
         let (name, label) = (self.named(|word| Some(word.to_owned()))?, self.label()?);
         self.expect("->")?;
         let results = self.list(Parser::ty)?;
-        let is_cold = self.eat("cold");
+        let (is_cold, shares_memory) = (self.eat("cold"), self.eat("shares_memory"));
         while self.eat(&format!("{}:", self.names.vars.next_idx())) {
             let ty = self.ty()?;
             self.names.vars.push(ty);
@@ -156,6 +156,7 @@ impl Parser {
             label,
             results,
             is_cold,
+            shares_memory,
             body,
             names: std::mem::take(&mut self.names),
         })
@@ -213,9 +214,12 @@ impl Parser {
             "if" => Op::If(self.label()?),
             "scope" => Op::Scope(self.label()?),
             "within" => Op::Within(self.label()?, self.named(Mode::from_name)?),
-            "atomic" => {
-                Op::Atomic(self.named(Atomic::from_name)?, self.named(Ordering::from_name)?)
-            }
+            "atomic" => Op::Atomic(
+                self.named(Atomic::from_name)?,
+                self.named(Ordering::from_name)?,
+                self.named(Turns::from_name)?,
+            ),
+            "require_uniform" => Op::RequireUniform(self.named(Demand::from_name)?),
             "has" => Op::Has(self.named(super::Feature::from_name)?),
             "note" => Op::Note(self.named(Note::from_name)?),
             "launch" => Op::Launch(self.handle('@')?),
@@ -253,7 +257,7 @@ fn bare_op(name: &str) -> Option<Op> {
         Op::Select,
         Op::Load,
         Op::Store,
-        Op::RequireUniform,
+        Op::Reveal,
         Op::MakeVarying,
         Op::LaneIndex,
         Op::Across(Across::First),

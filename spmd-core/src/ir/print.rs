@@ -50,7 +50,9 @@ impl Display for Op {
             Op::Load => f.write_str("load"),
             Op::Store => f.write_str("store"),
             Op::StoreOnce => f.write_str("store_once"),
-            Op::Atomic(op, ordering) => write!(f, "atomic {} {}", op.name(), ordering.name()),
+            Op::Atomic(op, ordering, turns) => {
+                write!(f, "atomic {} {} {}", op.name(), ordering.name(), turns.name())
+            }
             Op::Note(note) => write!(f, "note {}", note.name()),
             Op::Own => f.write_str("own"),
             Op::Update(op) => write!(f, "update {}", op.name()),
@@ -68,7 +70,8 @@ impl Display for Op {
             Op::Check(site) => write!(f, "check {site}"),
             Op::Print(site) => write!(f, "print {site}"),
             Op::Stop => f.write_str("stop"),
-            Op::RequireUniform => f.write_str("require_uniform"),
+            Op::RequireUniform(demand) => write!(f, "require_uniform {}", demand.name()),
+            Op::Reveal => f.write_str("reveal"),
             Op::MakeVarying => f.write_str("make_varying"),
             Op::LaneIndex => f.write_str("lane_index"),
             Op::Across(Across::Reduce(op)) => write!(f, "across_reduce {}", op.name()),
@@ -121,6 +124,9 @@ impl Display for Function {
         write!(f, "\"{}\" {} -> [{}]", self.name, self.label, commas(&self.results))?;
         if self.is_cold {
             f.write_str(" cold")?;
+        }
+        if self.shares_memory {
+            f.write_str(" shares_memory")?;
         }
         for (var, ty) in self.names.vars.iter_enumerated() {
             write!(f, " {var}: {ty}")?;

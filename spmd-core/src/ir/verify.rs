@@ -135,7 +135,7 @@ impl Verifier<'_> {
         let var_type = |var| self.function.names.vars.get(var);
         match (op, args, results) {
             (Op::Const(bits), [], [r]) => bits <= r.scalar.ones(),
-            (Op::Arbitrary, [], [_]) | (Op::RequireUniform, [_], []) | (Op::Print(_), _, []) => {
+            (Op::Arbitrary, [], [_]) | (Op::RequireUniform(_), [_], []) | (Op::Print(_), _, []) => {
                 true
             }
             (Op::Unary(op), [x], [r]) => x == r && unary_takes(op, r.scalar),
@@ -163,7 +163,7 @@ impl Verifier<'_> {
             (Op::Load, [p], [_])
             | (Op::Store | Op::StoreOnce, [p, _], [])
             | (Op::Note(_), [p], []) => *p == pointer,
-            (Op::Atomic(op, _), [p, operands @ ..], _) => {
+            (Op::Atomic(op, ..), [p, operands @ ..], _) => {
                 let counts = match op {
                     Atomic::Load => (0, 1),
                     Atomic::Store => (1, 0),
@@ -187,7 +187,7 @@ impl Verifier<'_> {
                 })
             }
             (Op::Check(_), [ok, ..], []) | (Op::Stop, [ok], []) => *ok == truth,
-            (Op::Copy | Op::Own | Op::MakeVarying, [x], [r]) => x == r,
+            (Op::Copy | Op::Own | Op::Reveal | Op::MakeVarying, [x], [r]) => x == r,
             (Op::LaneIndex | Op::LaneCount, [], [r]) => r.scalar.is_int(),
             (Op::Across(Across::Mask), [], [r]) => *r == Scalar::I64.into(),
             (Op::Across(Across::Pick), [x, lane], [r]) => x == r && lane.scalar.is_int(),

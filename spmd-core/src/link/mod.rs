@@ -20,6 +20,7 @@ use std::fmt::Display;
 use std::fs;
 use std::thread::{Scope, ScopedJoinHandle};
 
+use crate::analysis::shows_lanes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
 use crate::isa::Isa;
@@ -83,6 +84,14 @@ fn panic_message(panic: Box<dyn Any + Send>) -> String {
     text.unwrap_or("a pass panicked").to_owned()
 }
 
+fn no_gang(reason: &str) -> Diagnostic {
+    let message = format!(
+        "this kernel is lane-aware and has a fixed width, so it cannot run as scalar code, but {reason}"
+    );
+    Diagnostic::new(Span::KERNEL, message)
+        .help("remove `width`, and let the code follow `lane_count()`")
+}
+
 /// One kernel to compile.
 struct Job<'a> {
     module: Module,
@@ -103,7 +112,10 @@ impl<'a> Job<'a> {
             .iter()
             .rev()
             .filter_map(|choice| Some((Isa::of(choice.target)?, choice.width.or(options.width))));
-        let targets: Vec<_> = targets.collect();
+        let needs_gang =
+            options.width.is_some_and(|width| width.lanes() > 1) && module.has(shows_lanes);
+        let fallback = needs_gang.then(|| (Isa::baseline(), options.width));
+        let targets: Vec<_> = targets.chain(fallback).collect();
         let key = format!(
             "{} {} {targets:?} {:?} {module}",
             library::compiler_identity(),
@@ -130,6 +142,9 @@ impl<'a> Job<'a> {
             .map(|&(isa, _)| Entry { target: isa.target, symbol: self.symbol(isa) });
         Ok(match obstacle {
             _ if self.targets.is_empty() => Linkage::Scalar,
+            Some(reason) if self.targets.iter().any(|(isa, _)| *isa == Isa::baseline()) => {
+                return Err(vec![no_gang(&reason)]);
+            }
             Some(reason) => Linkage::Unavailable(format!(
                 "this kernel runs as scalar code: {reason}. Set SPMD_BUILD_TARGETS=generic-1 to accept that without this warning"
             )),
@@ -142,12 +157,8 @@ impl<'a> Job<'a> {
     }
 
     fn symbol(&self, isa: Isa) -> String {
-        let readable: String = self
-            .kernel_name()
-            .chars()
-            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
-            .collect();
-        format!("{}_{readable}_{}", self.name, isa.target)
+        let symbol = format!("{}_{}_{}", self.name, self.kernel_name(), isa.target);
+        symbol.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
     }
 
     /// What `SPMD_DEBUG` asks to be done after each pass of one stage.

@@ -93,7 +93,7 @@ impl<'c> Emitter<'_, 'c> {
             Op::LoadEach { scale } => self.load_each(inst, scale),
             Op::Lookup(table) => vec![self.lookup(table, inst.args[0])],
             Op::Launch(task) => return self.launch(task, &inst.args),
-            Op::Atomic(op, ordering) => self.atomic(inst, op, ordering),
+            Op::Atomic(op, ordering, _) => self.atomic(inst, op, ordering),
             Op::Note(_) => return self.prefetch(inst.args[0]),
             Op::StreamStore => return self.stream(inst.args[0], inst.args[1]),
             op if op.writes() => return self.store(inst),
@@ -107,7 +107,7 @@ impl<'c> Emitter<'_, 'c> {
     fn may_publish(&self, op: Op) -> bool {
         match op {
             Op::Call(callee) => !self.shared.unit.module.functions[callee].is_cold,
-            _ => matches!(op, Op::Launch(_) | Op::Atomic(_, Ordering::Sequential)),
+            _ => matches!(op, Op::Launch(_) | Op::Atomic(_, Ordering::Sequential, _)),
         }
     }
 

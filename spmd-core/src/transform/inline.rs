@@ -5,7 +5,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::analysis::{Defs, Effects, Root, Roots};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Borrow, Copier, Edge, FuncId, Function, Inst, Mode, Module, Op};
+use crate::ir::{Borrow, Copier, Edge, FuncId, Function, Inst, Module, Op};
 
 /// A function of more instructions is worth a call.
 const LARGE: usize = 400;
@@ -25,14 +25,11 @@ pub fn inline(
     for &id in &graph.callees_first {
         let is_worth_inlining =
             |callee: FuncId, size| graph.call_counts[callee] == 1 || size <= LARGE;
-        // The stores of a helper have to be seen, if they may be made once for the gang.
-        let has_once =
-            module.functions[id].body.any(&mut |inst| matches!(inst.op, Op::Within(_, Mode::Once)));
         let sizes =
             graph.callees[id].iter().map(|&callee| (callee, module.functions[callee].body.size()));
         let chosen: Vec<FuncId> = sizes
             .filter(|&(callee, size)| {
-                !graph.is_recursive[callee] && (has_once || is_worth_inlining(callee, size))
+                !graph.is_recursive[callee] && is_worth_inlining(callee, size)
             })
             .map(|(callee, _)| callee)
             .collect();
@@ -41,6 +38,7 @@ pub fn inline(
             id,
             |call| matches!(call.op, Op::Call(callee) if chosen.binary_search(&callee).is_ok()),
         )?;
+        while inline_lane_aware_calls(module, id, &graph)? {}
         tidy(&mut module.functions[id], id);
     }
     while inline_entangled_calls(module, &graph)? {
@@ -48,6 +46,29 @@ pub fn inline(
     }
     drop_unused_functions(module);
     Ok(())
+}
+
+/// Inlines the calls whose stores may be made once for the gang, and those that need no mask.
+fn inline_lane_aware_calls(
+    module: &mut Module,
+    id: FuncId,
+    graph: &CallGraph,
+) -> Result<bool, Diagnostic> {
+    let mut callees = Vec::new();
+    module.functions[id].body.walk(&mut |region| {
+        if let Op::Within(..) = region.op {
+            region.blocks[0].walk(&mut |inst| match inst.op {
+                Op::Call(callee) if !graph.is_recursive[callee] => callees.push(callee),
+                _ => {}
+            });
+        }
+    });
+    Ok(!callees.is_empty()
+        && inline_calls(
+            module,
+            id,
+            |call| matches!(call.op, Op::Call(callee) if callees.contains(&callee)),
+        )?)
 }
 
 /// Inlines the entry's calls that hide a `foreach`, or accesses to memory that may be written.

@@ -30,14 +30,14 @@ pub use dead_code::remove_dead_code;
 pub use dot_products::form_dot_products;
 pub use expand::expand;
 pub use gang_variables::{
-    check_gang_variables, demote_varying_stores, mark_gang_stores, share_uniform_arrays,
+    check_gang_variables, choose_statements, demote_stores, mark_gang_stores, share_uniform_arrays,
 };
 pub use gathers::lower_gathers;
 pub use group_loads::group_loads;
 pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
 pub use inline::inline;
-pub use launch::{lower_launch, outline_tasks};
+pub use launch::{lower_launch, outline_tasks, privatise_totals};
 pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep, pinpoint_stops};
 pub use loops::{
     close_inductions, join_repeats, lower_counted_loops, nest_dimensions, serialise_nested,

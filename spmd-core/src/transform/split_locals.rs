@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Defs;
-use crate::ir::{Builder, Function, Inst, Mode, Op, Scalar, Type, Value, Var, Variability};
+use crate::ir::{Builder, Demand, Function, Inst, Mode, Op, Scalar, Type, Value, Var, Variability};
 use crate::source::Span;
 
 /// A constant number of bytes into a local.
@@ -53,7 +53,7 @@ pub fn split_locals(function: &mut Function) -> bool {
                 let value = access_variable(b, &inst, vars[&piece]);
                 if let Some(&declaration) = uniform.get(&piece.0.local) {
                     b.span = declaration;
-                    b.effect(Op::RequireUniform, &[value]);
+                    b.effect(Op::RequireUniform(Demand::Declared), &[value]);
                 }
             }
             None if matches!(inst.op, Op::Note(_)) && places.contains_key(&inst.args[0]) => {}
@@ -137,16 +137,18 @@ fn splittable_places(function: &Function) -> FxHashMap<Value, Place> {
         (Op::Load | Op::MaskedLoad | Op::Store | Op::MaskedStore | Op::Note(_), [_, rest @ ..]) => {
             escaping.extend(rest)
         }
-        (Op::Within(_, Mode::Unmasked), _) => inst.blocks[0].walk(&mut |inner| {
-            // Those that the region makes itself have no place yet.
-            let base = inner
-                .op
-                .writes()
-                .then(|| inner.args.first())
-                .flatten()
-                .map(|&pointer| defs.offsets(pointer).0);
-            escaping.extend(base.filter(|base| places.contains_key(base)));
-        }),
+        (Op::Within(_, mode @ (Mode::Unmasked | Mode::Once | Mode::Statement)), _) => {
+            inst.blocks[0].walk(&mut |inner| {
+                if inner.op == Op::Store
+                    || inner.op == Op::StoreOnce
+                    || inner.op == Op::Load && mode == Mode::Unmasked
+                {
+                    // Those that the region makes itself have no place yet.
+                    let (base, _) = defs.offsets(inner.args[0]);
+                    escaping.extend(places.contains_key(&base).then_some(base));
+                }
+            })
+        }
         (_, args) => escaping.extend(args),
     });
     function.body.walk_blocks(&mut |block| escaping.extend(&block.end.args));

@@ -10,7 +10,7 @@ pub fn strip_variability(module: &mut Module) {
     for function in &mut module.functions {
         function.rewrite(|b, mut inst| {
             match &mut inst.op {
-                Op::RequireUniform => return,
+                Op::RequireUniform(_) => return,
                 Op::MakeVarying if !shows_lanes => inst.op = Op::Copy,
                 Op::Local { declared, .. } if !shows_lanes => *declared = Variability::Inferred,
                 _ => {}

@@ -5,6 +5,7 @@ mod control;
 mod harness;
 #[cfg(has_llvm)]
 mod instructions;
+mod lanes;
 mod loops;
 mod memory;
 mod text;

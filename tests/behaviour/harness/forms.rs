@@ -35,6 +35,17 @@ impl<F: Copy> Forms<F> {
         assert!(!self.compare(call).is_empty(), "plain Rust panics in no case");
     }
 
+    /// For lane-aware kernels. `call` also gives the width that it ran at, for which `model` answers.
+    pub fn follow(&self, call: impl Fn(F) -> (usize, Observed), model: impl Fn(usize) -> Observed) {
+        for case in Case::all() {
+            self.each(|kernel, form| {
+                let (width, actual) = case.run(|| call(kernel));
+                let (expected, actual) = (Ok(case.run(|| model(width))), Ok(actual));
+                assert!(actual == expected, "{form}, {case:?}: {}", difference(&expected, &actual));
+            });
+        }
+    }
+
     /// Gives the panics that all the forms agreed on.
     fn compare(&self, call: impl Fn(F) -> Observed) -> Vec<Panic> {
         let in_case = |case: Case| {

@@ -73,7 +73,7 @@ impl<'a> Checker<'_, 'a> {
         Ok(ty)
     }
 
-    fn let_statement(&mut self, Let { pattern, ty, value, otherwise }: &'a Let) -> Result<()> {
+    fn let_statement(&mut self, Let { pattern, ty, value, otherwise, .. }: &'a Let) -> Result<()> {
         let ty = self.written_type(ty)?;
         if let Some(value) = value {
             let check = if pattern.borrows().is_some() { Self::place } else { Self::expr };
@@ -201,6 +201,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn item_of_domain(&mut self, ty: &Ty, span: Span) -> Result<Ty> {
         let ty = self.known(ty, span)?;
+        if self.session.library_type(&ty) == "ForeachUnique" {
+            return Ok(ty.args[0].clone());
+        }
         if schedule_of(self.session.library_type(&ty)).is_none() {
             return self.item_of(&ty, span);
         }

@@ -60,6 +60,9 @@ pub fn missing_member(
             "they reach an atomic only through a `&` parameter, and by its atomic operations",
         )],
         (_, _, "f16" | "bf16") => &[(HALF, "go through `f32`")],
+        (_, _, "ForeachUnique") => {
+            return Some("`foreach_unique(..)` goes straight after `in`: move this into the body");
+        }
         _ if super::schedule_of(library_type).is_some() => {
             return Some(
                 "`foreach(..)` or `launch(..)` goes straight after `in`: move this inside it, or into the body",

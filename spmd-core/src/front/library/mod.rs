@@ -36,6 +36,7 @@ const SOURCES: &[&str] = &[
     include_str!("source/adaptors.rs"),
     include_str!("source/slice_iter.rs"),
     include_str!("source/atomic.rs"),
+    include_str!("source/lanes.rs"),
 ];
 
 /// These are only parsed for code that has one of the names in `TRANSCENDENTAL`.

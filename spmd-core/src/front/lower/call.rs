@@ -20,12 +20,21 @@ impl<'a> Lowerer<'_, 'a> {
         if let Some(channel) = self.channel(callee) {
             return self.message(channel, arguments);
         }
-        let mut place = self.place(callee, Mutability::Shared)?;
+        let place = self.place(callee, Mutability::Shared)?;
+        let values = self.values(arguments)?;
+        self.at(expr.span);
+        self.call_place(place, values)
+    }
+
+    /// Calls the function or closure that is in a place, or that references there lead to.
+    pub(super) fn call_place(
+        &mut self,
+        mut place: Place,
+        mut values: Vec<Vec<Value>>,
+    ) -> Flow<Vec<Value>> {
         while let Head::Reference(_) = place.ty.head {
             place = self.deref(&place)?;
         }
-        let mut values = self.values(arguments)?;
-        self.at(expr.span);
         if let Head::Closure(..) = place.ty.head {
             values.insert(0, self.address(&place)?);
         }

@@ -79,7 +79,7 @@ impl<'a> Lowerer<'_, 'a> {
         tail.map_or(Ok(Vec::new()), |tail| self.value(tail))
     }
 
-    fn let_statement(&mut self, Let { pattern, ty, value, otherwise }: &'a Let) -> Flow<()> {
+    fn let_statement(&mut self, Let { pattern, ty, value, otherwise, .. }: &'a Let) -> Flow<()> {
         self.note_declarations(pattern, ty);
         let Some(value) = value else { return self.declare_all(pattern) };
         if let (PatternKind::Bind { by_ref: None, inner: None, .. }, None) =

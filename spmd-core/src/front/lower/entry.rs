@@ -81,7 +81,7 @@ pub fn lower_constant<'a>(
     let ty = if adjusted { &typed.result } else { &typed.types[&value.span] };
     let layout =
         session.layout(&session.normalise(&ty.substitute(args), value.span)?, value.span)?;
-    let mut output = Output::new();
+    let mut output = Output { is_constant: true, ..Output::new() };
     let mut lowerer = Lowerer::new(
         session,
         &mut output,

@@ -42,6 +42,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(super) fn unadjusted_value(&mut self, expr: &'a Expr) -> Flow<Vec<Value>> {
         self.at(expr.span);
+        if let Some(mode) = self.statement_mode(expr) {
+            return self.marked_value(expr, mode);
+        }
         self.spend()?;
         match &expr.kind {
             ExprKind::Local { .. }

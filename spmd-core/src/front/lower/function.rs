@@ -7,7 +7,9 @@ use crate::front::error::{Errors, Result};
 use crate::front::layout::Layout;
 use crate::front::session::Session;
 use crate::front::types::{Head, Ty};
-use crate::ir::{Borrow, FuncId, Function, Label, Module, Op, Scalar, Type, Value, Variability};
+use crate::ir::{
+    Borrow, Demand, FuncId, Function, Label, Module, Op, Scalar, Type, Value, Variability,
+};
 use crate::source::SourceMap;
 
 /// The parameters and results of a function that is being built.
@@ -98,9 +100,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.store(layout, copy, &values);
                 values = vec![copy];
             }
-            (Variability::Uniform, _) => {
-                values.iter().for_each(|&value| self.b.effect(Op::RequireUniform, &[value]))
-            }
+            (Variability::Uniform, _) => self.require_uniform(Demand::Declared, &values),
             _ => values.iter_mut().for_each(|value| {
                 *value = self.b.value(Op::MakeVarying, &[*value], self.b.ty(*value))
             }),

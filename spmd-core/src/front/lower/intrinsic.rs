@@ -8,8 +8,8 @@ use crate::front::ast::BinaryOp;
 use crate::front::layout::Kind;
 use crate::front::types::Ty;
 use crate::ir::{
-    Atomic, Binary, Builder, Cast, Compare, Feature, FloatMode, Note, Op, Ordering, Scalar, Unary,
-    Value,
+    Atomic, Binary, Builder, Cast, Compare, Feature, FloatMode, Note, Op, Ordering, Scalar, Turns,
+    Unary, Value,
 };
 
 impl Lowerer<'_, '_> {
@@ -20,6 +20,9 @@ impl Lowerer<'_, '_> {
         arguments: &[Vec<Value>],
     ) -> Flow<Vec<Value>> {
         let (args, usize) = (arguments.concat(), self.usize());
+        if let Some(values) = self.lane_intrinsic(name, callee, &args)? {
+            return Ok(values);
+        }
         let subject = |this: &Self| this.layout(&callee.args[0]);
         let value = match (name, &args[..]) {
             ("select", _) => {
@@ -49,6 +52,10 @@ impl Lowerer<'_, '_> {
             ("is_signed", _) => self.constant(
                 Scalar::Bool,
                 callee.args[0].primitive().is_some_and(|ty| ty.is_signed()).into(),
+            ),
+            ("is_float", _) => self.constant(
+                Scalar::Bool,
+                callee.args[0].primitive().is_some_and(|ty| ty.is_float()).into(),
             ),
             ("is_primitive", _) => {
                 self.constant(Scalar::Bool, callee.args[0].primitive().is_some().into())
@@ -105,14 +112,16 @@ impl Lowerer<'_, '_> {
         Ok(self.compare(operator, tag, x, y))
     }
 
+    /// What a constant string of the library's is the name of.
+    pub(super) fn named<T>(&self, string: Value, parse: fn(&str) -> Option<T>) -> Flow<T> {
+        let strings = self.session.strings.borrow();
+        let name = self.known(string).and_then(|number| strings.get(number as usize));
+        name.and_then(|name| parse(name)).ok_or_else(|| self.invalid("no such operation"))
+    }
+
     /// The arguments are the operation's name, the ordering, the address and the operands.
     fn atomic(&mut self, callee: &Ty, args: &[Value]) -> Flow<Vec<Value>> {
-        let name = self
-            .known(args[0])
-            .and_then(|number| self.session.strings.borrow().get(number as usize).cloned());
-        let op = name
-            .and_then(|name| Atomic::from_name(&name))
-            .ok_or_else(|| self.invalid("no such atomic operation"))?;
+        let op = self.named(args[0], Atomic::from_name)?;
         let ordering =
             if self.known(args[1]) == Some(0) { Ordering::Relaxed } else { Ordering::Sequential };
         let results: Vec<_> = self
@@ -122,7 +131,12 @@ impl Lowerer<'_, '_> {
             .flatten()
             .map(|&scalar| scalar.into())
             .collect();
-        Ok(self.b.region(Op::Atomic(op, ordering), args[2..].to_vec(), Vec::new(), &results))
+        Ok(self.b.region(
+            Op::Atomic(op, ordering, Turns::Each),
+            args[2..].to_vec(),
+            Vec::new(),
+            &results,
+        ))
     }
 
     fn has(&mut self, feature: Feature) -> Value {

@@ -35,6 +35,10 @@ impl<'a> Lowerer<'_, 'a> {
         let values = self.value(domain)?;
         self.at(domain.span);
         let mut source = Place::of_value(&*self.layout_at(domain.span)?, values);
+        if self.session.library_type(&source.ty) == "ForeachUnique" {
+            let values = self.read(&source)?;
+            return self.unique_loop(label, self.single(&values)?, pattern, body);
+        }
         let schedule =
             schedule_of(self.session.library_type(&source.ty)).unwrap_or(Schedule::Serial);
         if schedule != Schedule::Serial {

@@ -13,12 +13,14 @@ mod expr;
 mod function;
 mod intrinsic;
 mod iterate;
+mod lanes;
 mod memory;
 mod message;
 mod operator;
 mod pattern;
 mod place;
 mod region;
+mod statement;
 
 use std::rc::Rc;
 
@@ -27,7 +29,7 @@ use index_vec::IndexVec;
 pub use message::{Channel, Message, Shown};
 use place::Place;
 use region::Join;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{self, Local};
 use super::error::Errors;
@@ -73,6 +75,8 @@ struct Output {
     messages: IndexVec<Site, Message>,
     /// The expressions so far, and the values of the functions that are finished.
     size: usize,
+    /// Whether the module is that of a constant, which has no gang.
+    is_constant: bool,
     errors: Option<Errors>,
 }
 
@@ -83,6 +87,10 @@ struct Frame<'a> {
     args: Vec<Ty>,
     places: FxHashMap<Local, Place>,
     declared: FxHashMap<Local, Variability>,
+    /// The variables that are declared without a value and without `mut`.
+    assigned_once: FxHashSet<Local>,
+    /// Whether the expression at hand is a statement's own. See [`statement`].
+    in_statement: bool,
     /// Where `break` goes, and where `continue` does.
     breaks: FxHashMap<ast::Label, Join>,
     continues: FxHashMap<ast::Label, Label>,
@@ -99,6 +107,8 @@ impl<'a> Frame<'a> {
             args: args.to_vec(),
             places: FxHashMap::default(),
             declared: FxHashMap::default(),
+            assigned_once: FxHashSet::default(),
+            in_statement: false,
             breaks: FxHashMap::default(),
             continues: FxHashMap::default(),
             returns: None,

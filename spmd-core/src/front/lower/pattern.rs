@@ -282,6 +282,12 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Makes the variables of a pattern, to be given values later.
     pub(super) fn declare_all(&mut self, pattern: &Pattern) -> Flow<()> {
+        pattern.any(&mut |part| {
+            if let PatternKind::Bind { local, mutable: false, .. } = part.kind {
+                self.frame.assigned_once.insert(local);
+            }
+            false
+        });
         for local in locals(pattern) {
             self.at(local);
             let layout = self.variable_layout(local)?;

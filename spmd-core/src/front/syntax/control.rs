@@ -119,7 +119,7 @@ impl Converter<'_> {
             .and_then(|init| init.diverge.as_mut())
             .map(|(_, block)| self.expr(block));
         let (pattern, ty) = self.typed_pattern(&mut local.pat, otherwise.is_some());
-        Stmt::Let(Box::new(Let { pattern, ty, value, otherwise }))
+        Stmt::Let(Box::new(Let { pattern, ty, value, otherwise, is_assignment: false }))
     }
 
     fn typed_pattern(&mut self, pattern: &mut Pat, refutable: bool) -> (Pattern, Type) {

@@ -95,7 +95,13 @@ impl Converter<'_> {
         let ty = TypeKind::Infer.at(pattern.span);
         statements.insert(
             0,
-            Stmt::Let(Box::new(Let { pattern, ty, value: Some(value), otherwise: None })),
+            Stmt::Let(Box::new(Let {
+                pattern,
+                ty,
+                value: Some(value),
+                otherwise: None,
+                is_assignment: true,
+            })),
         );
         self.node(token, token, ExprKind::Block(statements, None))
     }

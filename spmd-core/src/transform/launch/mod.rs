@@ -5,8 +5,10 @@
 //! depends on the number of threads.
 
 mod outline;
+mod totals;
 
 pub use outline::outline_tasks;
+pub use totals::privatise_totals;
 
 use super::lockstep::mirror;
 use crate::analysis::dependence::carried::{Chain, Role, classify};

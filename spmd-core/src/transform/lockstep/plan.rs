@@ -131,6 +131,16 @@ impl<'a> Plan<'a> {
                 "leave on a uniform condition, such as `any(..)`, that no varying one surrounds",
             ));
         }
+        let varies = |exit: &&Jump| exit.args.iter().any(|&arg| !shapes.is_uniform(arg));
+        if let Some(exit) =
+            self.foreach.escapes().into_iter().find(varies).filter(|_| self.chains.is_empty())
+        {
+            let error = Diagnostic::new(
+                exit.span,
+                "the gang leaves this `foreach` together, but with a value that varies by lane",
+            );
+            return Err(error.help("combine the lanes' values, with `reduce_min` for instance, or keep them in a `Varying<T>`"));
+        }
         self.chains.first().map_or(Ok(()), |chain| {
             let error = Diagnostic::new(exit.span, "lane-aware code cannot leave a `foreach` that carries an ordinary variable");
             let error = error.note(self.facts.defs.span(chain.next), "the variable changes here");
@@ -142,9 +152,7 @@ impl<'a> Plan<'a> {
     fn fragile_roots(&self) -> RootSet {
         let mut roots = RootSet::new();
         self.body().walk(&mut |inst| {
-            if inst.op == Op::Note(Note::Whole) {
-                roots.extend(self.facts.roots.of(inst.args[0]));
-            }
+            roots.extend(self.facts.effects.fragile_roots(inst, &self.facts.roots));
         });
         roots
     }

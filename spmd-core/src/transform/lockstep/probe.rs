@@ -151,7 +151,7 @@ fn slice(b: &mut Builder, plan: &Plan, live: &Live, spans: &FxHashMap<usize, Spa
         match inst.op {
             Op::Check(_) if live.values[inst.args[0]] && plan.is_lane_aware => b.push(inst),
             Op::Check(_) if live.values[inst.args[0]] => b.effect(Op::Stop, &inst.args[..1]),
-            Op::Store
+            Op::Store | Op::StoreOnce
                 if access.is_none() && plan.facts.roots.of(inst.args[0]).iter().any(is_private) =>
             {
                 b.push(inst)

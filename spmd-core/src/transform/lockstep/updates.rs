@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use crate::analysis::dependence::access::{Access, shared_accesses};
 use crate::analysis::dependence::memory::{Judge, Verdict};
 use crate::analysis::{Affinity, Facts, Root};
-use crate::ir::{Binary, Block, Borrow, Builder, Edge, Inst, Op, Scalar, Type, Unary, Value, Var};
+use crate::ir::{
+    Binary, Block, Borrow, Builder, Edge, Inst, Mode, Op, Scalar, Type, Unary, Value, Var,
+};
 use crate::transform::hoist_invariants::runs_at_all;
 
 /// Keeps in a variable each place that every iteration accesses, such as `*total` or `sums[row]`.
@@ -31,6 +33,7 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         if is_written
             && !places.contains(&place)
             && others.all(is_plain)
+            && !is_used_unmasked(&foreach.blocks[0], pointer)
             && (is_accessed_first(&foreach.blocks[0], pointer)
                 || is_field_of_parameter(facts, place))
         {
@@ -103,6 +106,14 @@ fn place_of(b: &Builder, access: &Access) -> Option<(Value, Type)> {
         Op::Store => Some((inst.args[0], b.ty(inst.args[1]))),
         _ => None,
     }
+}
+
+/// Whether lanes that are off use a pointer. They would have no part in a variable.
+fn is_used_unmasked(body: &Block, pointer: Value) -> bool {
+    body.any(&mut |region| {
+        matches!(region.op, Op::Within(_, Mode::Unmasked))
+            && region.blocks[0].any(&mut |inst| inst.args.contains(&pointer))
+    })
 }
 
 /// Whether an access through `pointer` comes before all that could end the iteration, so that

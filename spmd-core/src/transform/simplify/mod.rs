@@ -21,8 +21,11 @@ const MAX_ROUNDS: usize = 6;
 
 /// `read_only` are the parameters that point to memory which nothing writes.
 pub fn simplify(function: &mut Function, read_only: &[Value]) {
+    let shares_memory = function.shares_memory;
     for _ in 0..MAX_ROUNDS {
-        let changed = function.edit(|b, body| Simplifier::new(b, read_only).run(body));
+        let changed = function.edit(|b, body| {
+            Simplifier { shares_memory, ..Simplifier::new(b, read_only) }.run(body)
+        });
         remove_dead_code(function);
         if !changed {
             break;
@@ -50,6 +53,7 @@ enum Scoped {
 struct Simplifier<'a> {
     b: &'a mut Builder,
     read_only: &'a [Value],
+    shares_memory: bool,
     replacements: IndexVec<Value, Option<Value>>,
     definitions: IndexVec<Value, Option<(Op, Vec<Value>)>>,
     expressions: FxHashMap<Expression, Value>,
@@ -78,6 +82,7 @@ impl<'a> Simplifier<'a> {
         Simplifier {
             b,
             read_only,
+            shares_memory: false,
             replacements: index_vec![None; count],
             definitions: index_vec![None; count],
             expressions: FxHashMap::default(),
@@ -145,7 +150,7 @@ impl<'a> Simplifier<'a> {
             }
             op => {
                 self.memory += u32::from(op.writes());
-                if op == Op::Store {
+                if op == Op::Store && !(self.shares_memory && self.is_indexed(inst.args[0])) {
                     self.remember(
                         self.load_key(inst.args[0], self.b.ty(inst.args[1])),
                         inst.args[1],
@@ -224,6 +229,14 @@ impl<'a> Simplifier<'a> {
     fn key(&self, op: Op, args: Vec<Value>, ty: Type) -> Expression {
         let float = if op.obeys_float_mode() { self.b.float } else { FloatMode::Strict };
         Expression { op, args, ty, float, memory: 0 }
+    }
+
+    /// Whether a pointer is to an element that is picked at run time, on which lanes may collide.
+    fn is_indexed(&self, pointer: Value) -> bool {
+        let Some((Op::Offset { .. }, &[base, index])) = self.definition(pointer) else {
+            return false;
+        };
+        self.constant_of(index).is_none() || self.is_indexed(base)
     }
 
     fn load_key(&self, pointer: Value, ty: Type) -> Expression {

@@ -12,6 +12,11 @@ impl Vectoriser<'_> {
         match (inst.op, self.shapes.of(result)) {
             (Op::LaneIndex, _) => Lanes::Linear { base: self.b.constant(scalar, 0), stride: 1 },
             (Op::LaneCount, _) => Lanes::Uniform(self.b.constant(scalar, self.gang.lanes.into())),
+            // A hint may hold only for the lanes that were active.
+            (Op::Reveal, _) => match self.lanes(inst.args[0]) {
+                Lanes::Varying(vector, _) => Lanes::Varying(vector, None),
+                exact => exact,
+            },
             (op, shape @ (Shape::Uniform | Shape::Linear(_))) => {
                 if matches!(op, Op::Binary(op) if op.divides()) {
                     self.require_live_lane();

@@ -5,8 +5,8 @@ use super::control::Status;
 use super::lanes::{Hint, Lanes};
 use crate::analysis::{Entrance, Shape};
 use crate::ir::{
-    Atomic, Binary, Cast, Compare, Edge, FuncId, Inst, Note, Op, Scalar, Type, Unary, Value, Var,
-    Variability,
+    Atomic, Binary, Cast, Compare, Edge, FuncId, Inst, Note, Op, Scalar, Turns, Type, Unary, Value,
+    Var, Variability,
 };
 
 /// A processor only learns to forward stores to loads in a short loop.
@@ -81,7 +81,8 @@ impl Vectoriser<'_> {
             inst.results.iter().map(|&result| self.defs.scalar(result).into()).collect();
         self.require_live_lane();
         let uniform: Option<Vec<Value>> = args.iter().map(|lanes| lanes.uniform()).collect();
-        if let Some(args) = uniform.filter(|_| !self.in_gang) {
+        let is_once = !self.in_gang || matches!(inst.op, Op::Atomic(.., Turns::Once));
+        if let Some(args) = uniform.filter(|_| is_once) {
             return self
                 .b
                 .region(inst.op, args, Vec::new(), &types)
@@ -89,7 +90,7 @@ impl Vectoriser<'_> {
                 .map(Lanes::Uniform)
                 .collect();
         }
-        if let (Op::Atomic(op @ (Atomic::Add | Atomic::Sub), _), Some(pointer)) =
+        if let (Op::Atomic(op @ (Atomic::Add | Atomic::Sub), ..), Some(pointer)) =
             (inst.op, args[0].uniform())
         {
             let (total, before) = self.sum_and_prefixes(args[1]);

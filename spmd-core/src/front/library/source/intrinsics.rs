@@ -73,6 +73,7 @@ pub mod intrinsics {
     #[intrinsic] fn reinterpret<T, U>(x: T) -> U {}
     #[intrinsic] fn arbitrary<T>() -> T {}
     #[intrinsic] fn is_signed<T>() -> bool {}
+    #[intrinsic] fn is_float<T>() -> bool {}
     #[intrinsic] fn is_primitive<T>() -> bool {}
     #[intrinsic] pub fn same_variant<T>(x: &T, y: &T) -> bool {}
     #[intrinsic] fn earlier_variant<T>(x: &T, y: &T) -> bool {}

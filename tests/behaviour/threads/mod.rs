@@ -1,5 +1,9 @@
 //! `launch`: its results are those of the plain loop, however many threads there are.
 
+mod atomics;
+#[cfg(feature = "rayon")]
+mod pool;
+
 use crate::harness::*;
 
 agree!(
@@ -83,5 +87,59 @@ agree!(
             }
         }
         (least, first, most, last)
+    }
+
+    #[given(numbers(-99..99), Box::new((3, 0)))]
+    fn a_place_behind_a_reference_is_reduced(xs: &[i32], out: &mut (i32, usize)) {
+        for (i, &x) in launch(xs.iter().enumerate()) {
+            out.0 += x;
+            out.1 = i;
+        }
+    }
+
+    #[given(numbers(0..99), blank(1))]
+    fn nested_loops_run_in_order(xs: &[u32], out: &mut [u32]) {
+        for (row, sums) in launch(xs.chunks(30).zip(out.chunks_mut(30))) {
+            for (part, sums) in launch(row.chunks(7).zip(sums.chunks_mut(7))) {
+                for (&x, sum) in foreach(part.iter().zip(sums)) {
+                    let mut digits = [x, x + 1, x + 2];
+                    for digit in launch(digits.iter_mut()) {
+                        *digit %= 10;
+                    }
+                    *sum = digits[x as usize % 3];
+                }
+            }
+        }
+    }
+
+    /// The rows overlap, which only shows at run time.
+    #[given(len(), 200, filled(256))]
+    fn an_index_that_wraps_onto_itself(columns: usize, w: u8, out: &mut [u32]) {
+        for y in launch(0..3u8) {
+            for x in foreach(0..columns.min(w as usize) as u8) {
+                let at = y.wrapping_mul(w).wrapping_add(x) as usize;
+                out[at] = out[at] * 7 + y as u32;
+            }
+        }
+    }
+
+    #[given(len() / 10, number(0..12), blank(2))]
+    fn rows_that_may_overlap(height: usize, pitch: usize, out: &mut [u32]) {
+        for y in launch(0..height) {
+            for x in foreach(0..8) {
+                out[y * pitch + x] = out[y * pitch + x].wrapping_mul(7).wrapping_add(y as u32);
+            }
+        }
+    }
+);
+
+panic_alike!(
+    #[given(planted(numbers(0..9), 12), filled(9), blank(1))]
+    fn a_task_panics_at_its_own_line(keys: &[usize], table: &[u32], out: &mut [u32]) {
+        for (keys, out) in launch(keys.chunks(20).zip(out.chunks_mut(20))) {
+            for i in foreach(0..keys.len()) {
+                out[i] = table[keys[i]];
+            }
+        }
     }
 );

@@ -1,0 +1,217 @@
+//! Lane-aware code, as it runs in a gang of one lane.
+//!
+//! With these functions the gang runs in lockstep, and results may depend on its width. Lane `l` of
+//! a `foreach` holds the gang's `l`th iteration. A lane that is off holds some number.
+
+use core::iter::{Once, once};
+
+/// The widest gang. Every width is a power of two.
+pub const MAX_LANES: usize = 64;
+
+mod sealed {
+    pub trait Sealed: Copy + Default + PartialEq {}
+}
+
+/// What lanes can exchange: an integer, a float or a `bool`.
+#[diagnostic::on_unimplemented(
+    message = "lanes cannot exchange a `{Self}`",
+    note = "this takes integers, floats and `bool`; pass the fields one at a time"
+)]
+pub trait Lane: sealed::Sealed {}
+
+/// An integer or a float.
+pub trait LaneNumber: Lane {}
+
+/// An integer or a `bool`.
+pub trait LaneBits: Lane + core::ops::Not<Output = Self> {}
+
+macro_rules! lanes {
+    ($($ty:ty: $($kind:ident)*;)*) => {$(
+        impl sealed::Sealed for $ty {}
+        impl Lane for $ty {}
+        $(impl $kind for $ty {})*
+    )*};
+}
+lanes! {
+    i8: LaneNumber LaneBits; i16: LaneNumber LaneBits; i32: LaneNumber LaneBits; i64: LaneNumber LaneBits; isize: LaneNumber LaneBits;
+    u8: LaneNumber LaneBits; u16: LaneNumber LaneBits; u32: LaneNumber LaneBits; u64: LaneNumber LaneBits; usize: LaneNumber LaneBits;
+    f32: LaneNumber; f64: LaneNumber; bool: LaneBits;
+}
+
+/// The number of this lane.
+#[inline]
+pub fn lane_index() -> usize {
+    0
+}
+
+/// The width of the gang.
+#[inline]
+pub fn lane_count() -> usize {
+    1
+}
+
+/// The active lanes: bit `l` is set if lane `l` is on.
+#[inline]
+pub fn lane_mask() -> u64 {
+    1
+}
+
+/// Whether the condition holds in some active lane.
+#[inline]
+pub fn any(condition: bool) -> bool {
+    condition
+}
+
+/// Whether the condition holds in every active lane.
+#[inline]
+pub fn all(condition: bool) -> bool {
+    condition
+}
+
+/// Whether the condition holds in no active lane.
+#[inline]
+pub fn none(condition: bool) -> bool {
+    !condition
+}
+
+macro_rules! reductions {
+    ($($name:ident: $kind:ident, $what:literal;)*) => {$(
+        #[doc = concat!("The ", $what, " of the active lanes, which is uniform.")]
+        #[inline]
+        pub fn $name<T: $kind>(x: T) -> T {
+            x
+        }
+    )*};
+}
+reductions! {
+    reduce_add: LaneNumber, "sum, wrapping,";
+    reduce_mul: LaneNumber, "product, wrapping,";
+    reduce_min: LaneNumber, "minimum, skipping NaN,";
+    reduce_max: LaneNumber, "maximum, skipping NaN,";
+    reduce_and: LaneBits, "bitwise and";
+    reduce_or: LaneBits, "bitwise or";
+}
+
+/// The value of the active lanes, if they are all equal by `==`.
+#[inline]
+pub fn reduce_equal<T: Lane>(x: T) -> Option<T> {
+    x.eq(&x).then_some(x)
+}
+
+/// The sum, wrapping, of the active lanes below this one.
+#[inline]
+pub fn exclusive_scan_add<T: LaneNumber>(_x: T) -> T {
+    T::default()
+}
+
+/// The bitwise and of the active lanes below this one.
+#[inline]
+pub fn exclusive_scan_and<T: LaneBits>(_x: T) -> T {
+    !T::default()
+}
+
+/// The bitwise or of the active lanes below this one.
+#[inline]
+pub fn exclusive_scan_or<T: LaneBits>(_x: T) -> T {
+    T::default()
+}
+
+/// The `x` of one lane, in every lane. The lane is uniform, and taken modulo the width.
+#[inline]
+pub fn broadcast<T: Lane>(x: T, _lane: usize) -> T {
+    x
+}
+
+/// The `x` of one lane, which is uniform. So is the lane, which is taken modulo the width.
+#[inline]
+pub fn extract<T: Lane>(x: T, _lane: usize) -> T {
+    x
+}
+
+/// `value` in one lane, taken modulo the width, and `x` in the others.
+#[inline]
+pub fn insert<T: Lane>(_x: T, _lane: usize, value: T) -> T {
+    value
+}
+
+/// The `x` of the lane `from`, taken modulo the width.
+#[inline]
+pub fn shuffle<T: Lane>(x: T, _from: usize) -> T {
+    x
+}
+
+/// As [`shuffle`], where `from` counts through the lanes of `a` and then those of `b`.
+#[inline]
+pub fn shuffle2<T: Lane>(a: T, b: T, from: usize) -> T {
+    if from.is_multiple_of(2) { a } else { b }
+}
+
+/// In lane `l`, the `x` of lane `l + by`, taken modulo the width.
+#[inline]
+pub fn rotate<T: Lane>(x: T, _by: isize) -> T {
+    x
+}
+
+/// In lane `l`, the `x` of lane `l + by`, or zero if there is none.
+#[inline]
+pub fn shift<T: Lane>(x: T, by: isize) -> T {
+    if by == 0 { x } else { T::default() }
+}
+
+/// Stores the active lanes at the start of `out`, with no gaps. Gives their number, which is uniform.
+///
+/// # Panics
+///
+/// If `out` is too short for them.
+#[inline]
+#[track_caller]
+pub fn packed_store_active<T: Lane>(out: &mut [T], x: T) -> usize {
+    require_room(out.len());
+    out[0] = x;
+    1
+}
+
+/// Loads the active lanes from the start of `input`. Gives their number, which is uniform.
+///
+/// # Panics
+///
+/// If `input` is too short for them.
+#[inline]
+#[track_caller]
+pub fn packed_load_active<T: Lane>(input: &[T], x: &mut T) -> usize {
+    require_room(input.len());
+    *x = input[0];
+    1
+}
+
+#[inline]
+#[track_caller]
+fn require_room(length: usize) {
+    assert!(length >= 1, "too short for the active lanes: the len is {length} but the count is 1");
+}
+
+/// In a `for`, runs the body once for each active lane, in order, with only that lane on.
+#[inline]
+pub fn foreach_active() -> Once<usize> {
+    once(0)
+}
+
+/// In a `for`, runs the body once for each distinct value of `x`, with only its lanes on.
+///
+/// The value is uniform. Floats are told apart by their bits.
+#[inline]
+pub fn foreach_unique<T: Lane>(x: T) -> Once<T> {
+    once(x)
+}
+
+/// Runs `work` with all lanes on. It may capture numbers, `bool`s and uniform values.
+#[inline]
+pub fn unmasked<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// A hint that the lanes tend to agree on a condition. It does not make a kernel lane-aware.
+#[inline]
+pub fn coherent(condition: bool) -> bool {
+    condition
+}
