@@ -13,6 +13,8 @@ const DEFAULT_BUDGET: Duration = Duration::from_millis(400);
 pub struct Arguments {
     pub races: Vec<&'static Listing>,
     pub functions: Vec<&'static Function>,
+    /// Whether to run the races of `launch` in place of all others.
+    pub is_threads: bool,
     pub targets: Vec<Target>,
     /// How long to spend on one race on one target.
     pub budget: Duration,
@@ -25,6 +27,7 @@ pub fn usage() -> String {
 
   NAME            run the races, or the group, whose names start with this (default: all)
   --math          race the math functions of these names instead (default: all); needs SLEEF
+  --threads       race `launch` against one thread and against rayon instead; needs no ISPC
   --target LIST   targets, separated by commas, or `all` (default: the best, and avx2)
   --millis N      time to spend on each race on each target (default: {})
 
@@ -46,13 +49,14 @@ impl Arguments {
             choose_targets(parser.opt_value_from_str::<_, String>("--target")?.as_deref())?;
         let millis = parser.opt_value_from_str("--millis")?;
         let is_math = parser.contains("--math");
+        let is_threads = parser.contains("--threads");
         let names: Vec<_> = parser.finish().iter().map(|name| name.display().to_string()).collect();
         let budget = millis.map_or(DEFAULT_BUDGET, Duration::from_millis);
         let (races, functions) = match is_math {
             true => (Vec::new(), choose_functions(&names)?),
             false => (choose_races(&names)?, Vec::new()),
         };
-        Ok(Some(Arguments { races, functions, targets, budget }))
+        Ok(Some(Arguments { races, functions, is_threads, targets, budget }))
     }
 }
 

@@ -10,6 +10,7 @@ mod math;
 mod race;
 mod races;
 mod report;
+mod threads;
 mod timing;
 
 use anyhow::{Context, Result};
@@ -37,6 +38,12 @@ fn run() -> Result<()> {
     };
     if cfg!(debug_assertions) {
         eprintln!("warning: without --release, the plain Rust contestants are not optimised");
+    }
+    if arguments.is_threads {
+        return arguments
+            .targets
+            .iter()
+            .try_for_each(|&target| threads::run(target, arguments.budget));
     }
     let ispc = Ispc::find()?;
     println!("{}", ispc.version());

@@ -40,11 +40,11 @@ fn print_line(name: &str, time: &str, [a, b, c, d]: [String; RIVALS.len()], note
     println!("| {name:<22} | {time:>9} | {a:>12} | {b:>9} | {c:>11} | {d:>15} | {notes} |");
 }
 
-fn ratio(ratio: f64) -> String {
+pub fn ratio(ratio: f64) -> String {
     format!("{ratio:.2}x")
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     match seconds {
         ..1e-6 => format!("{:.1} ns", seconds * 1e9),
         1e-6..1e-3 => format!("{:.2} µs", seconds * 1e6),

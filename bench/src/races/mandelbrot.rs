@@ -4,7 +4,7 @@ use super::prelude::*;
 
 #[spmd::function]
 #[inline]
-fn escape_time(cx: f32, cy: f32, limit: u32) -> u32 {
+pub fn escape_time(cx: f32, cy: f32, limit: u32) -> u32 {
     let (mut x, mut y, mut n) = (cx, cy, 0);
     while n < limit && x * x + y * y <= 4.0 {
         (x, y) = (x * x - y * y + cx, 2.0 * x * y + cy);

@@ -11,7 +11,7 @@ mod dot;
 mod filter;
 mod hash;
 mod histogram;
-mod mandelbrot;
+pub mod mandelbrot;
 mod perlin;
 mod prefix_sum;
 mod saxpy;
