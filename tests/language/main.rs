@@ -11,6 +11,7 @@ mod data;
 mod inference;
 mod items;
 mod iterators;
+mod members;
 mod messages;
 mod numbers;
 mod references;

@@ -6,7 +6,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute as SynAttribute, Block, FnArg, ImplItem, Item, Pat, Signature, parse_quote};
 
 use super::gather::Carriers;
-use super::host;
+use super::{host, members};
 use super::report::plain_token;
 use crate::front::syntax::{
     Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header,
@@ -78,7 +78,7 @@ fn mark(kind: Attribute, items: &mut [Item]) -> TokenStream {
     items
         .iter_mut()
         .filter(|item| !item_header(item).1.iter().any(is_conditional))
-        .for_each(finish);
+        .for_each(|item| finish(item, carriers.as_ref()));
     quote!(#errors #carriers)
 }
 
@@ -203,7 +203,7 @@ fn wrap(carrier: &TokenStream, position: usize, signature: &mut Signature, body:
 }
 
 /// Takes our attributes off an item, and adds what it needs.
-fn finish(item: &mut Item) {
+fn finish(item: &mut Item, carriers: Option<&Carriers>) {
     let strip = |attributes: &mut Vec<SynAttribute>| {
         attributes.retain(|attribute| attribute_kind(attribute).is_none())
     };
@@ -219,6 +219,7 @@ fn finish(item: &mut Item) {
             }
             _ => {}
         }),
+        Item::Trait(item) => carriers.into_iter().for_each(|carriers| members::add_marker(item, &carriers.id)),
         Item::Mod(item) if item.content.is_some() => {
             strip(&mut item.attrs);
             item.attrs.insert(0, parse_quote!(#[::spmd::module]));

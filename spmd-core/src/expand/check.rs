@@ -10,18 +10,22 @@ use syn::{Ident, Item, parse_quote};
 
 use super::bundle::{Record, Root};
 use super::copy::copies;
-use super::facts::{Facts, TypeFacts};
+use super::facts::Facts;
 use super::gather::{importable, inner_globs, twin};
+use super::members::Members;
 use crate::front::syntax::{Externals, name_of};
 
-pub fn checks(mut root: Root, record: &Record, facts: &Facts) -> TokenStream {
+pub fn checks(mut root: Root, members: &Members<'_>) -> TokenStream {
+ let (record, facts) = (&members.records[0], members.facts);
+ let (entries, (traits, claims)) = (members.entries(&root), members.checks(&root));
+ let globs = inner_globs(&root.externals);
     let names = name_checks(&root.externals, record, facts);
     let items: TokenStream = root.items.iter().map(|item| item_checks(item, facts)).collect();
-    let copies = copies(&mut root.items, &root.nodes, facts, &record.id);
+    let copies = copies(&mut root.items, &root.nodes, members);
     quote! {
         #[allow(warnings, unused, nonstandard_style, non_local_definitions, drop_bounds, overflowing_literals)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        const _: () = { #names #items #copies };
+        const _: () = { #names #items #entries { #globs #claims } { #traits #copies } };
     }
 }
 
@@ -70,7 +74,7 @@ fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenSt
 }
 
 /// Where an item of the library is to rustc.
-fn real_path(path: &str) -> TokenStream {
+pub fn real_path(path: &str) -> TokenStream {
     let segments: Vec<_> = path.split("::").map(|segment| format_ident!("{segment}")).collect();
     match &segments[..] {
         [first, rest @ ..] if first == "spmd" => quote!(::spmd::prelude #(::#rest)*),
@@ -98,7 +102,6 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
     let no_drop =
         quote_spanned!(ident.span()=> impl #params #marker for #ident #arguments #bounds {});
     let layout = facts.is_describable.then(|| layout_impl(item, ident, generics, &fields));
-    let members = generics.params.is_empty().then(|| no_hidden_members(ident, facts));
     let discriminants = match item {
         Item::Enum(item) if has_only_unit_variants(item) && generics.params.is_empty() => item
             .variants
@@ -115,7 +118,7 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
     };
     quote! {
         const _: () = { trait #marker {} impl<T: ::core::ops::Drop> #marker for T {} #no_drop };
-        #layout #members #discriminants
+        #layout #discriminants
     }
 }
 
@@ -135,34 +138,6 @@ fn value_check(ident: &Ident, facts: &Facts) -> TokenStream {
         const _: () =
             ::core::assert!(unsafe { ::spmd::__private::has_bytes(&#ident, #bytes) }, #message);
     )
-}
-
-/// An inherent member in an `impl` that we cannot see would win over a trait's that we can. Where
-/// no other trait is in scope, it also wins over one that every type has.
-fn no_hidden_members(ident: &Ident, facts: &TypeFacts) -> TokenStream {
-    let members = facts.trait_members.iter().map(|name| Ident::new_raw(name, ident.span()));
-    let (members, marker): (Vec<_>, _) =
-        (members.collect(), format_ident!("MoveTheImplOfThisMemberIntoTheSpmdModule"));
-    if members.is_empty() {
-        return TokenStream::new();
-    }
-    let module = format_ident!("members_of_{}", &*name_of(ident));
-    let uses = members
-        .iter()
-        .map(|member| quote_spanned!(ident.span()=> const _: #marker = <Subject>::#member;));
-    // The type may be inside a function, where no path leads, so a trait brings it into the module.
-    quote! {
-        #[no_implicit_prelude]
-        mod #module {
-            pub(super) struct #marker;
-            pub(super) trait Carry { type Subject; }
-            type Subject = <#marker as Carry>::Subject;
-            trait Everything { #(const #members: #marker = #marker;)* }
-            impl<T> Everything for T {}
-            #(#uses)*
-        }
-        impl #module::Carry for #module::#marker { type Subject = #ident; }
-    }
 }
 
 /// Mirrors `Session::digest_in_memory`.

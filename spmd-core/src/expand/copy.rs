@@ -9,14 +9,14 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, FnArg, Ident, ImplItem, Item, Pat, Signature, TraitItem, parse_quote};
 
 use super::facts::Facts;
+use super::members::Members;
 use crate::front::ast::Mutability;
-use crate::front::infer::Receiver;
 use crate::front::primitive::Primitive;
 use crate::front::syntax::{NodeKind, Nodes};
+use crate::source::Span;
 
-/// `id` makes the names of the copies unique.
-pub fn copies(items: &mut [Item], nodes: &Nodes, facts: &Facts, id: &str) -> TokenStream {
-    let mut copier = Copier { nodes, facts, id, count: 0, probes: Vec::new() };
+pub fn copies(items: &mut [Item], nodes: &Nodes, members: &Members<'_>) -> TokenStream {
+    let mut copier = Copier { nodes, facts: members.facts, members, count: 0, probes: Vec::new() };
     let copies: TokenStream = items.iter_mut().map(|item| copier.item(item)).collect();
     let probes =
         copier.probes.iter().enumerate().map(|(position, probe)| probe.definition(position));
@@ -26,7 +26,7 @@ pub fn copies(items: &mut [Item], nodes: &Nodes, facts: &Facts, id: &str) -> Tok
 struct Copier<'c> {
     nodes: &'c Nodes,
     facts: &'c Facts,
-    id: &'c str,
+    members: &'c Members<'c>,
     count: usize,
     probes: Vec<Probe>,
 }
@@ -92,7 +92,7 @@ impl Copier<'_> {
 
     fn fresh_name(&mut self) -> Ident {
         self.count += 1;
-        format_ident!("{}_copy_{}", self.id, self.count)
+        format_ident!("{}_copy_{}", self.members.records[0].id, self.count)
     }
 
     fn function(&mut self, signature: &mut Signature, body: &mut Block) -> Option<Copied> {
@@ -114,8 +114,14 @@ impl Copier<'_> {
         Some((parse_quote!(fn #name()), quote!({ loop {} let _: #ty = #value; })))
     }
 
-    /// Makes a method call fail to compile if rustc finds the method at a receiver that we passed over.
-    fn probe(&mut self, call: &mut syn::ExprMethodCall, skipped: &[Receiver]) {
+    /// Makes a method call fail to compile if rustc finds the method at a receiver that we passed
+    /// over, or if the trait that we took it from is not in scope.
+    fn probe(&mut self, call: &mut syn::ExprMethodCall, span: Span) {
+        let skipped = self.facts.skipped_receivers.get(&span).map_or(&[][..], Vec::as_slice);
+        let marker = self.members.marker_for(span, call.method.span());
+        if skipped.is_empty() && marker.is_none() {
+            return;
+        }
         let (method, value) =
             (&call.method, format_ident!("receiver", span = proc_macro2::Span::mixed_site()));
         let tests = skipped.iter().map(|receiver| {
@@ -131,13 +137,15 @@ impl Copier<'_> {
                 format_ident!("__spmd_probe_{position}"),
                 (0..=receiver.derefs).map(|_| quote!(*)),
             );
+            let whole = receiver.unsize.then(|| quote!([..]));
             quote_spanned!(method.span()=> {
                 use #module::*;
-                let _: ::spmd::__private::NoMethodThatSpmdCannotSee = (#(#stars)* #value).#method();
+                let _: ::spmd::__private::NoMethodThatSpmdCannotSee = (#(#stars)* #value) #whole.#method();
             })
         });
         let (tests, receiver): (TokenStream, _) = (tests.collect(), &call.receiver);
-        *call.receiver = Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #value })));
+        let marker = marker.map(|marker| quote!(#value.#marker();));
+        *call.receiver = Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #marker #value })));
     }
 }
 
@@ -153,12 +161,7 @@ impl VisitMut for Copier<'_> {
             }) if literal.suffix().is_empty() => literal.span(),
             Expr::Call(call) => call.paren_token.span.join(),
             Expr::MethodCall(call) => {
-                self.facts
-                    .skipped_receivers
-                    .get(&span)
-                    .filter(|skipped| !skipped.is_empty())
-                    .into_iter()
-                    .for_each(|skipped| self.probe(call, skipped));
+self.probe(call, span);
                 call.method.span()
             }
             _ => return,

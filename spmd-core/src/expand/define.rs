@@ -8,6 +8,7 @@ use syn::{Ident, LitBool};
 use super::bundle::{Bundle, Loaded, Record, group, many};
 use super::facts::Facts;
 use super::gather::{carrier, exports, forwarding_carrier, item_carrier};
+use super::members::Members;
 use super::report::{Reporter, plain_token};
 use super::{Attribute, check, host};
 use crate::front::session::Settings;
@@ -59,13 +60,14 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
     }
     records[0].has_reported = !errors.is_empty();
     let anchor = plain_token(records[0].items.clone()).unwrap_or(Span::call_site());
-    let errors = Reporter { spans: &loaded.spans, anchor }.errors(&errors);
+    let reporter = Reporter { spans: &loaded.spans, anchor };
+ let errors = reporter.errors(&errors);
 
     let own = carrier(&id, exported.value, &Bundle::template(&records));
     let forwarding =
         names.iter().enumerate().filter(|_| kind == "Module").map(|(position, name)| {
             forwarding_carrier(&item_carrier(&id, Attribute::Module, position), &id, &name_of(name))
         });
-    let checks = check::checks(root, &records[0], &facts);
+    let checks = check::checks(root, &Members { records: &records, facts: &facts, reporter: &reporter });
     Ok(quote!(#own #(#forwarding)* #errors #checks))
 }

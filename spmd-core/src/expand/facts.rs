@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::front::ast::{ItemKind, Name};
 use crate::front::error::Errors;
-use crate::front::infer::{Receiver, Typed};
+use crate::front::infer::{Claim, Named, Receiver, StandIn, Typed};
 use crate::front::primitive::Primitive;
 use crate::front::program::{DefId, Program};
 use crate::front::session::Session;
@@ -20,6 +20,14 @@ pub struct Facts {
     pub checked: FxHashSet<Span>,
     pub primitives: FxHashMap<Span, Primitive>,
     pub skipped_receivers: FxHashMap<Span, Vec<Receiver>>,
+    /// Each once, with the first name that it is for.
+    pub claims: Vec<(Span, Claim)>,
+    /// The method calls whose receivers have to have the marker of a trait.
+    pub marked_calls: FxHashMap<Span, DefId>,
+    /// The inherent members that are not plainly `pub`, by the spans of their names.
+    pub restricted: FxHashMap<Span, DefId>,
+    /// Of each item that is named above.
+    pub keys: FxHashMap<DefId, Key>,
     /// The imports that we took for the library's, as written and by their paths there.
     pub assumptions: Vec<(Name, String)>,
     /// The imports that we took for variants, each with the path to its enum.
@@ -34,8 +42,15 @@ pub struct Facts {
 pub struct TypeFacts {
     pub is_describable: bool,
     pub discriminants: Vec<i128>,
-    /// The members that it has only through traits, as far as we can see.
-    pub trait_members: Vec<Name>,
+    pub stand_ins: Option<Vec<StandIn>>,
+}
+
+/// An item, in terms that hold in every expansion.
+pub struct Key {
+    pub source: usize,
+    pub name: Name,
+    /// Among the items of its source.
+    pub position: usize,
 }
 
 impl Facts {
@@ -52,14 +67,17 @@ impl Facts {
                     let of_type = TypeFacts {
                         is_describable: session.is_describable(id),
                         discriminants,
-                        trait_members: Vec::new(),
+                        stand_ins: session.stand_ins(id),
                     };
                     facts.types.insert(def.item.name.clone(), of_type);
                 }
                 _ => {}
             }
         }
-        own().for_each(|(id, _)| facts.note_trait_members(session, id));
+        for (id, def) in own().filter(|(_, def)| def.item.is_restricted && def.parent.is_some()) {
+            facts.restricted.insert(def.item.span, id);
+            facts.note_key(&session.program, id);
+        }
         let assumptions = session.assumptions.borrow();
         let assumptions = assumptions.iter().filter(|(from, ..)| *from == unit);
         facts
@@ -78,6 +96,7 @@ impl Facts {
         };
         self.checked.insert(def.item.span);
         self.note_types(&typed);
+ typed.claims.iter().for_each(|(span, claim)| self.note_claim(&session.program, *span, claim));
         if matches!(def.item.kind, ItemKind::Const(..))
             && def.parent.is_none()
             && let Ok(constant) = session.item_constant(&Ty::leaf(Head::Item(id)), def.item.span)
@@ -97,38 +116,25 @@ impl Facts {
         self.variants.extend(typed.variants.iter().cloned());
     }
 
-    fn note_trait_members(&mut self, session: &Session<'_>, id: DefId) {
-        let program = &session.program;
-        let ItemKind::Impl { of_trait: Some(_), .. } = program.item(id).kind else { return };
-        let Ok(header) = session.header(id) else { return };
-        let (Head::Trait(of_trait), subject @ Head::Adt(adt)) = (header.head, header.args[0].head)
-        else {
-            return;
-        };
-        let Some(of_type) = self
-            .types
-            .get_mut(&program.item(adt).name)
-            .filter(|_| program.defs[adt].unit == program.defs[id].unit)
-        else {
-            return;
-        };
-        let is_inherent = |member: &DefId| {
-            program.defs[*member]
-                .parent
-                .is_some_and(|parent| session.header(parent).is_ok_and(|ty| ty.head == subject))
-        };
-        for member in program
-            .item(of_trait)
-            .members()
-            .iter()
-            .filter(|member| !matches!(member.kind, ItemKind::Alias(..)))
-        {
-            if !program.associated(&member.name).iter().any(is_inherent)
-                && !of_type.trait_members.contains(&member.name)
-            {
-                of_type.trait_members.push(member.name.clone());
-            }
+    fn note_claim(&mut self, program: &Program<'_>, span: Span, claim: &Claim) {
+        if let Claim::Accessible(id) | Claim::InScopeFor(id, _) | Claim::InScopeOn(id, _) = claim {
+            self.note_key(program, *id);
         }
+        if let Claim::NotInherent(Named::Marked(id), _) | Claim::InScopeOn(_, Named::Marked(id)) = claim {
+            self.note_key(program, *id);
+        }
+        if let Claim::InScopeFor(of_trait, call) = claim {
+            self.marked_calls.insert(*call, *of_trait);
+        } else if self.claims.iter().all(|(_, known)| known != claim) {
+            self.claims.push((span, claim.clone()));
+        }
+    }
+
+    fn note_key(&mut self, program: &Program<'_>, id: DefId) {
+        let unit = program.defs[id].unit;
+        let first = program.defs.raw.partition_point(|def| def.unit < unit);
+        let name = program.item(id).name.clone();
+        self.keys.insert(id, Key { source: unit.index() - 1, name, position: id.index() - first });
     }
 }
 

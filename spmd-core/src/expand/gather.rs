@@ -28,7 +28,7 @@ const STANDARD_MACROS: &str = "assert assert_eq assert_ne cfg column concat dbg 
 
 /// What makes one unit visible.
 pub struct Carriers {
-    id: Ident,
+    pub id: Ident,
     kind: Attribute,
     tokens: TokenStream,
     imports: Vec<Vec<Ident>>,

@@ -8,7 +8,7 @@ use syn::{Ident, LitBool, LitInt};
 use super::attribute::each_kernel;
 use super::bundle::{Bundle, Loaded, Record, group};
 use super::host;
-use super::report::{Reporter, is_plain};
+use super::report::{Reporter, is_plain, require_readable_hygiene};
 use super::wrapper::{Declaration, Wrapper};
 use crate::front::error::Errors;
 use crate::front::lower::Kernel;
@@ -24,6 +24,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
         (input.parse()?, input.parse()?, input.parse()?);
     let (arguments, bundle): (Vec<TokenTree>, Bundle) =
         (group(input)?.into_iter().collect(), input.parse()?);
+    require_readable_hygiene(name.span())?;
     let no_kernel = || syn::Error::new(name.span(), "the kernel is not in its carrier");
     let mut loaded = Loaded::new(name.span());
     let mut root = loaded.add(bundle.records.first().ok_or_else(no_kernel)?.items.clone())?;

@@ -19,6 +19,7 @@ mod facts;
 mod gather;
 mod host;
 mod kernel;
+mod members;
 mod message;
 mod passing;
 mod report;

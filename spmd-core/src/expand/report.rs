@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use crate::diagnostic::Diagnostic;
-use crate::front::syntax::Spans;
+use crate::front::syntax::{Spans, same_hygiene};
 use crate::source;
 
 pub struct Reporter<'s> {
@@ -84,4 +84,15 @@ pub fn plain_token(tokens: TokenStream) -> Option<Span> {
 /// Stable Rust tells a token's hygiene only by printing it.
 pub fn is_plain(token: Span) -> bool {
     format!("{token:?}").starts_with("#0 ")
+}
+
+/// Fails if spans no longer print their hygiene. Two variables of one name would then be confused.
+pub fn require_readable_hygiene(at: Span) -> syn::Result<()> {
+    let (outer, inner) = (Span::call_site(), Span::mixed_site());
+    if same_hygiene(outer, at.resolved_at(outer)) && !same_hygiene(outer, at.resolved_at(inner)) {
+        return Ok(());
+    }
+    let message = "spmd cannot tell the variables of macros apart with this version of Rust\n\
+                   help: update spmd, or build with an earlier Rust";
+    Err(syn::Error::new(at, message))
 }

@@ -30,7 +30,7 @@ pub struct Item {
     pub span: Span,
     pub generics: Generics,
     pub kind: ItemKind,
-    /// Whether it is in an inherent `impl`, and not plainly `pub`.
+    /// Whether it is a type or in an inherent `impl`, and not plainly `pub`.
     pub is_restricted: bool,
     /// What the language lacks. They are errors only once the item is used.
     pub problems: Vec<Diagnostic>,
@@ -442,5 +442,11 @@ impl Pattern {
                 matches!(part.kind, PatternKind::Bind { by_ref, .. } if by_ref == Some(mutability))
             })
         })
+    }
+}
+
+impl Mutability {
+    pub fn choose<T>(self, if_shared: T, if_mutable: T) -> T {
+        if self == Mutability::Shared { if_shared } else { if_mutable }
     }
 }

@@ -1,7 +1,9 @@
 //! The items that a kernel can see, and what the roots of paths name.
 
-use index_vec::{IndexVec, define_index_type};
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+
+use index_vec::{IndexVec, define_index_type, index_vec};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Adt, Item, ItemKind, Name, Root, Unit};
 use super::library::Library;
@@ -35,6 +37,8 @@ pub struct Program<'a> {
     /// The functions and constants of traits and inherent `impl`s, by name.
     associated: FxHashMap<&'a str, Vec<DefId>>,
     impls: FxHashMap<DefId, Vec<DefId>>,
+    /// For each unit, those that its imports lead to, directly or not.
+    views: IndexVec<UnitId, OnceCell<FxHashSet<UnitId>>>,
 }
 
 impl<'a> Program<'a> {
@@ -51,6 +55,7 @@ impl<'a> Program<'a> {
             names: IndexVec::new(),
             associated: FxHashMap::default(),
             impls: FxHashMap::default(),
+ views: index_vec![OnceCell::new(); sources.len() + 1],
         };
         let users = sources.iter().map(|source| (&source.unit, None));
         for (unit, more) in std::iter::once((&library.unit, more)).chain(users) {
@@ -98,6 +103,24 @@ impl<'a> Program<'a> {
             },
             _ => None,
         }
+    }
+
+    /// Whether `item` is at hand where `viewer` is defined. A body has to mean the same in every
+    /// kernel as it does there, since that is where rustc confirms it.
+    pub fn sees(&self, viewer: DefId, item: DefId) -> bool {
+        let from = self.defs[viewer].unit;
+        self.views[from].get_or_init(|| self.view(from)).contains(&self.defs[item].unit)
+    }
+
+    fn view(&self, from: UnitId) -> FxHashSet<UnitId> {
+        let (mut seen, mut open) = (FxHashSet::from_iter([LIBRARY]), vec![from]);
+        while let Some(unit) = open.pop() {
+            if seen.insert(unit) {
+                let imports = self.sources[unit.index() - 1].imports.values();
+                open.extend(imports.map(|&(position, _)| Program::unit(position)));
+            }
+        }
+        seen
     }
 
     /// Where an import leads, if it is to a marked item.

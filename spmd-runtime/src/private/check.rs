@@ -19,6 +19,14 @@ pub const fn spmd_inferred<Expected, T: Named<Name = Expected>>(value: T) -> T {
     value
 }
 
+/// The entry of a marked type, by which code that has no path to the type can name it.
+pub struct Marked<const NUMBER: u64>;
+
+/// Each entry has one `impl`, so `T` can be left to inference.
+pub trait Holds<T: ?Sized> {
+    type Type: ?Sized;
+}
+
 /// What a probe for a method gives.
 pub struct NoMethodThatSpmdCannotSee;
 

@@ -1,5 +1,6 @@
 //! Finding the method or associated item that a name means.
 
+use super::claim::Choice;
 use super::closure::Use;
 use super::{Adjustment, Checker, Expect, Receiver};
 use crate::front::ast::{Expr, ExprKind, Mutability, Segment};
@@ -49,7 +50,7 @@ impl<'a> Checker<'_, 'a> {
         let steps = self.steps(&ty, receiver.span)?;
         let (id, found_at) =
             self.find_method(method, &steps).inspect_err(|_| self.salvage(arguments))?;
-        self.typed.skipped_receivers.insert(span, self.skipped(&steps[..found_at]));
+        self.typed.skipped_receivers.insert(span, self.skipped(&steps[..found_at], id));
         let Step { mut adjustment, place } =
             steps.into_iter().nth(found_at).expect("it was found there");
         // Rust's own take `&mut self`. Ours consume the iterator, which lets them count their loops.
@@ -68,12 +69,14 @@ impl<'a> Checker<'_, 'a> {
         if adjustment == Adjustment::default() && !self.solver.table.is_primitive(&ty) {
             self.note_use(receiver, Use::Move);
         }
+        let owner = self.solver.table.resolve(&place).peeled().clone();
         let callee = self.instantiate_member(
             id,
             Subject::Receiver(&Step { adjustment, place }.receiver()),
             method,
         )?;
         self.typed.targets.insert(span, callee.clone());
+ self.note_choice(Choice { name: method, callee: callee.clone(), owner, call: Some(span) });
         let (params, result) = self.call_types(&callee, span)?.ok_or_else(Errors::default)?;
         self.arguments(arguments, &params[1..], &result, span, expected)?;
         Ok(result)
@@ -155,7 +158,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// We see every trait that came with the items in use, but rustc only those that are imported.
-    fn is_surely_in_scope(&self, id: DefId, place: &Ty) -> bool {
+    pub(super) fn is_surely_in_scope(&self, id: DefId, place: &Ty) -> bool {
         let program = &self.session.program;
         program.declaring_trait(id).is_none_or(|of_trait| {
             program.defs[of_trait].unit == program.defs[self.owner].unit
@@ -190,9 +193,7 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .filter(is_conditional)
             .try_for_each(|&id| self.session.require_supported(id))?;
-        // The library was written without the user's items in scope.
-        let is_visible = |id| program.is_library(id) || !program.is_library(self.owner);
-        fitting.retain(|&id| is_visible(id));
+        fitting.retain(|&id| program.sees(self.owner, id));
         fitting.retain(|&id| self.fits(id, subject, member.span));
         let rank = |id: DefId| match program.declaring_trait(id) {
             None => 0,
@@ -203,9 +204,7 @@ impl<'a> Checker<'_, 'a> {
         let Some(best) = fitting.iter().copied().min_by_key(|&id| rank(id)) else {
             return Ok(None);
         };
-        let may_be_hidden = program.item(best).is_restricted
-            && program.defs[best].unit != program.defs[self.owner].unit
-            && !program.is_library(best);
+        let may_be_hidden = self.may_be_private(best);
         if fitting
             .iter()
             .any(|&other| other != best && (may_be_hidden || rank(other) == rank(best)))
@@ -215,7 +214,15 @@ impl<'a> Checker<'_, 'a> {
         Ok(Some(best))
     }
 
-    fn fits(&mut self, id: DefId, subject: Subject<'_>, span: Span) -> bool {
+    /// Whether rustc may pass over an inherent member, as one that this body has no access to.
+    pub(super) fn may_be_private(&self, id: DefId) -> bool {
+        let program = &self.session.program;
+        program.item(id).is_restricted
+            && program.defs[id].unit != program.defs[self.owner].unit
+            && !program.is_library(id)
+    }
+
+    pub(super) fn fits(&mut self, id: DefId, subject: Subject<'_>, span: Span) -> bool {
         let session = self.session;
         let (Some(declared), Ok(predicates)) =
             (self.declared_subject(id, subject), session.inherited_predicates(id))
@@ -272,17 +279,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The last of `steps` at each depth, which stands for those before it at that depth.
-    fn skipped(&self, steps: &[Step]) -> Vec<Receiver> {
-        // A `Vec` has methods of its own that do what a slice's do.
-        if steps.iter().any(|step| matches!(self.session.library_type(&step.place), "Vec" | "Box"))
-        {
+    fn skipped(&self, steps: &[Step], found: DefId) -> Vec<Receiver> {
+        let is_owner = |step: &Step| matches!(self.session.library_type(&step.place), "Vec" | "Box");
+        if steps.iter().any(is_owner) && library::SHARED_WITH_VEC.contains(&self.session.program.library_name(found)) {
             return Vec::new();
         }
         // What may be unsized cannot be probed by value.
         let can_probe = |Step { adjustment, place }: &&Step| {
             let may_be_unsized =
                 matches!(place.head, Head::Slice | Head::Param(_) | Head::Assoc(_));
-            !(adjustment.unsize || may_be_unsized && adjustment.borrow.is_none())
+            !may_be_unsized || adjustment.borrow.is_some()
         };
         let receivers = steps.chunks(3).filter_map(<[Step]>::last).filter(can_probe).map(
             |Step { adjustment, place }| {
@@ -291,7 +297,8 @@ impl<'a> Checker<'_, 'a> {
                 } else {
                     None
                 };
-                Receiver { derefs: adjustment.derefs, reference, borrow: adjustment.borrow }
+                let Adjustment { derefs, unsize, borrow } = *adjustment;
+Receiver { derefs, unsize, reference, borrow }
             },
         );
         receivers.collect()

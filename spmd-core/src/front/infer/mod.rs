@@ -6,6 +6,7 @@
 
 mod built_in;
 mod call;
+mod claim;
 mod closure;
 mod coerce;
 mod control;
@@ -21,6 +22,8 @@ mod typed;
 use std::rc::Rc;
 
 pub use built_in::Operator;
+use claim::Choice;
+pub use claim::{Claim, Named, StandIn};
 use coerce::Join;
 use rustc_hash::FxHashMap;
 use solver::Solver;
@@ -66,6 +69,7 @@ struct Checker<'s, 'a> {
     /// The type to try for constants such as `PI`, when their import is out of our sight.
     float_guess: Primitive,
     has_guessed: bool,
+    choices: Vec<Choice<'a>>,
     errors: Option<Errors>,
 }
 
@@ -114,7 +118,7 @@ impl<'a> Session<'a> {
                 if has_bounds { self.elaborate(self.all_predicates(owner)?)? } else { Vec::new() };
             let attempt = |float_guess| {
                 let mut checker = Checker::new(
-                    Solver::new(self, assumed.clone()),
+                    Solver::new(self, assumed.clone()).seen_from(owner),
                     owner,
                     args.clone(),
                     float_guess,
@@ -158,6 +162,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             diverges: false,
             float_guess,
             has_guessed: false,
+ choices: Vec::new(),
             errors: None,
         }
     }
@@ -191,7 +196,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             _ if self.solver.table.overflowed.get() => Err(too_large(span)),
             (Some(errors), _) => Err(errors),
             (None, Some(span)) => Err(Errors::doubt(span, "cannot infer the type of this")),
-            (None, None) => self.check_closures().map(|()| self.typed),
+            (None, None) => self.check_closures().and_then(|()| self.make_claims()).map(|()| self.typed),
         }
     }
 

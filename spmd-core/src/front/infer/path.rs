@@ -1,6 +1,7 @@
 //! Paths to values and to variants.
 
 use super::Checker;
+use super::claim::Choice;
 use super::method::Subject;
 use crate::front::ast::{Arguments, ItemKind, Path, Root, Segment};
 use crate::front::error::{Errors, Result};
@@ -54,7 +55,9 @@ impl<'a> Checker<'_, 'a> {
             self.require_not_standard(&ty, last)?;
         }
         let id = found.ok_or_else(|| self.no_such_member(&ty, last))?;
-        self.instantiate_member(id, Subject::Owner(&ty), last)
+        let callee = self.instantiate_member(id, Subject::Owner(&ty), last)?;
+ self.note_choice(Choice { name: last, callee: callee.clone(), owner: ty, call: None });
+ Ok(callee)
     }
 
     /// `f32::consts::PI`, or a `PI` that was imported from there or from `f64::consts`.

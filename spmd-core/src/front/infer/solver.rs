@@ -40,6 +40,8 @@ pub struct Solver<'s, 'a> {
     /// The bounds that are in scope, with all that they imply.
     pub assumed: Vec<Goal>,
     pub pending: Vec<(Goal, Span)>,
+    /// The item whose view of the `impl`s this takes. With none, it sees all.
+    viewer: Option<DefId>,
     /// The place that new goals are for.
     span: Span,
     depth: usize,
@@ -53,11 +55,17 @@ impl<'s, 'a> Solver<'s, 'a> {
             table: Table::default(),
             assumed,
             pending: Vec::new(),
+            viewer: None,
             span: Span::KERNEL,
             depth: 0,
             steps: 0,
         }
     }
+
+    #[must_use]
+    pub fn seen_from(self, viewer: DefId) -> Self {
+ Solver { viewer: Some(viewer), ..self }
+ }
 
     /// Runs `attempt`, and undoes what it inferred.
     pub fn probe<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
@@ -194,10 +202,16 @@ impl<'s, 'a> Solver<'s, 'a> {
         Some(self.table.unify(&known, value).into())
     }
 
+    /// The library is checked for its actual types, so it needs all their `impl`s.
+    fn is_seen(&self, viewer: DefId, id: DefId) -> bool {
+        self.session.program.is_library(viewer) || self.session.program.sees(viewer, id)
+    }
+
     fn select(&mut self, of_trait: DefId, trait_ref: &Ty) -> Selection {
         let session = self.session;
         let subject = trait_ref.args[0].head;
         let mut candidates: Vec<_> = session.program.impls(of_trait).to_vec();
+ candidates.retain(|&id| self.viewer.is_none_or(|viewer| self.is_seen(viewer, id)));
         candidates.retain(|&id| {
             let head = session.header(id).map(|header| header.args[0].head);
             head.is_ok_and(|head| {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Claim;
 use super::table::Table;
 use crate::front::ast::{Closure, Local, Mutability, Name};
 use crate::front::types::Ty;
@@ -21,6 +22,8 @@ pub struct Typed<'a> {
     pub closures: FxHashMap<Span, ClosureInfo<'a>>,
     /// For each method call, the receivers that rustc must not find a method for.
     pub skipped_receivers: FxHashMap<Span, Vec<Receiver>>,
+    /// What rustc has to confirm of members, each with the name that it is for.
+    pub claims: Vec<(Span, Claim)>,
     /// The literals whose type comes from the cast around them.
     pub cast_literals: Vec<Span>,
     /// The imports that we took for float constants or memory orderings, with their paths in the library.
@@ -65,6 +68,8 @@ pub struct Capture {
 #[derive(Clone, Copy, Debug)]
 pub struct Receiver {
     pub derefs: usize,
+    /// Whether it is an array, taken as a slice.
+    pub unsize: bool,
     /// Which kind of reference it is after those, if any.
     pub reference: Option<Mutability>,
     pub borrow: Option<Mutability>,
@@ -81,6 +86,7 @@ impl Typed<'_> {
             by_reference: FxHashMap::default(),
             closures: FxHashMap::default(),
             skipped_receivers: FxHashMap::default(),
+claims: Vec::new(),
             cast_literals: Vec::new(),
             guesses: Vec::new(),
             variants: Vec::new(),

@@ -1,7 +1,7 @@
 //! What the standard library has and ours lacks, and what to write instead.
 //!
-//! These lists also keep a user's trait method from being taken for one of the same name that
-//! rustc would prefer.
+//! For iterators and atomics, these lists also keep a user's trait method from being taken for an
+//! inherent one of the same name, which rustc would prefer. For other types, rustc is asked.
 
 use crate::front::ast::{Path, Root};
 use crate::front::error::Errors;
@@ -29,7 +29,8 @@ const SLICE: &str = "sort sort_by sort_by_key sort_by_cached_key sort_unstable s
 const OPTION: &str = "inspect inspect_err iter iter_mut as_deref as_deref_mut as_slice transpose unzip \
     take_if get_or_insert_with get_or_insert_default expect_err";
 const ITERATOR: &str = "scan skip_while map_while peekable fuse cycle inspect try_fold \
-    try_for_each rposition rfind rfold next_back nth_back size_hint is_sorted";
+    try_for_each rposition rfind rfold next_back nth_back size_hint is_sorted \
+    as_slice as_mut_slice into_slice remainder into_remainder";
 const POINTER: &str = "cast byte_add byte_offset offset_from wrapping_sub wrapping_offset as_ref as_mut addr \
     copy_to copy_from read_volatile write_volatile replace swap";
 const ATOMIC: &str = "new from default get_mut into_inner as_ptr from_ptr fetch_not";

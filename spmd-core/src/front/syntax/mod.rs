@@ -27,6 +27,7 @@ pub use nesting::prepare;
 pub use options::parse_options;
 use rustc_hash::FxHashMap;
 use scope::Scopes;
+pub use scope::same_hygiene;
 pub use spans::Spans;
 use syn::ext::IdentExt;
 

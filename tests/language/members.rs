@@ -1,0 +1,119 @@
+//! Members that are found by name alone, in code that rustc has to confirm without refusing it.
+
+use std::ops::Neg;
+
+use shapes::{Area as _, Moved, Row, Scale, Square, made};
+
+#[spmd::module]
+mod shapes {
+    pub trait Area {
+        const CORNERS: u32 = 4;
+
+        fn area(&self) -> u32;
+    }
+
+    pub trait Scale<By> {
+        fn scale(&self, by: By) -> u32;
+    }
+
+    struct Secret;
+
+    #[derive(Clone)]
+    pub struct Square(pub u32);
+
+    /// No primitive meets its bound.
+    pub struct Moved<'a, S: Area>(pub &'a S);
+
+    #[derive(Clone)]
+    pub struct Row<T, const N: usize>(pub [T; N]);
+
+    impl Area for Secret {
+        fn area(&self) -> u32 {
+            1
+        }
+    }
+
+    impl Area for Square {
+        fn area(&self) -> u32 {
+            self.0.wrapping_mul(self.0) ^ Secret.area()
+        }
+    }
+
+    impl<S: Area> Area for Moved<'_, S> {
+        fn area(&self) -> u32 {
+            self.0.area() / 2
+        }
+    }
+
+    impl<const N: usize> Area for Row<u32, N> {
+        fn area(&self) -> u32 {
+            self.0.area()
+        }
+    }
+
+    impl Area for [u32] {
+        fn area(&self) -> u32 {
+            self[0] ^ self.len() as u32
+        }
+    }
+
+    impl Scale<u8> for Square {
+        fn scale(&self, by: u8) -> u32 {
+            self.0.wrapping_mul(by.into())
+        }
+    }
+
+    impl Scale<bool> for Square {
+        fn scale(&self, by: bool) -> u32 {
+            self.0 >> u32::from(by)
+        }
+    }
+
+    impl std::ops::Neg for Square {
+        type Output = u32;
+
+        fn neg(self) -> u32 {
+            self.0.wrapping_neg()
+        }
+    }
+
+    impl Square {
+        pub(crate) fn side(&self) -> u32 {
+            self.0
+        }
+    }
+
+    pub struct Unnamed(u32);
+
+    impl Area for Unnamed {
+        fn area(&self) -> u32 {
+            self.0 % 7
+        }
+    }
+
+    pub fn made(x: u32) -> Unnamed {
+        Unnamed(x)
+    }
+}
+
+in_lanes! {
+    fn a_trait_imported_without_its_name(x: u32) -> u32 {
+        Square(x).area() ^ Square::CORNERS ^ [x, 1].area()
+    }
+
+    fn a_type_that_the_body_has_no_path_to(x: u32) -> u32 {
+        made(x).area()
+    }
+
+    fn generic_types(x: u32) -> u32 {
+        Moved(&Square(x)).area() ^ Row([x, 2, 3]).clone().area()
+    }
+
+    fn a_generic_trait_named_in_the_body(x: u32) -> u32 {
+        Square(x).scale(3_u8) ^ Scale::scale(&Square(x), x > 9)
+    }
+
+    fn restricted_and_standard_members(x: u32) -> u32 {
+        (Square(x).side() / 3) ^ Square(x).neg()
+    }
+}
