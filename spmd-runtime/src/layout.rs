@@ -44,11 +44,22 @@ pub fn vec_words() -> [u64; 3] {
         .map(|wanted| words.iter().take_while(|&&word| word != wanted).count() as u64)
 }
 
+/// Where the compiler expects the tags of `Option`s that have no bytes of their own. A constant
+/// cannot search for one, since the rest of a `None` is uninitialised.
+pub trait Niches {
+    /// The digest of the `T` of each such `Option<T>`, and the offset and size of its tag.
+    const ALL: &[[u64; 3]];
+}
+
+impl Niches for () {
+    const ALL: &[[u64; 3]] = &[];
+}
+
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot pass between a kernel and its caller",
     note = "a type alias cannot stand for `f16` or `bf16` here"
 )]
-pub trait Layout {
+pub trait Layout<P: Niches> {
     /// Covers the size, the alignment, the offsets of the fields, and all that it holds or points to.
     const IN_MEMORY: u64;
     /// Covers what matters when it is a parameter or a result, which may be passed in pieces.
@@ -56,19 +67,19 @@ pub trait Layout {
 }
 
 /// The digest of a type with no fields of its own, that holds or points to a `T`.
-const fn holder<S, T: Layout + ?Sized>() -> u64 {
+const fn holder<P: Niches, S, T: Layout<P> + ?Sized>() -> u64 {
     digest(&[size_of::<S>() as u64, align_of::<S>() as u64, T::IN_MEMORY])
 }
 
 macro_rules! primitives {
-    ($($ty:ident)*) => { $(impl Layout for $ty { const IN_MEMORY: u64 = name_digest(stringify!($ty)); })* };
+    ($($ty:ident)*) => { $(impl<P: Niches> Layout<P> for $ty { const IN_MEMORY: u64 = name_digest(stringify!($ty)); })* };
 }
 primitives!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 
 macro_rules! atomics {
     ($($bits:literal: $($atomic:ident $ty:ident),*;)*) => {$($(
         #[cfg(target_has_atomic = $bits)]
-        impl Layout for atomic::$atomic { const IN_MEMORY: u64 = holder::<Self, $ty>(); }
+        impl<P: Niches> Layout<P> for atomic::$atomic { const IN_MEMORY: u64 = holder::<P, Self, $ty>(); }
     )*)*};
 }
 atomics! {
@@ -79,16 +90,16 @@ atomics! {
     "ptr": AtomicIsize isize, AtomicUsize usize;
 }
 
-impl Layout for atomic::AtomicBool {
+impl<P: Niches> Layout<P> for atomic::AtomicBool {
     const IN_MEMORY: u64 = name_digest("flag");
 }
 
 macro_rules! pointers {
-    ($($ty:ty),*) => { $(impl<T: Layout + ?Sized> Layout for $ty { const IN_MEMORY: u64 = holder::<Self, T>(); })* };
+    ($($ty:ty),*) => { $(impl<P: Niches, T: Layout<P> + ?Sized> Layout<P> for $ty { const IN_MEMORY: u64 = holder::<P, Self, T>(); })* };
 }
 pointers!(&T, &mut T, *const T, *mut T, Box<T>, PhantomData<T>);
 
-impl<T: Layout> Layout for [T] {
+impl<P: Niches, T: Layout<P>> Layout<P> for [T] {
     const IN_MEMORY: u64 = {
         // SAFETY: a pointer to a slice is two words, and this one has no provenance.
         let [address, length] = unsafe {
@@ -101,49 +112,67 @@ impl<T: Layout> Layout for [T] {
     };
 }
 
-impl<T: Layout, const N: usize> Layout for [T; N] {
-    const IN_MEMORY: u64 = holder::<Self, T>();
+impl<P: Niches, T: Layout<P>, const N: usize> Layout<P> for [T; N] {
+    const IN_MEMORY: u64 = holder::<P, Self, T>();
 }
 
-impl<T: Layout> Layout for Vec<T> {
-    const IN_MEMORY: u64 = holder::<Self, T>();
+impl<P: Niches, T: Layout<P>> Layout<P> for Vec<T> {
+    const IN_MEMORY: u64 = holder::<P, Self, T>();
 }
 
-impl<T: Layout> Layout for Range<T> {
+impl<P: Niches, T: Layout<P>> Layout<P> for Range<T> {
     const IN_MEMORY: u64 = {
         let (start, end) = (offset_of!(Self, start) as u64, offset_of!(Self, end) as u64);
         digest(&[size_of::<Self>() as u64, align_of::<Self>() as u64, start, end, T::IN_MEMORY])
     };
 }
 
-impl<T: Layout> Layout for Option<T> {
-    const IN_MEMORY: u64 = if starts_with_tag::<T>() { holder::<Self, T>() } else { 0 };
+impl<P: Niches, T: Layout<P>> Layout<P> for Option<T> {
+    const IN_MEMORY: u64 = if starts_with_tag::<T>() { holder::<P, Self, T>() } else { hidden_tag::<P, T>() };
     const BY_VALUE: u64 = digest(&[T::BY_VALUE]);
+}
+
+/// The digest of an `Option<T>` with what `None` holds where its tag is expected.
+const fn hidden_tag<P: Niches, T: Layout<P>>() -> u64 {
+    let mut niches = P::ALL;
+    while let &[[inner, offset, size], ref rest @ ..] = niches {
+        if inner == T::IN_MEMORY && offset + size <= size_of::<Option<T>>() as u64 {
+            let (bytes, align) = (size_of::<Option<T>>() as u64, align_of::<Option<T>>() as u64);
+            return digest(&[bytes, align, offset, bits_of_none::<T>(offset as usize, size as usize), inner]);
+        }
+        niches = rest;
+    }
+    0
+}
+
+/// An integer inside a `None`. Only for constants, which rustc refuses if they read padding.
+const fn bits_of_none<T>(offset: usize, size: usize) -> u64 {
+    assert!(offset + size <= size_of::<Option<T>>());
+    let (none, mut bits, mut at) = (ManuallyDrop::new(None::<T>), 0, 0);
+    while at < size {
+        let position = if cfg!(target_endian = "big") { at } else { size - 1 - at };
+        // SAFETY: the byte is inside `none`. Were it padding, rustc would refuse the constant.
+        let byte = unsafe { (&raw const none).cast::<u8>().add(offset + position).read() };
+        (bits, at) = (bits << 8 | byte as u64, at + 1);
+    }
+    bits
 }
 
 /// Whether an `Option<T>` starts with a tag as wide as its alignment, which is zero for `None`.
 const fn starts_with_tag<T>() -> bool {
-    let (none, mut at) = (ManuallyDrop::new(None::<T>), 0);
-    let has_tag =
-        size_of::<Option<T>>() == size_of::<T>() + align_of::<T>() && align_of::<T>() <= 8;
-    while has_tag && at < align_of::<T>() {
-        // SAFETY: the byte is inside `none`. Were it padding, rustc would refuse the constant.
-        if unsafe { (&raw const none).cast::<u8>().add(at).read() } != 0 {
-            break;
-        }
-        at += 1;
-    }
-    at == align_of::<T>()
+    size_of::<Option<T>>() == size_of::<T>() + align_of::<T>()
+        && align_of::<T>() <= 8
+        && bits_of_none::<T>(0, align_of::<T>()) == 0
 }
 
-impl<T: Layout, E: Layout> Layout for Result<T, E> {
+impl<P: Niches, T: Layout<P>, E: Layout<P>> Layout<P> for Result<T, E> {
     const IN_MEMORY: u64 = 0;
     const BY_VALUE: u64 = digest(&[T::BY_VALUE, E::BY_VALUE]);
 }
 
 macro_rules! tuples {
     ($($ty:ident $at:tt)*; $($rest:tt)*) => {
-        impl<$($ty: Layout),*> Layout for ($($ty,)*) {
+        impl<P: Niches, $($ty: Layout<P>),*> Layout<P> for ($($ty,)*) {
             const IN_MEMORY: u64 = digest(&[
                 size_of::<Self>() as u64,
                 align_of::<Self>() as u64,

@@ -14,5 +14,6 @@ mod iterators;
 mod members;
 mod messages;
 mod numbers;
+mod options;
 mod references;
 mod traits;

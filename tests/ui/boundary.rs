@@ -4,7 +4,7 @@ struct Node<'a> {
 }
 
 #[spmd::kernel]
-fn kernel(_results: &[Result<u8, u8>], _options: &[Option<bool>], _text: &str, _tree: &Node<'_>) {}
+fn kernel(_results: &[Result<u8, u8>], _text: &str, _tree: &Node<'_>) {}
 
 #[spmd::kernel]
 fn returns_a_vec(xs: &Vec<u8>) -> &Vec<u8> {

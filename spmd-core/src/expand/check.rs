@@ -147,22 +147,21 @@ fn layout_impl(
     generics: &syn::Generics,
     fields: &[&syn::Field],
 ) -> TokenStream {
-    let mut generics = generics.clone();
-    generics
-        .type_params_mut()
-        .for_each(|param| param.bounds.push(parse_quote!(::spmd::__private::Layout)));
-    let (params, arguments, bounds) = generics.split_for_impl();
+    let (mut extended, layout) = (generics.clone(), quote!(::spmd::__private::Layout<SpmdNiches>));
+    extended.type_params_mut().for_each(|param| param.bounds.push(parse_quote!(#layout)));
+    extended.params.push(parse_quote!(SpmdNiches: ::spmd::__private::Niches));
+    let ((params, _, bounds), (_, arguments, _)) = (extended.split_for_impl(), generics.split_for_impl());
     let members: Vec<_> =
         if let Item::Struct(item) = item { item.fields.members().collect() } else { Vec::new() };
     let types = fields.iter().map(|field| with_stand_ins(&field.ty));
     quote! {
         #[doc(hidden)]
-        impl #params ::spmd::__private::Layout for #ident #arguments #bounds {
+        impl #params #layout for #ident #arguments #bounds {
             const IN_MEMORY: ::core::primitive::u64 = ::spmd::__private::digest(&[
                 ::core::mem::size_of::<Self>() as _,
                 ::core::mem::align_of::<Self>() as _,
                 #(::core::mem::offset_of!(Self, #members) as _,)*
-                #(<#types as ::spmd::__private::Layout>::IN_MEMORY,)*
+                #(<#types as #layout>::IN_MEMORY,)*
             ]);
         }
     }

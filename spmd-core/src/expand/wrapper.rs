@@ -158,7 +158,8 @@ impl Wrapper<'_> {
             let message = "spmd did not predict how rustc lays this type out\n\
                            help: add `#[repr(C)]` to the types in it, and use structs for tuples";
             let panic = quote_spanned!(at=> ::core::panic!(#message));
-            quote!(const _: () = if <#ty as ::spmd::__private::Layout>::BY_VALUE != #digest { #panic };)
+            let (niches, definition) = niches(&crossing.niches);
+            quote!(const _: () = { #definition if <#ty as ::spmd::__private::Layout<#niches>>::BY_VALUE != #digest { #panic } };)
         });
         checks.collect()
     }
@@ -220,6 +221,21 @@ impl Wrapper<'_> {
             }
         }
     }
+}
+
+/// A type that implements `Niches`, and its definition. rustc works out a digest anew for each.
+fn niches(all: &[[u64; 3]]) -> (TokenStream, TokenStream) {
+    if all.is_empty() {
+        return (quote!(()), TokenStream::new());
+    }
+    let all = all.iter().map(|niche| quote!([#(#niche),*]));
+    let definition = quote! {
+        struct SpmdNiches;
+        impl ::spmd::__private::Niches for SpmdNiches {
+            const ALL: &[[::core::primitive::u64; 3]] = &[#(#all),*];
+        }
+    };
+    (quote!(SpmdNiches), definition)
 }
 
 fn target(entry: &Entry) -> TokenStream {

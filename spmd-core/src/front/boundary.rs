@@ -53,6 +53,8 @@ pub struct Crossing {
     pub passing: Passing,
     /// What `spmd_runtime::layout::Layout::BY_VALUE` has to be.
     pub digest: u64,
+    /// What that needs as `spmd_runtime::layout::Niches::ALL`.
+    pub niches: Vec<[u64; 3]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +71,39 @@ impl Session<'_> {
         Ok(Crossing {
             digest: self.digest_by_value(ty, span)?,
             passing: self.passing(ty, direction, span)?,
+            niches: self.niches(ty, span)?,
         })
+    }
+
+    /// Has the `Option`s in the memory of a parameter or result laid out as rustc's are. It has to
+    /// come before their layouts are asked for, or else they are refused as unpredictable.
+    pub fn share(&self, ty: &Ty, span: Span) -> Result<()> {
+        let options = self.options_in_memory(ty, span)?;
+        self.shared_options.borrow_mut().extend(options);
+        Ok(())
+    }
+
+    fn options_in_memory(&self, ty: &Ty, span: Span) -> Result<Vec<Ty>> {
+        if self.is_passed_in_pieces(ty) {
+            let parts = ty.args.iter().map(|part| self.options_in_memory(part, span));
+            return Ok(parts.collect::<Result<Vec<_>>>()?.concat());
+        }
+        let types = self.reached_from(ty, span)?.into_iter().flatten();
+        Ok(types.filter(|ty| self.library_type(ty) == "Option").collect())
+    }
+
+    fn is_passed_in_pieces(&self, ty: &Ty) -> bool {
+        ty.head == Head::Tuple || matches!(self.library_type(ty), "Option" | "Result")
+    }
+
+    fn niches(&self, ty: &Ty, span: Span) -> Result<Vec<[u64; 3]>> {
+        let mut niches = Vec::new();
+        for option in self.options_in_memory(ty, span)? {
+            if let Some(tag) = self.layout(&option, span)?.hidden_tag {
+                niches.push([self.digest_in_memory(&option.args[0], span)?, tag.offset, tag.size]);
+            }
+        }
+        Ok(niches)
     }
 
     fn passing(&self, ty: &Ty, direction: Direction, span: Span) -> Result<Passing> {
@@ -171,18 +205,24 @@ impl Session<'_> {
 
     /// Whether a type holds a raw pointer, or a reference to something that does.
     pub fn leads_to_raw_pointer(&self, ty: &Ty, span: Span) -> Result<bool> {
+        let is_raw = |ty: &Ty| matches!(ty.head, Head::Pointer(_));
+        Ok(self.reached_from(ty, span)?.is_none_or(|types| types.iter().any(is_raw)))
+    }
+
+    /// A type, and all that it holds or points to, unless those are too many.
+    fn reached_from(&self, ty: &Ty, span: Span) -> Result<Option<Vec<Ty>>> {
         let (mut types, mut next) = (vec![ty.clone()], 0);
         while let Some(ty) = types.get(next) {
             // A type that points to ever larger instances of itself has no end to search to.
-            if matches!(ty.head, Head::Pointer(_)) || types.len() > MAX_MESSAGE_VALUES {
-                return Ok(true);
+            if types.len() > MAX_MESSAGE_VALUES {
+                return Ok(None);
             }
             for part in self.components(ty, span)? {
                 types.extend((!types.contains(&part)).then_some(part));
             }
             next += 1;
         }
-        Ok(false)
+        Ok(Some(types))
     }
 
     /// The types that a type holds or points to.
@@ -274,7 +314,7 @@ impl Session<'_> {
                 "pass numbers, slices, and types without strings or cycles that are made of those",
             ));
         }
-        if ty.head != Head::Tuple && !matches!(self.library_type(ty), "Option" | "Result") {
+        if !self.is_passed_in_pieces(ty) {
             return self.digest_in_memory(ty, span);
         }
         Ok(digest(
@@ -310,7 +350,7 @@ impl Session<'_> {
                 {
                     fields.iter().map(|field| field.offset).collect()
                 }
-                _ => Vec::new(),
+                _ => layout.hidden_tag.iter().flat_map(|tag| [tag.offset, tag.none]).collect(),
             };
             Ok(digest(&[&[layout.size, layout.align], &offsets[..], &inner[..]].concat()))
         })
@@ -328,8 +368,7 @@ impl Session<'_> {
         Err(Errors::refusal(
             span,
             message,
-            "memory that is shared with the caller holds no `Result`, and `Option` \
-             only of numbers: use an enum of your own",
+            "use an enum of your own, which gets a fixed layout",
         ))
     }
 }

@@ -5,20 +5,7 @@ use std::rc::Rc;
 
 use super::ast::Repr;
 use super::layout::Layout;
-
-/// A scalar with bit patterns that are no value. rustc moves the best one to an end of a struct.
-#[derive(Clone, Copy, Debug)]
-pub struct Niche {
-    offset: u64,
-    size: u64,
-    spare: u64,
-}
-
-impl Niche {
-    pub fn new(offset: u64, size: u64, spare: u64) -> Option<Niche> {
-        (spare > 0).then_some(Niche { offset, size, spare })
-    }
-}
+use super::niche::Niche;
 
 pub struct Placement {
     /// In the order of declaration.
@@ -28,7 +15,7 @@ pub struct Placement {
     pub niche: Option<Niche>,
 }
 
-/// Which end the niche is moved to.
+/// Which end rustc moves the best niche to.
 #[derive(Clone, Copy, PartialEq)]
 enum Bias {
     Start,
@@ -48,7 +35,7 @@ pub fn place_fields(fields: &[Rc<Layout>], repr: Repr, is_tuple: bool) -> Placem
 }
 
 fn spare(field: &Layout) -> u64 {
-    field.niche.map_or(0, |niche| niche.spare)
+    field.niche.map_or(0, Niche::spare)
 }
 
 /// Fields go by falling alignment, where one whose size is a multiple of a larger alignment counts
@@ -94,12 +81,12 @@ fn place_in_order(fields: &[Rc<Layout>], order: &[usize], repr: Repr, bias: Bias
         let offset = placement.size.next_multiple_of(align);
         (placement.offsets[at], placement.size, placement.align) =
             (offset, offset + field.size, placement.align.max(align));
-        let best = placement.niche.map_or(0, |niche| niche.spare);
+        let best = placement.niche.map_or(0, Niche::spare);
         let better = field
             .niche
-            .filter(|niche| niche.spare > best || niche.spare == best && bias == Bias::End);
+            .filter(|niche| niche.spare() > best || niche.spare() == best && bias == Bias::End);
         placement.niche = better
-            .map(|niche| Niche { offset: offset + niche.offset, ..niche })
+            .map(|niche| niche.moved_by(offset))
             .or(placement.niche);
     }
     placement.size = placement.size.next_multiple_of(placement.align);

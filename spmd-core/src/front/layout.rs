@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use super::ast::{Adt, Mutability, Repr};
 use super::error::{Errors, Result};
-use super::field_order::{Niche, Placement, place_fields};
+use super::field_order::{Placement, place_fields};
+use super::niche::{HiddenTag, Niche};
 use super::infer::Capture;
 use super::limits::MAX_VALUE_BYTES;
 use super::primitive::Primitive;
@@ -29,6 +30,8 @@ pub struct Layout {
     /// `None` for a type that stays in memory. An enum has its tag, and then each variant's fields.
     pub scalars: Option<Vec<Scalar>>,
     pub niche: Option<Niche>,
+    /// If it has one, an enum's `tag` is among its scalars but not among its bytes.
+    pub hidden_tag: Option<HiddenTag>,
     pub has_pointers: bool,
     pub has_enums: bool,
     pub has_atomics: bool,
@@ -152,6 +155,7 @@ impl Layout {
             scalars: (count <= MAX_SCALARS).then_some(scalars),
             kind,
             niche,
+hidden_tag: None,
         }
     }
 
@@ -240,17 +244,17 @@ impl Session<'_> {
     fn primitive_layout(&self, primitive: Primitive) -> Layout {
         let scalar = primitive.scalar(self.settings.usize);
         let size = scalar.bytes(self.settings.usize).into();
-        let spare = match primitive {
-            Primitive::Bool => 254,
-            Primitive::Char => u32::MAX - u32::from(char::MAX),
-            _ => 0,
+        let last = match primitive {
+            Primitive::Bool => 1,
+            Primitive::Char => char::MAX.into(),
+            _ => u64::MAX,
         };
         Layout::new(
             &primitive.into(),
             size,
             size,
             Kind::Scalar(scalar),
-            Niche::new(0, size, spare.into()),
+            Niche::new(0, size, 0, last),
         )
     }
 
@@ -260,7 +264,7 @@ impl Session<'_> {
 
     fn pointer_layout(&self, ty: &Ty, span: Span) -> Result<Layout> {
         let (word, pointee) = (self.word(), &ty.args[0]);
-        let niche = Niche::new(0, word, matches!(ty.head, Head::Reference(_)).into());
+        let niche = Niche::new(0, word, matches!(ty.head, Head::Reference(_)).into(), u64::MAX);
         if pointee.head != Head::Slice {
             return Ok(Layout::new(ty, word, word, Kind::Scalar(Scalar::Ptr), niche));
         }
@@ -277,7 +281,7 @@ impl Session<'_> {
                 spmd_runtime::layout::vec_words().map(|position| position * word);
             (fields[0].offset, fields[1].offset) = (address, length);
             (layout.size, layout.niche) =
-                (3 * word, Niche::new(capacity, word, self.settings.usize.sign_bit()));
+                (3 * word, Niche::new(capacity, word, 0, self.settings.usize.sign_bit() - 1));
         }
         Ok(Layout { ty: ty.clone(), owns_heap: true, ..layout })
     }
@@ -333,6 +337,11 @@ impl Session<'_> {
         let payloads =
             (0..adt.variants.len()).map(|variant| self.layouts(&self.fields(ty, variant)?, span));
         let payloads = payloads.collect::<Result<Vec<_>>>()?;
+        if self.shared_options.borrow().contains(ty)
+            && let Some(niche) = payloads[1][0].niche
+        {
+            return self.packed_option(ty, &payloads[1][0], niche, span);
+        }
         let (tag, is_private) = choose_tag(adt, self.library_type(ty), &discriminants, &payloads);
         let tag = self.layout(&tag.into(), span)?;
         let overlap =
@@ -356,19 +365,27 @@ impl Session<'_> {
             }
         });
         let variants = variants.collect();
-        let spread = discriminants
-            .iter()
-            .max()
-            .zip(discriminants.iter().min())
-            .map_or(0, |(high, low)| (high - low) as u64);
+        let ends = [discriminants.iter().min(), discriminants.iter().max()];
+        let [first, last] = ends.map(|end| end.map_or(0, |&end| end as u64));
         let (niche, align) = (
-            Niche::new(0, tag.size, ones.saturating_sub(spread)),
+            Niche::new(0, tag.size, first, last),
             payload_align.max(tag.align).max(adt.repr.align.unwrap_or(1)),
         );
         let kind =
             Kind::Enum { tag: Field { layout: tag, offset: 0, first: 0 }, variants, overlap };
         let layout = Layout::new(ty, size.next_multiple_of(align), align, kind, niche);
         Ok(Layout { is_private: is_private || layout.is_private, ..layout })
+    }
+
+    /// An `Option` as rustc has it. This costs branches, so it is kept for those that a caller shares.
+    fn packed_option(&self, ty: &Ty, some: &Rc<Layout>, niche: Niche, span: Span) -> Result<Layout> {
+        let tag = Field { layout: self.layout(&Primitive::U8.into(), span)?, offset: 0, first: 0 };
+        let variants = vec![
+            Variant { discriminant: 0, fields: Vec::new() },
+            Variant { discriminant: 1, fields: fields_at(vec![some.clone()], [0]) },
+        ];
+        let ((hidden, niche), kind) = (niche.take(), Kind::Enum { tag, variants, overlap: true });
+        Ok(Layout { hidden_tag: Some(hidden), ..Layout::new(ty, some.size, some.align, kind, niche) })
     }
 }
 

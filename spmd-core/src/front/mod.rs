@@ -21,6 +21,7 @@ pub(crate) mod layout;
 mod library;
 pub mod limits;
 pub(crate) mod lower;
+mod niche;
 pub(crate) mod primitive;
 pub(crate) mod program;
 mod resolve;

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Name;
 use super::constant::Constant;
@@ -43,6 +43,8 @@ pub struct Session<'a> {
     pub digests: Cache<Ty, u64>,
     pub normalised: Cache<Ty, Ty>,
     pub implementations: Cache<Ty, Option<Ty>>,
+    /// The `Option`s in memory that a caller shares.
+    pub shared_options: RefCell<FxHashSet<Ty>>,
     /// The string literals, which kernels handle by position.
     pub strings: RefCell<Vec<Name>>,
     /// The imports that we took for the library's: unit, path as written and path in the library.
@@ -75,6 +77,7 @@ impl<'a> Session<'a> {
             digests: Cache::default(),
             normalised: Cache::default(),
             implementations: Cache::default(),
+shared_options: RefCell::default(),
             strings: RefCell::default(),
             assumptions: RefCell::default(),
             depth: Cell::new(0),

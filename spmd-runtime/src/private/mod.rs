@@ -10,7 +10,7 @@ pub use check::*;
 pub use host::Host;
 pub use show::*;
 
-pub use crate::layout::{Layout, digest};
+pub use crate::layout::{Layout, Niches, digest};
 
 /// The items that the compiler takes these names for, so that rustc can confirm it.
 pub mod prelude {

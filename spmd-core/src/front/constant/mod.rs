@@ -142,6 +142,11 @@ impl Extraction<'_> {
                 return (0..*length)
                     .try_for_each(|index| self.find_pointers(element, at + index * element.size));
             }
+            Kind::Enum { .. } if layout.hidden_tag.is_some() => {
+                let hidden = layout.hidden_tag?;
+                let bits = little_endian(self.machine.bytes(self.address + at + hidden.offset, hidden.size));
+                layout.fields((bits != hidden.none).into())
+            }
             Kind::Enum { tag, variants, .. } => {
                 &variants
                     .iter()

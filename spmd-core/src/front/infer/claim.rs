@@ -191,7 +191,7 @@ impl Session<'_> {
             let (stand_in, ty) = self.plain_types(adt).find(|(_, ty)| {
                 solver.probe(|solver| {
                     solver.table.unify(arg, ty)
-                        && goals.iter().all(|goal| solver.require(&goal.substitute(&args), Span::KERNEL))
+                        && goals.iter().all(|goal| solver.require(&goal.substitute(&args), Span::KERNEL) || ty.primitive().is_some() && solver.is_left_to_rustc(goal))
                 })
             })?;
             solver.table.unify(arg, &ty).then_some(stand_in)

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::Lowerer;
 use crate::front::constant::Constant;
 use crate::front::layout::{Field, Kind, Layout, Variant};
-use crate::ir::{Compare, Op, Scalar, Table, Value};
+use crate::front::niche::HiddenTag;
+use crate::ir::{Cast, Compare, Op, Scalar, Table, Value};
 
 impl Lowerer<'_, '_> {
     pub(super) fn offset_by(&mut self, address: Value, bytes: u64) -> Value {
@@ -26,10 +27,44 @@ impl Lowerer<'_, '_> {
             self.copy(layout, address, copy);
             return vec![copy];
         }
-        self.gather(layout, 0, &mut |this, scalar, offset| {
-            let address = this.offset_by(address, offset);
-            this.b.value(Op::Load, &[address], scalar)
-        })
+        self.gather(layout, 0, &mut |this, scalar, offset| this.load_scalar(address, scalar, offset))
+    }
+
+    fn load_scalar(&mut self, address: Value, scalar: Scalar, offset: u64) -> Value {
+        let address = self.offset_by(address, offset);
+        self.b.value(Op::Load, &[address], scalar)
+    }
+
+    /// The tag of an `Option` at an address.
+    pub(super) fn load_hidden_tag(&mut self, hidden: HiddenTag, address: Value) -> Value {
+        let bits = self.load_scalar(address, hidden.scalar(), hidden.offset);
+        self.reveal(hidden, bits)
+    }
+
+    /// The tag of an `Option` whose niche holds `bits`.
+    pub(super) fn reveal(&mut self, hidden: HiddenTag, bits: Value) -> Value {
+        let is_some = self.b.compare_const(Compare::Ne, bits, hidden.none);
+        self.b.cast(Cast::ZeroExtend, is_some, Scalar::I8)
+    }
+
+    /// A hidden tag is stored only for `None`, since the field of `Some` overwrites it.
+    fn store_tag(&mut self, layout: &Layout, address: Value, tag: Value) {
+        let Some(hidden) = layout.hidden_tag else { return self.b.effect(Op::Store, &[address, tag]) };
+        self.when_tag_is(tag, 0, |this| {
+            let (address, none) = (this.offset_by(address, hidden.offset), this.constant(hidden.scalar(), hidden.none));
+            this.b.effect(Op::Store, &[address, none]);
+        });
+    }
+
+    fn when_tag_is(&mut self, tag: Value, discriminant: u64, body: impl FnOnce(&mut Self)) {
+        match self.known(tag) {
+            Some(known) if known == discriminant => body(self),
+            Some(_) => {}
+            None => {
+                let is_active = self.b.compare_const(Compare::Eq, tag, discriminant);
+                self.when(is_active, body);
+            }
+        }
     }
 
     /// Makes each scalar of a value from its type and its offset, in every variant.
@@ -39,8 +74,12 @@ impl Lowerer<'_, '_> {
         at: u64,
         make: &mut impl FnMut(&mut Self, Scalar, u64) -> Value,
     ) -> Vec<Value> {
-        match &layout.kind {
-            Kind::Scalar(scalar) => vec![make(self, *scalar, at)],
+        match (&layout.kind, layout.hidden_tag) {
+            (Kind::Scalar(scalar), _) => vec![make(self, *scalar, at)],
+            (_, Some(hidden)) => {
+                let bits = make(self, hidden.scalar(), at + hidden.offset);
+                [vec![self.reveal(hidden, bits)], self.gather(&layout.fields(1)[0].layout, at, make)].concat()
+            }
             _ => layout
                 .parts()
                 .iter()
@@ -53,8 +92,8 @@ impl Lowerer<'_, '_> {
         match &layout.kind {
             _ if layout.scalars.is_none() => self.copy(layout, values[0], address),
             Kind::Scalar(_) => self.b.effect(Op::Store, &[address, values[0]]),
-            Kind::Enum { tag, variants, overlap: true } => {
-                self.store(&tag.layout, address, values);
+            Kind::Enum { variants, overlap: true, .. } => {
+                self.store_tag(layout, address, values[0]);
                 self.for_active_variant(values[0], variants, |this, field| {
                     this.store_field(field, address, values)
                 });
@@ -76,16 +115,7 @@ impl Lowerer<'_, '_> {
         mut each: impl FnMut(&mut Self, &Field),
     ) {
         for variant in variants.iter().filter(|variant| !variant.fields.is_empty()) {
-            let mut all =
-                |this: &mut Self| variant.fields.iter().for_each(|field| each(this, field));
-            match self.known(tag) {
-                Some(known) if known == variant.discriminant => all(self),
-                Some(_) => {}
-                None => {
-                    let is_active = self.b.compare_const(Compare::Eq, tag, variant.discriminant);
-                    self.when(is_active, all);
-                }
-            }
+            self.when_tag_is(tag, variant.discriminant, |this| variant.fields.iter().for_each(|field| each(this, field)));
         }
     }
 
@@ -107,9 +137,12 @@ impl Lowerer<'_, '_> {
                 this.copy(element, from, to);
             }),
             Kind::Enum { tag, variants, .. } => {
-                let values = self.load(&tag.layout, from);
-                self.store(&tag.layout, to, &values);
-                self.for_active_variant(values[0], variants, copy_field);
+                let tag = match layout.hidden_tag {
+                    Some(hidden) => self.load_hidden_tag(hidden, from),
+                    None => self.load(&tag.layout, from)[0],
+                };
+                self.store_tag(layout, to, tag);
+                self.for_active_variant(tag, variants, copy_field);
             }
             _ => layout.fields(0).iter().for_each(|field| copy_field(self, field)),
         }
@@ -137,6 +170,11 @@ impl Lowerer<'_, '_> {
         }
         let Some(scalars) = &layout.scalars else {
             let whole = self.temporary(layout);
+            if let Kind::Enum { .. } = layout.kind
+                && let Some(tag) = values.pop()
+            {
+                self.store_tag(layout, whole, tag[0]);
+            }
             for (field, values) in fields.iter().zip(values) {
                 let address = self.offset_by(whole, field.offset);
                 self.store(&field.layout, address, &values);
@@ -183,13 +221,16 @@ impl Lowerer<'_, '_> {
         constant: &Constant,
         at: u64,
     ) -> Vec<Value> {
-        self.gather(layout, at, &mut |this, scalar, at| match (
-            scalar,
-            constant.pointers.iter().find(|pointer| pointer.at == at),
-        ) {
-            (Scalar::Ptr, Some(pointer)) => this.table(&pointer.target, pointer.offset),
-            (Scalar::Ptr, None) => this.b.value(Op::Arbitrary, &[], scalar),
-            _ => this.constant(scalar, constant.read(at, scalar.bytes(this.usize()).into())),
-        })
+        self.gather(layout, at, &mut |this, scalar, at| this.constant_scalar(constant, scalar, at))
+    }
+
+    pub(super) fn constant_scalar(&mut self, constant: &Constant, scalar: Scalar, at: u64) -> Value {
+        match (scalar, constant.pointers.iter().find(|pointer| pointer.at == at)) {
+            (Scalar::Ptr, Some(pointer)) => self.table(&pointer.target, pointer.offset),
+            (Scalar::Ptr, None) => self.b.value(Op::Arbitrary, &[], scalar),
+            // A pointer is read as an integer to find a hidden tag, which only needs it not to be null.
+            (_, Some(_)) => self.constant(scalar, u64::MAX),
+            _ => self.constant(scalar, constant.read(at, scalar.bytes(self.usize()).into())),
+        }
     }
 }

@@ -183,8 +183,17 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn tag(&mut self, place: &Place) -> Flow<Option<Value>> {
         let layout = self.layout(&place.ty)?;
         let Kind::Enum { tag, .. } = &layout.kind else { return Ok(None) };
-        let tag = self.project(place, tag);
-        Ok(Some(self.read(&tag)?[0]))
+        Ok(Some(match (layout.hidden_tag, &place.storage) {
+            (Some(hidden), Storage::Memory(address)) => self.load_hidden_tag(hidden, *address),
+            (Some(hidden), Storage::Constant(constant, at)) => {
+                let bits = self.constant_scalar(constant, hidden.scalar(), at + hidden.offset);
+                self.reveal(hidden, bits)
+            }
+            _ => {
+                let tag = self.project(place, tag);
+                self.read(&tag)?[0]
+            }
+        }))
     }
 
     pub(super) fn is_variant(&mut self, place: &Place, variant: usize) -> Flow<Value> {
