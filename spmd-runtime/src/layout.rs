@@ -128,7 +128,8 @@ impl<P: Niches, T: Layout<P>> Layout<P> for Range<T> {
 }
 
 impl<P: Niches, T: Layout<P>> Layout<P> for Option<T> {
-    const IN_MEMORY: u64 = if starts_with_tag::<T>() { holder::<P, Self, T>() } else { hidden_tag::<P, T>() };
+    const IN_MEMORY: u64 =
+        if starts_with_tag::<T>() { holder::<P, Self, T>() } else { hidden_tag::<P, T>() };
     const BY_VALUE: u64 = digest(&[T::BY_VALUE]);
 }
 
@@ -138,7 +139,13 @@ const fn hidden_tag<P: Niches, T: Layout<P>>() -> u64 {
     while let &[[inner, offset, size], ref rest @ ..] = niches {
         if inner == T::IN_MEMORY && offset + size <= size_of::<Option<T>>() as u64 {
             let (bytes, align) = (size_of::<Option<T>>() as u64, align_of::<Option<T>>() as u64);
-            return digest(&[bytes, align, offset, bits_of_none::<T>(offset as usize, size as usize), inner]);
+            return digest(&[
+                bytes,
+                align,
+                offset,
+                bits_of_none::<T>(offset as usize, size as usize),
+                inner,
+            ]);
         }
         niches = rest;
     }

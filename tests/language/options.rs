@@ -45,14 +45,17 @@ fn a_scene_behind_a_reference() {
             }
             let shade = match scene.floor {
                 Some(Plane { height, material: Material::Matte(albedo) }) => height * albedo,
-                Some(Plane { material: Material::Glass { index, tint }, .. }) => index + f32::from(tint),
+                Some(Plane { material: Material::Glass { index, tint }, .. }) => {
+                    index + f32::from(tint)
+                }
                 None => -1.0,
             };
             *out = (if scene.flip == Some(true) { !n } else { n }, shade);
         }
     }
 
-    let (table, materials) = (numbers(), [Material::Matte(0.5), Material::Glass { index: 1.5, tint: 3 }]);
+    let (table, materials) =
+        (numbers(), [Material::Matte(0.5), Material::Glass { index: 1.5, tint: 3 }]);
     for case in 0..24 {
         let scene = Scene {
             floor: materials.get(case % 3).map(|&material| Plane { height: 3.0, material }),

@@ -14,4 +14,9 @@ fn returns_a_vec(xs: &Vec<u8>) -> &Vec<u8> {
 #[spmd::kernel]
 fn owns_an_atomic(_: std::sync::atomic::AtomicU8) {}
 
+#[spmd::kernel]
+fn frees_a_vec(xs: &mut Option<Vec<u8>>) {
+    *xs = None;
+}
+
 fn main() {}

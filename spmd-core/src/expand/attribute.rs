@@ -6,8 +6,8 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute as SynAttribute, Block, FnArg, ImplItem, Item, Pat, Signature, parse_quote};
 
 use super::gather::Carriers;
-use super::{host, members};
 use super::report::plain_token;
+use super::{host, members};
 use crate::front::syntax::{
     Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header,
     parse_options, prepare,
@@ -219,7 +219,9 @@ fn finish(item: &mut Item, carriers: Option<&Carriers>) {
             }
             _ => {}
         }),
-        Item::Trait(item) => carriers.into_iter().for_each(|carriers| members::add_marker(item, &carriers.id)),
+        Item::Trait(item) => {
+            carriers.into_iter().for_each(|carriers| members::add_marker(item, &carriers.id))
+        }
         Item::Mod(item) if item.content.is_some() => {
             strip(&mut item.attrs);
             item.attrs.insert(0, parse_quote!(#[::spmd::module]));

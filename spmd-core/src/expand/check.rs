@@ -16,9 +16,9 @@ use super::members::Members;
 use crate::front::syntax::{Externals, name_of};
 
 pub fn checks(mut root: Root, members: &Members<'_>) -> TokenStream {
- let (record, facts) = (&members.records[0], members.facts);
- let (entries, (traits, claims)) = (members.entries(&root), members.checks(&root));
- let globs = inner_globs(&root.externals);
+    let (record, facts) = (&members.records[0], members.facts);
+    let (entries, (traits, claims)) = (members.entries(&root), members.checks(&root));
+    let globs = inner_globs(&root.externals);
     let names = name_checks(&root.externals, record, facts);
     let items: TokenStream = root.items.iter().map(|item| item_checks(item, facts)).collect();
     let copies = copies(&mut root.items, &root.nodes, members);
@@ -150,7 +150,8 @@ fn layout_impl(
     let (mut extended, layout) = (generics.clone(), quote!(::spmd::__private::Layout<SpmdNiches>));
     extended.type_params_mut().for_each(|param| param.bounds.push(parse_quote!(#layout)));
     extended.params.push(parse_quote!(SpmdNiches: ::spmd::__private::Niches));
-    let ((params, _, bounds), (_, arguments, _)) = (extended.split_for_impl(), generics.split_for_impl());
+    let ((params, _, bounds), (_, arguments, _)) =
+        (extended.split_for_impl(), generics.split_for_impl());
     let members: Vec<_> =
         if let Item::Struct(item) = item { item.fields.members().collect() } else { Vec::new() };
     let types = fields.iter().map(|field| with_stand_ins(&field.ty));

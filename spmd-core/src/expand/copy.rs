@@ -145,7 +145,8 @@ impl Copier<'_> {
         });
         let (tests, receiver): (TokenStream, _) = (tests.collect(), &call.receiver);
         let marker = marker.map(|marker| quote!(#value.#marker();));
-        *call.receiver = Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #marker #value })));
+        *call.receiver =
+            Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #marker #value })));
     }
 }
 
@@ -161,7 +162,7 @@ impl VisitMut for Copier<'_> {
             }) if literal.suffix().is_empty() => literal.span(),
             Expr::Call(call) => call.paren_token.span.join(),
             Expr::MethodCall(call) => {
-self.probe(call, span);
+                self.probe(call, span);
                 call.method.span()
             }
             _ => return,

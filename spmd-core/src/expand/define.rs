@@ -61,13 +61,14 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
     records[0].has_reported = !errors.is_empty();
     let anchor = plain_token(records[0].items.clone()).unwrap_or(Span::call_site());
     let reporter = Reporter { spans: &loaded.spans, anchor };
- let errors = reporter.errors(&errors);
+    let errors = reporter.errors(&errors);
 
     let own = carrier(&id, exported.value, &Bundle::template(&records));
     let forwarding =
         names.iter().enumerate().filter(|_| kind == "Module").map(|(position, name)| {
             forwarding_carrier(&item_carrier(&id, Attribute::Module, position), &id, &name_of(name))
         });
-    let checks = check::checks(root, &Members { records: &records, facts: &facts, reporter: &reporter });
+    let checks =
+        check::checks(root, &Members { records: &records, facts: &facts, reporter: &reporter });
     Ok(quote!(#own #(#forwarding)* #errors #checks))
 }

@@ -96,7 +96,10 @@ impl Facts {
         };
         self.checked.insert(def.item.span);
         self.note_types(&typed);
- typed.claims.iter().for_each(|(span, claim)| self.note_claim(&session.program, *span, claim));
+        typed
+            .claims
+            .iter()
+            .for_each(|(span, claim)| self.note_claim(&session.program, *span, claim));
         if matches!(def.item.kind, ItemKind::Const(..))
             && def.parent.is_none()
             && let Ok(constant) = session.item_constant(&Ty::leaf(Head::Item(id)), def.item.span)
@@ -120,7 +123,9 @@ impl Facts {
         if let Claim::Accessible(id) | Claim::InScopeFor(id, _) | Claim::InScopeOn(id, _) = claim {
             self.note_key(program, *id);
         }
-        if let Claim::NotInherent(Named::Marked(id), _) | Claim::InScopeOn(_, Named::Marked(id)) = claim {
+        if let Claim::NotInherent(Named::Marked(id), _) | Claim::InScopeOn(_, Named::Marked(id)) =
+            claim
+        {
             self.note_key(program, *id);
         }
         if let Claim::InScopeFor(of_trait, call) = claim {

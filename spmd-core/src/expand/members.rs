@@ -46,7 +46,9 @@ fn marker(unit: &impl std::fmt::Display, of_trait: &str, span: Span) -> Ident {
 
 pub fn add_marker(item: &mut syn::ItemTrait, unit: &Ident) {
     let marker = marker(unit, &name_of(&item.ident), Span::call_site());
-    item.items.push(parse_quote!(#[doc(hidden)] #[allow(dead_code, non_snake_case)] fn #marker(&self) {}));
+    item.items.push(
+        parse_quote!(#[doc(hidden)] #[allow(dead_code, non_snake_case)] fn #marker(&self) {}),
+    );
 }
 
 pub struct Members<'m> {
@@ -60,13 +62,20 @@ impl Members<'_> {
     pub fn entries(&self, root: &Root) -> TokenStream {
         let types = root.items.iter().filter_map(|item| match item {
             Item::Struct(syn::ItemStruct { ident, generics, .. })
-            | Item::Enum(syn::ItemEnum { ident, generics, .. }) => self.type_entries(ident, generics, root),
+            | Item::Enum(syn::ItemEnum { ident, generics, .. }) => {
+                self.type_entries(ident, generics, root)
+            }
             _ => None,
         });
         types.chain(self.gate(root)).collect()
     }
 
-    fn type_entries(&self, ident: &Ident, generics: &syn::Generics, root: &Root) -> Option<TokenStream> {
+    fn type_entries(
+        &self,
+        ident: &Ident,
+        generics: &syn::Generics,
+        root: &Root,
+    ) -> Option<TokenStream> {
         let (unit, name) = (&self.records[0].id, name_of(ident));
         let mut stand_ins = self.facts.types.get(&name)?.stand_ins.as_ref()?.iter();
         let closed = generics.params.iter().map(|param| match param {
@@ -75,24 +84,41 @@ impl Members<'_> {
         });
         let (closed, open) = (closed.collect::<Option<Vec<_>>>()?, generics.split_for_impl().1);
         let open = enter(&entry(unit, &name, Entry::Open), &quote!(#ident #open), generics);
-        let closed = enter(&entry(unit, &name, Entry::Closed), &quote!(#ident<#(#closed),*>), &Default::default());
+        let closed = enter(
+            &entry(unit, &name, Entry::Closed),
+            &quote!(#ident<#(#closed),*>),
+            &Default::default(),
+        );
         Some(quote!(#open #closed))
     }
 
     fn gate(&self, root: &Root) -> Option<TokenStream> {
-        let members = root.items.iter().flat_map(|item| if let Item::Impl(item) = item { &item.items[..] } else { &[] });
+        let members = root
+            .items
+            .iter()
+            .flat_map(|item| if let Item::Impl(item) = item { &item.items[..] } else { &[] });
         let constants = members.filter_map(|member| {
             let (visibility, span) = match member {
-                ImplItem::Fn(member) => (&member.vis, root.nodes.get(NodeKind::Signature, &member.sig)?),
-                ImplItem::Const(member) => (&member.vis, root.nodes.get(NodeKind::Constant, &member.ty)?),
+                ImplItem::Fn(member) => {
+                    (&member.vis, root.nodes.get(NodeKind::Signature, &member.sig)?)
+                }
+                ImplItem::Const(member) => {
+                    (&member.vis, root.nodes.get(NodeKind::Constant, &member.ty)?)
+                }
                 _ => return None,
             };
             let name = gate_name(self.key(*self.facts.restricted.get(&span)?), Span::call_site());
             Some(quote!(#visibility const #name: () = ();))
         });
         let constants: TokenStream = constants.collect();
-        let entry = enter(&entry(&self.records[0].id, "", Entry::Gate), &quote!(SpmdGate), &Default::default());
-        (!constants.is_empty()).then(|| quote!(const _: () = { pub struct SpmdGate; impl SpmdGate { #constants } #entry };))
+        let entry = enter(
+            &entry(&self.records[0].id, "", Entry::Gate),
+            &quote!(SpmdGate),
+            &Default::default(),
+        );
+        (!constants.is_empty()).then(
+            || quote!(const _: () = { pub struct SpmdGate; impl SpmdGate { #constants } #entry };),
+        )
     }
 
     fn key(&self, id: DefId) -> &Key {
@@ -125,7 +151,9 @@ impl Members<'_> {
         for (span, claim) in &self.facts.claims {
             let at = self.reporter.place(self.reporter.spans.first(*span));
             match claim {
-                Claim::NotInherent(owner, name) => checks.extend(self.not_inherent(owner, name, at)),
+                Claim::NotInherent(owner, name) => {
+                    checks.extend(self.not_inherent(owner, name, at))
+                }
                 Claim::Accessible(id) => {
                     let key = self.key(*id);
                     let gate = look_up(&entry(&self.records[key.source].id, "", Entry::Gate));
@@ -133,7 +161,8 @@ impl Members<'_> {
                     checks.extend(quote_spanned!(at=> const _: () = <#gate>::#name;));
                 }
                 Claim::InScopeOn(of_trait, subject) => {
-                    let (subject, marker) = (self.named(subject, Entry::Closed), self.marker(*of_trait, at));
+                    let (subject, marker) =
+                        (self.named(subject, Entry::Closed), self.marker(*of_trait, at));
                     checks.extend(quote_spanned!(at=> const _: () = _ = <#subject>::#marker;));
                 }
                 Claim::Unrivalled(written) => {
@@ -155,7 +184,9 @@ impl Members<'_> {
     fn not_inherent(&self, owner: &Named, name: &str, at: Span) -> TokenStream {
         let [open, closed] = [Entry::Open, Entry::Closed].map(|kind| self.named(owner, kind));
         let (member, fix) = match owner {
-            Named::Marked(_) => (Ident::new_raw(name, at), "MoveTheImplOfThisMemberIntoTheSpmdModule"),
+            Named::Marked(_) => {
+                (Ident::new_raw(name, at), "MoveTheImplOfThisMemberIntoTheSpmdModule")
+            }
             Named::Standard(_) => (Ident::new_raw(name, at), "RenameThisMemberWhichStdHasToo"),
         };
         let fix = Ident::new(fix, at);
@@ -196,9 +227,13 @@ fn import_path(written: &str, root: &Root) -> TokenStream {
 
 fn stand_in(stand_in: &StandIn, param: &GenericParam, root: &Root) -> TokenStream {
     match (stand_in, param) {
-        (StandIn::Primitive(primitive), _) => format_ident!("{}", primitive.name()).into_token_stream(),
+        (StandIn::Primitive(primitive), _) => {
+            format_ident!("{}", primitive.name()).into_token_stream()
+        }
         (StandIn::Item(written), _) => import_path(written, root),
-        (_, GenericParam::Const(param)) if param.ty.to_token_stream().to_string() == "bool" => quote!(true),
+        (_, GenericParam::Const(param)) if param.ty.to_token_stream().to_string() == "bool" => {
+            quote!(true)
+        }
         _ => quote!({ 1_u8 as _ }),
     }
 }

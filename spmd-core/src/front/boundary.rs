@@ -365,10 +365,6 @@ impl Session<'_> {
             "kernels cannot confirm how `{}` lies in memory",
             self.describe(&layout.ty, None)
         );
-        Err(Errors::refusal(
-            span,
-            message,
-            "use an enum of your own, which gets a fixed layout",
-        ))
+        Err(Errors::refusal(span, message, "use an enum of your own, which gets a fixed layout"))
     }
 }

@@ -85,9 +85,7 @@ fn place_in_order(fields: &[Rc<Layout>], order: &[usize], repr: Repr, bias: Bias
         let better = field
             .niche
             .filter(|niche| niche.spare() > best || niche.spare() == best && bias == Bias::End);
-        placement.niche = better
-            .map(|niche| niche.moved_by(offset))
-            .or(placement.niche);
+        placement.niche = better.map(|niche| niche.moved_by(offset)).or(placement.niche);
     }
     placement.size = placement.size.next_multiple_of(placement.align);
     placement

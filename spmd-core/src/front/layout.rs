@@ -8,9 +8,9 @@ use std::rc::Rc;
 use super::ast::{Adt, Mutability, Repr};
 use super::error::{Errors, Result};
 use super::field_order::{Placement, place_fields};
-use super::niche::{HiddenTag, Niche};
 use super::infer::Capture;
 use super::limits::MAX_VALUE_BYTES;
+use super::niche::{HiddenTag, Niche};
 use super::primitive::Primitive;
 use super::program::DefId;
 use super::session::Session;
@@ -155,7 +155,7 @@ impl Layout {
             scalars: (count <= MAX_SCALARS).then_some(scalars),
             kind,
             niche,
-hidden_tag: None,
+            hidden_tag: None,
         }
     }
 
@@ -378,14 +378,23 @@ impl Session<'_> {
     }
 
     /// An `Option` as rustc has it. This costs branches, so it is kept for those that a caller shares.
-    fn packed_option(&self, ty: &Ty, some: &Rc<Layout>, niche: Niche, span: Span) -> Result<Layout> {
+    fn packed_option(
+        &self,
+        ty: &Ty,
+        some: &Rc<Layout>,
+        niche: Niche,
+        span: Span,
+    ) -> Result<Layout> {
         let tag = Field { layout: self.layout(&Primitive::U8.into(), span)?, offset: 0, first: 0 };
         let variants = vec![
             Variant { discriminant: 0, fields: Vec::new() },
             Variant { discriminant: 1, fields: fields_at(vec![some.clone()], [0]) },
         ];
         let ((hidden, niche), kind) = (niche.take(), Kind::Enum { tag, variants, overlap: true });
-        Ok(Layout { hidden_tag: Some(hidden), ..Layout::new(ty, some.size, some.align, kind, niche) })
+        Ok(Layout {
+            hidden_tag: Some(hidden),
+            ..Layout::new(ty, some.size, some.align, kind, niche)
+        })
     }
 }
 

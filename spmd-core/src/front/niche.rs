@@ -17,6 +17,8 @@ pub struct HiddenTag {
     pub offset: u64,
     pub size: u64,
     pub none: u64,
+    /// What it is for one of the other values.
+    pub some: u64,
 }
 
 impl HiddenTag {
@@ -47,8 +49,9 @@ impl Niche {
         let Niche { offset, size, first, last } = self;
         let grows_down = (1..=last).contains(&first) && first <= ones(size) - last;
         let none = if grows_down { first - 1 } else { last.wrapping_add(1) & ones(size) };
+        let hidden = HiddenTag { offset, size, none, some: first };
         let (first, last) = if grows_down { (none, last) } else { (first, none) };
-        (HiddenTag { offset, size, none }, Niche::new(offset, size, first, last))
+        (hidden, Niche::new(offset, size, first, last))
     }
 }
 

@@ -55,7 +55,7 @@ impl<'a> Program<'a> {
             names: IndexVec::new(),
             associated: FxHashMap::default(),
             impls: FxHashMap::default(),
- views: index_vec![OnceCell::new(); sources.len() + 1],
+            views: index_vec![OnceCell::new(); sources.len() + 1],
         };
         let users = sources.iter().map(|source| (&source.unit, None));
         for (unit, more) in std::iter::once((&library.unit, more)).chain(users) {

@@ -77,7 +77,7 @@ impl<'a> Session<'a> {
             digests: Cache::default(),
             normalised: Cache::default(),
             implementations: Cache::default(),
-shared_options: RefCell::default(),
+            shared_options: RefCell::default(),
             strings: RefCell::default(),
             assumptions: RefCell::default(),
             depth: Cell::new(0),

@@ -144,7 +144,9 @@ impl Extraction<'_> {
             }
             Kind::Enum { .. } if layout.hidden_tag.is_some() => {
                 let hidden = layout.hidden_tag?;
-                let bits = little_endian(self.machine.bytes(self.address + at + hidden.offset, hidden.size));
+                let bits = little_endian(
+                    self.machine.bytes(self.address + at + hidden.offset, hidden.size),
+                );
                 layout.fields((bits != hidden.none).into())
             }
             Kind::Enum { tag, variants, .. } => {

@@ -70,15 +70,19 @@ impl<'a> Checker<'_, 'a> {
     /// Runs once all types are known.
     pub(super) fn make_claims(&mut self) -> Result<()> {
         for choice in std::mem::take(&mut self.choices) {
-            let (program, callee) = (&self.session.program, self.solver.table.resolve(&choice.callee));
+            let (program, callee) =
+                (&self.session.program, self.solver.table.resolve(&choice.callee));
             let Head::Item(id) = callee.head else { continue };
             let claims = match program.declaring_trait(id) {
-                Some(of_trait) => {
-                    [self.not_inherent(of_trait, &choice)?, self.in_scope(id, &callee.args[0], &choice)?]
-                }
+                Some(of_trait) => [
+                    self.not_inherent(of_trait, &choice)?,
+                    self.in_scope(id, &callee.args[0], &choice)?,
+                ],
                 None => [self.may_be_private(id).then_some(Claim::Accessible(id)), None],
             };
-            self.typed.claims.extend(claims.into_iter().flatten().map(|claim| (choice.name.span, claim)));
+            self.typed
+                .claims
+                .extend(claims.into_iter().flatten().map(|claim| (choice.name.span, claim)));
         }
         Ok(())
     }
@@ -100,10 +104,18 @@ impl<'a> Checker<'_, 'a> {
         let has_inherent = self.has_inherent(&owner, name);
         match named {
             // Another instance may have a member that we cannot see, and no probe tells the two apart.
-            Named::Marked(id) if has_inherent && !owner.args.is_empty() || session.stand_ins(id).is_none() => {
-                let (of_trait, member) = (session.program.item(of_trait).written_name(), &name.name);
-                let message = format!("kernels cannot confirm that this `{member}` is that of `{of_trait}`");
-                Err(Errors::refusal(name.span, message, format!("call it by its path, as `{of_trait}::{member}(..)`")))
+            Named::Marked(id)
+                if has_inherent && !owner.args.is_empty() || session.stand_ins(id).is_none() =>
+            {
+                let (of_trait, member) =
+                    (session.program.item(of_trait).written_name(), &name.name);
+                let message =
+                    format!("kernels cannot confirm that this `{member}` is that of `{of_trait}`");
+                Err(Errors::refusal(
+                    name.span,
+                    message,
+                    format!("call it by its path, as `{of_trait}::{member}(..)`"),
+                ))
             }
             _ => Ok((!has_inherent).then(|| Claim::NotInherent(named, name.name.clone()))),
         }
@@ -113,7 +125,9 @@ impl<'a> Checker<'_, 'a> {
     fn has_inherent(&mut self, owner: &Ty, name: &Segment) -> bool {
         let program = &self.session.program;
         let owner = match owner.head {
-            Head::Adt(id) if !program.is_library(id) => owner.map_args(|_| self.solver.table.fresh()),
+            Head::Adt(id) if !program.is_library(id) => {
+                owner.map_args(|_| self.solver.table.fresh())
+            }
             _ => owner.clone(),
         };
         let mut members = program.associated(&name.name).iter();
@@ -126,7 +140,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn in_scope(&self, id: DefId, subject: &Ty, choice: &Choice<'_>) -> Result<Option<Claim>> {
         let program = &self.session.program;
-        let Some(of_trait) = program.declaring_trait(id).filter(|_| !self.is_surely_in_scope(id, subject)) else {
+        let Some(of_trait) =
+            program.declaring_trait(id).filter(|_| !self.is_surely_in_scope(id, subject))
+        else {
             return Ok(None);
         };
         if let Some(path) = Library::get().complete(program.library_name(of_trait)) {
@@ -134,11 +150,17 @@ impl<'a> Checker<'_, 'a> {
         }
         let reachable = program.reachable(program.defs[self.owner].unit);
         let by_path = reachable.into_iter().find(|&(_, found)| found == of_trait);
-        let claim = self.by_marker(of_trait, subject, choice.call).or(by_path.map(|(path, _)| Claim::Unrivalled(path)));
+        let claim = self
+            .by_marker(of_trait, subject, choice.call)
+            .or(by_path.map(|(path, _)| Claim::Unrivalled(path)));
         claim.map(Some).ok_or_else(|| {
             let of_trait = program.item(of_trait).written_name();
             let message = format!("kernels cannot confirm that `{of_trait}` is in scope here");
-            Errors::refusal(choice.name.span, message, format!("import `{of_trait}` by a `use` inside this function"))
+            Errors::refusal(
+                choice.name.span,
+                message,
+                format!("import `{of_trait}` by a `use` inside this function"),
+            )
         })
     }
 
@@ -164,14 +186,21 @@ impl<'a> Checker<'_, 'a> {
 impl Session<'_> {
     /// A type of the standard library that has the inherent members of `ty`.
     fn standard_text(&self, ty: &Ty) -> Option<String> {
-        let args: Vec<_> = ty.args.iter().map(|arg| self.standard_text(arg).unwrap_or("u8".to_owned())).collect();
+        let args: Vec<_> =
+            ty.args.iter().map(|arg| self.standard_text(arg).unwrap_or("u8".to_owned())).collect();
         Some(match (ty.head, self.library_type(ty)) {
             (Head::Primitive(primitive), _) => primitive.name().to_owned(),
             (Head::Array, _) => format!("[{}; 1]", args[0]),
             (Head::Slice, _) => format!("[{}]", args[0]),
-            (Head::Reference(kind), _) => format!("&'static {} {}", kind.choose("", "mut"), args[0]),
+            (Head::Reference(kind), _) => {
+                format!("&'static {} {}", kind.choose("", "mut"), args[0])
+            }
             (Head::Pointer(kind), _) => format!("*{} {}", kind.choose("const", "mut"), args[0]),
-            (_, name @ ("Option" | "Result" | "Vec" | "Box" | "Range" | "RangeInclusive" | "Ordering")) => {
+            (
+                _,
+                name @ ("Option" | "Result" | "Vec" | "Box" | "Range" | "RangeInclusive"
+                | "Ordering"),
+            ) => {
                 format!("::std::{}<{}>", Library::get().complete(name)?, args.join(", "))
             }
             (_, name @ ("f16" | "bf16")) => format!("::half::{name}"),
@@ -182,7 +211,8 @@ impl Session<'_> {
     /// Arguments for which a marked type is well formed, if its unit can name any.
     pub fn stand_ins(&self, adt: DefId) -> Option<Vec<StandIn>> {
         let (program, mut solver) = (&self.program, Solver::new(self, Vec::new()).seen_from(adt));
-        let (goals, args) = (self.all_predicates(adt).ok()?, solver.table.fresh_list(program.param_count(adt)));
+        let (goals, args) =
+            (self.all_predicates(adt).ok()?, solver.table.fresh_list(program.param_count(adt)));
         let params = program.item(adt).generics.params.iter().zip(&args);
         let chosen = params.map(|(param, arg)| {
             if param.const_type.is_some() {
@@ -191,7 +221,10 @@ impl Session<'_> {
             let (stand_in, ty) = self.plain_types(adt).find(|(_, ty)| {
                 solver.probe(|solver| {
                     solver.table.unify(arg, ty)
-                        && goals.iter().all(|goal| solver.require(&goal.substitute(&args), Span::KERNEL) || ty.primitive().is_some() && solver.is_left_to_rustc(goal))
+                        && goals.iter().all(|goal| {
+                            solver.require(&goal.substitute(&args), Span::KERNEL)
+                                || ty.primitive().is_some() && solver.is_left_to_rustc(goal)
+                        })
                 })
             })?;
             solver.table.unify(arg, &ty).then_some(stand_in)
@@ -204,11 +237,12 @@ impl Session<'_> {
     fn plain_types(&self, adt: DefId) -> impl Iterator<Item = (StandIn, Ty)> {
         let program = &self.program;
         let primitives = [Primitive::F32, Primitive::U32].into_iter().chain(Primitive::all());
-        let items = program.reachable(program.defs[adt].unit).into_iter().filter(move |&(_, id)| {
-            matches!(program.item(id).kind, ItemKind::Adt(_))
-                && program.param_count(id) == 0
-                && (!program.item(id).is_restricted || program.item(adt).is_restricted)
-        });
+        let items =
+            program.reachable(program.defs[adt].unit).into_iter().filter(move |&(_, id)| {
+                matches!(program.item(id).kind, ItemKind::Adt(_))
+                    && program.param_count(id) == 0
+                    && (!program.item(id).is_restricted || program.item(adt).is_restricted)
+            });
         primitives
             .map(|primitive| (StandIn::Primitive(primitive), primitive.into()))
             .chain(items.map(|(path, id)| (StandIn::Item(path), Ty::leaf(Head::Adt(id)))))

@@ -76,7 +76,7 @@ impl<'a> Checker<'_, 'a> {
             method,
         )?;
         self.typed.targets.insert(span, callee.clone());
- self.note_choice(Choice { name: method, callee: callee.clone(), owner, call: Some(span) });
+        self.note_choice(Choice { name: method, callee: callee.clone(), owner, call: Some(span) });
         let (params, result) = self.call_types(&callee, span)?.ok_or_else(Errors::default)?;
         self.arguments(arguments, &params[1..], &result, span, expected)?;
         Ok(result)
@@ -280,8 +280,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// The last of `steps` at each depth, which stands for those before it at that depth.
     fn skipped(&self, steps: &[Step], found: DefId) -> Vec<Receiver> {
-        let is_owner = |step: &Step| matches!(self.session.library_type(&step.place), "Vec" | "Box");
-        if steps.iter().any(is_owner) && library::SHARED_WITH_VEC.contains(&self.session.program.library_name(found)) {
+        let is_owner =
+            |step: &Step| matches!(self.session.library_type(&step.place), "Vec" | "Box");
+        if steps.iter().any(is_owner)
+            && library::SHARED_WITH_VEC.contains(&self.session.program.library_name(found))
+        {
             return Vec::new();
         }
         // What may be unsized cannot be probed by value.
@@ -298,7 +301,7 @@ impl<'a> Checker<'_, 'a> {
                     None
                 };
                 let Adjustment { derefs, unsize, borrow } = *adjustment;
-Receiver { derefs, unsize, reference, borrow }
+                Receiver { derefs, unsize, reference, borrow }
             },
         );
         receivers.collect()

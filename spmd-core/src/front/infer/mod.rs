@@ -162,7 +162,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             diverges: false,
             float_guess,
             has_guessed: false,
- choices: Vec::new(),
+            choices: Vec::new(),
             errors: None,
         }
     }
@@ -196,7 +196,9 @@ impl<'s, 'a> Checker<'s, 'a> {
             _ if self.solver.table.overflowed.get() => Err(too_large(span)),
             (Some(errors), _) => Err(errors),
             (None, Some(span)) => Err(Errors::doubt(span, "cannot infer the type of this")),
-            (None, None) => self.check_closures().and_then(|()| self.make_claims()).map(|()| self.typed),
+            (None, None) => {
+                self.check_closures().and_then(|()| self.make_claims()).map(|()| self.typed)
+            }
         }
     }
 

@@ -56,8 +56,8 @@ impl<'a> Checker<'_, 'a> {
         }
         let id = found.ok_or_else(|| self.no_such_member(&ty, last))?;
         let callee = self.instantiate_member(id, Subject::Owner(&ty), last)?;
- self.note_choice(Choice { name: last, callee: callee.clone(), owner: ty, call: None });
- Ok(callee)
+        self.note_choice(Choice { name: last, callee: callee.clone(), owner: ty, call: None });
+        Ok(callee)
     }
 
     /// `f32::consts::PI`, or a `PI` that was imported from there or from `f64::consts`.

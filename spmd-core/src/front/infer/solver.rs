@@ -64,8 +64,8 @@ impl<'s, 'a> Solver<'s, 'a> {
 
     #[must_use]
     pub fn seen_from(self, viewer: DefId) -> Self {
- Solver { viewer: Some(viewer), ..self }
- }
+        Solver { viewer: Some(viewer), ..self }
+    }
 
     /// Runs `attempt`, and undoes what it inferred.
     pub fn probe<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
@@ -211,7 +211,7 @@ impl<'s, 'a> Solver<'s, 'a> {
         let session = self.session;
         let subject = trait_ref.args[0].head;
         let mut candidates: Vec<_> = session.program.impls(of_trait).to_vec();
- candidates.retain(|&id| self.viewer.is_none_or(|viewer| self.is_seen(viewer, id)));
+        candidates.retain(|&id| self.viewer.is_none_or(|viewer| self.is_seen(viewer, id)));
         candidates.retain(|&id| {
             let head = session.header(id).map(|header| header.args[0].head);
             head.is_ok_and(|head| {

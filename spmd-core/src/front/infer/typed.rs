@@ -86,7 +86,7 @@ impl Typed<'_> {
             by_reference: FxHashMap::default(),
             closures: FxHashMap::default(),
             skipped_receivers: FxHashMap::default(),
-claims: Vec::new(),
+            claims: Vec::new(),
             cast_literals: Vec::new(),
             guesses: Vec::new(),
             variants: Vec::new(),

@@ -72,7 +72,8 @@ const PRELUDE: [&str; 36] = [
 pub const SHORT_CIRCUITING: [&str; 5] = ["any", "all", "find", "find_map", "position"];
 
 /// The methods of a slice that a `Vec` has too, to the same effect.
-pub const SHARED_WITH_VEC: [&str; 7] = ["len", "is_empty", "as_ptr", "as_mut_ptr", "as_slice", "as_mut_slice", "into_iter"];
+pub const SHARED_WITH_VEC: [&str; 7] =
+    ["len", "is_empty", "as_ptr", "as_mut_ptr", "as_slice", "as_mut_slice", "into_iter"];
 
 pub fn prelude_path(name: &str) -> Option<&'static str> {
     PRELUDE

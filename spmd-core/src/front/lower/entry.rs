@@ -41,10 +41,12 @@ pub fn lower_kernel(session: &Session<'_>, id: DefId, args: &[Ty]) -> Result<Ker
         .iter()
         .zip(&function.params)
         .map(|(ty, (_, written))| (ty, Direction::In, written.span));
-    let sides = all(inputs.chain([(&result, Direction::Out, function.result.span)]).map(|(ty, direction, span)| {
-        let ty = session.normalise(ty, span)?;
-        session.share(&ty, span).map(|()| (ty, direction, span))
-    }))?;
+    let sides = all(inputs.chain([(&result, Direction::Out, function.result.span)]).map(
+        |(ty, direction, span)| {
+            let ty = session.normalise(ty, span)?;
+            session.share(&ty, span).map(|()| (ty, direction, span))
+        },
+    ))?;
     let mut crossings = all(sides.iter().map(|(ty, direction, span)| {
         Ok((session.crossing(ty, *direction, *span)?, session.layout(ty, *span)?))
     }))?;

@@ -77,7 +77,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let (values, place) =
                     (self.value(value)?, self.place(target, Mutability::Mutable)?);
                 self.at(expr.span);
-                self.write(&place, &values).map(|()| Vec::new())
+                self.assign(&place, &values).map(|()| Vec::new())
             }
             ExprKind::Call(callee, arguments) => self.call_expr(expr, callee, arguments),
             ExprKind::Method(method, operands) => self.method_call(expr, method, operands),

@@ -27,7 +27,9 @@ impl Lowerer<'_, '_> {
             self.copy(layout, address, copy);
             return vec![copy];
         }
-        self.gather(layout, 0, &mut |this, scalar, offset| this.load_scalar(address, scalar, offset))
+        self.gather(layout, 0, &mut |this, scalar, offset| {
+            this.load_scalar(address, scalar, offset)
+        })
     }
 
     fn load_scalar(&mut self, address: Value, scalar: Scalar, offset: u64) -> Value {
@@ -47,24 +49,18 @@ impl Lowerer<'_, '_> {
         self.b.cast(Cast::ZeroExtend, is_some, Scalar::I8)
     }
 
-    /// A hidden tag is stored only for `None`, since the field of `Some` overwrites it.
+    /// This goes before the fields. That of `Some` overwrites a hidden tag, but maybe as another
+    /// type, and the IR lets a load see only the stores of its own type.
     fn store_tag(&mut self, layout: &Layout, address: Value, tag: Value) {
-        let Some(hidden) = layout.hidden_tag else { return self.b.effect(Op::Store, &[address, tag]) };
-        self.when_tag_is(tag, 0, |this| {
-            let (address, none) = (this.offset_by(address, hidden.offset), this.constant(hidden.scalar(), hidden.none));
-            this.b.effect(Op::Store, &[address, none]);
-        });
-    }
-
-    fn when_tag_is(&mut self, tag: Value, discriminant: u64, body: impl FnOnce(&mut Self)) {
-        match self.known(tag) {
-            Some(known) if known == discriminant => body(self),
-            Some(_) => {}
-            None => {
-                let is_active = self.b.compare_const(Compare::Eq, tag, discriminant);
-                self.when(is_active, body);
-            }
-        }
+        let Some(hidden) = layout.hidden_tag else {
+            return self.b.effect(Op::Store, &[address, tag]);
+        };
+        let [some, none] =
+            [hidden.some, hidden.none].map(|bits| self.constant(hidden.scalar(), bits));
+        let is_some = self.b.compare_const(Compare::Ne, tag, 0);
+        let (address, bits) =
+            (self.offset_by(address, hidden.offset), self.b.select(is_some, some, none));
+        self.b.effect(Op::Store, &[address, bits]);
     }
 
     /// Makes each scalar of a value from its type and its offset, in every variant.
@@ -78,7 +74,11 @@ impl Lowerer<'_, '_> {
             (Kind::Scalar(scalar), _) => vec![make(self, *scalar, at)],
             (_, Some(hidden)) => {
                 let bits = make(self, hidden.scalar(), at + hidden.offset);
-                [vec![self.reveal(hidden, bits)], self.gather(&layout.fields(1)[0].layout, at, make)].concat()
+                [
+                    vec![self.reveal(hidden, bits)],
+                    self.gather(&layout.fields(1)[0].layout, at, make),
+                ]
+                .concat()
             }
             _ => layout
                 .parts()
@@ -115,7 +115,16 @@ impl Lowerer<'_, '_> {
         mut each: impl FnMut(&mut Self, &Field),
     ) {
         for variant in variants.iter().filter(|variant| !variant.fields.is_empty()) {
-            self.when_tag_is(tag, variant.discriminant, |this| variant.fields.iter().for_each(|field| each(this, field)));
+            let mut all =
+                |this: &mut Self| variant.fields.iter().for_each(|field| each(this, field));
+            match self.known(tag) {
+                Some(known) if known == variant.discriminant => all(self),
+                Some(_) => {}
+                None => {
+                    let is_active = self.b.compare_const(Compare::Eq, tag, variant.discriminant);
+                    self.when(is_active, all);
+                }
+            }
         }
     }
 
@@ -224,7 +233,12 @@ impl Lowerer<'_, '_> {
         self.gather(layout, at, &mut |this, scalar, at| this.constant_scalar(constant, scalar, at))
     }
 
-    pub(super) fn constant_scalar(&mut self, constant: &Constant, scalar: Scalar, at: u64) -> Value {
+    pub(super) fn constant_scalar(
+        &mut self,
+        constant: &Constant,
+        scalar: Scalar,
+        at: u64,
+    ) -> Value {
         match (scalar, constant.pointers.iter().find(|pointer| pointer.at == at)) {
             (Scalar::Ptr, Some(pointer)) => self.table(&pointer.target, pointer.offset),
             (Scalar::Ptr, None) => self.b.value(Op::Arbitrary, &[], scalar),

@@ -251,6 +251,18 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
+    /// Writes over a value, which Rust would drop.
+    pub(super) fn assign(&mut self, place: &Place, values: &[Value]) -> Flow<()> {
+        if self.layout(&place.ty)?.owns_heap {
+            let message = format!(
+                "kernels cannot overwrite a `{}`, since that would free memory",
+                self.session.describe(&place.ty, None)
+            );
+            return Err(self.refuse(message, "do this in the caller"));
+        }
+        self.write(place, values)
+    }
+
     pub(super) fn write(&mut self, place: &Place, values: &[Value]) -> Flow<()> {
         let layout = self.layout(&place.ty)?;
         match &place.storage {

@@ -36,7 +36,8 @@ impl Converter<'_> {
         };
         let problems = std::mem::replace(&mut self.problems, outer_problems);
         if let Some((span, generics, kind)) = converted {
-            let is_restricted = matches!(kind, ItemKind::Adt(_)) && !matches!(super::visibility(item), Some(syn::Visibility::Public(_)));
+            let is_restricted = matches!(kind, ItemKind::Adt(_))
+                && !matches!(super::visibility(item), Some(syn::Visibility::Public(_)));
             self.items.push(Item { name, span, generics, kind, is_restricted, problems });
         }
         (self.scopes.generics, self.scopes.body) = outer;
