@@ -17,6 +17,15 @@ fn digest_by_next(mut items: impl Iterator<Item = u32>) -> u32 {
 }
 
 in_lanes!(
+    fn sorting_integers(x: u32) -> ([i8; 5], u32) {
+        let mut short = [x as i8, 3, (x >> 3) as i8, -7, 3];
+        let mut long: [u32; 50] =
+            std::array::from_fn(|i| x.wrapping_mul(i as u32 * 0x0101_f00d) >> 9);
+        short.sort();
+        long[x as usize % 8..].sort_unstable();
+        (short, long.iter().fold(0, |hash, &n| hash.rotate_left(3) ^ n))
+    }
+
     fn ranges_step_and_reverse(x: u32) -> [u32; 6] {
         let (low, high, step) = (x as i8, (x >> 2) as i8, x as usize % 5 + 1);
         [

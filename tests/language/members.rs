@@ -27,6 +27,12 @@ mod shapes {
     #[derive(Clone)]
     pub struct Row<T, const N: usize>(pub [T; N]);
 
+    impl<T: Copy, const N: usize> Row<T, N> {
+        pub fn head(&self) -> T {
+            self.0[0]
+        }
+    }
+
     impl Area for Secret {
         fn area(&self) -> u32 {
             1
@@ -107,6 +113,10 @@ in_lanes! {
 
     fn generic_types(x: u32) -> u32 {
         Moved(&Square(x)).area() ^ Row([x, 2, 3]).clone().area()
+    }
+
+    fn a_method_for_types_that_are_copy(x: u32) -> (u32, Option<[u32; 1]>) {
+        (Row([x]).head(), Row([(Some([x]), &x)]).head().0)
     }
 
     fn a_generic_trait_named_in_the_body(x: u32) -> u32 {

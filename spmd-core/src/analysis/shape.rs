@@ -117,13 +117,13 @@ impl Shapes {
                     "so lanes store different things in this variable"
                 }
                 (_, Some(Node::Edge(_)), _) => "so lanes leave this with different values",
-                (Def::Inst(inst), ..) if inst.op != Op::Copy => "so this varies",
+                (Def::Inst(inst), ..) if inst.op != Op::Copy => VARIES,
                 _ => continue,
             };
             steps.push((defs.span(value), text));
         }
         steps.dedup_by_key(|(span, _)| *span);
-        steps
+        shorten_runs(steps)
     }
 
     fn find_strides(&mut self, defs: &Defs, block: &Block, refuted: &mut Vec<Value>) {
@@ -173,6 +173,18 @@ impl Shapes {
             self.strides.insert(value, stride);
         }
     }
+}
+
+const VARIES: &str = "so this varies";
+
+/// Keeps only the ends of each run of steps that just pass the variation on.
+fn shorten_runs(steps: Vec<(Span, &'static str)>) -> Vec<(Span, &'static str)> {
+    let runs = steps.chunk_by(|(_, first), (_, second)| *first == VARIES && *second == VARIES);
+    let ends = runs.flat_map(|run| {
+        let last = run[1..].last().map(|&(span, _)| (span, "and this depends on it"));
+        [run[0]].into_iter().chain(last)
+    });
+    ends.collect()
 }
 
 /// The stride of an instruction's result, if it is linear in arguments that have these strides.

@@ -24,6 +24,7 @@ pub fn check_uniformity(module: &Module) -> Vec<Diagnostic> {
         let function = &module.functions[id];
         let defs = Defs::new(function);
         let mut checker = Checker {
+            explained: FxHashSet::default(),
             defs: &defs,
             shapes: &Shapes::new(&defs, &effects, &entrance),
             effects: &effects,
@@ -85,6 +86,7 @@ struct Context {
 struct Checker<'a> {
     defs: &'a Defs<'a>,
     shapes: &'a Shapes,
+    explained: FxHashSet<Value>,
     effects: &'a Effects,
     lane_aware: Option<LaneAware>,
     errors: &'a mut Vec<Diagnostic>,
@@ -237,7 +239,12 @@ impl Checker<'_> {
         let Some(&value) = values.iter().find(|&&value| !self.shapes.is_uniform(value)) else {
             return;
         };
+        // An argument is checked at the call, and then again as the parameter.
+        if !self.explained.insert(value) {
+            return;
+        }
         let mut steps = self.shapes.explain(self.defs, value);
+        steps.retain(|&(at, _)| at != span);
         if steps.len() > MAX_NOTES {
             steps.drain(MAX_NOTES / 2..steps.len() - MAX_NOTES / 2);
         }

@@ -105,7 +105,7 @@ fn report(
             "this kernel cannot be compiled",
         );
         errors.doubts.extend(errors.doubts.is_empty().then_some(fallback));
-        return reporter.doubts(&errors.doubts);
+        return reporter.doubts(&errors.doubts, host::goal());
     }
     errors.refusals.retain(|error| !records[loaded.source_of(error.span)].has_reported);
     reporter.errors(&errors.refusals)

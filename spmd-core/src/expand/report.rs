@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 
 use crate::diagnostic::Diagnostic;
 use crate::front::syntax::{Spans, same_hygiene};
+use crate::link::Goal;
 use crate::source;
 
 pub struct Reporter<'s> {
@@ -39,19 +40,21 @@ impl Reporter<'_> {
     }
 
     /// Statements that are errors only if rustc finds none of its own, since it then runs no late
-    /// lints and makes no code. The constant is for a dependency, whose lints are off.
-    pub fn doubts(&self, diagnostics: &[Diagnostic]) -> TokenStream {
+    /// lints and makes no code. A constant can word its own error, but only a build evaluates it.
+    pub fn doubts(&self, diagnostics: &[Diagnostic], goal: Goal) -> TokenStream {
         let each = diagnostics.iter().map(|diagnostic| {
             let (text, at) = (text(diagnostic), self.place(self.spans.first(diagnostic.span)));
+            let panic = quote_spanned!(at=> ::core::panic!("{}", #text));
             // In a tuple, it draws no suggestion to ignore it.
             let refusal = quote_spanned!(at=> (SpmdCannotCompileThis::new::<()>(),););
+            let lint = (goal == Goal::Check).then(|| quote!(#[must_use = #text]));
             quote! {
                 #[deny(unused_must_use)]
                 {
-                    #[must_use = #text]
+                    #lint
                     struct SpmdCannotCompileThis;
                     impl SpmdCannotCompileThis {
-                        fn new<T>() -> Self { const { ::core::panic!("{}", #text) } }
+                        fn new<T>() -> Self { const { #panic } }
                     }
                     #refusal
                 }

@@ -80,8 +80,22 @@ impl Solver<'_, '_> {
             "Copy" | "Clone" if matches!(args[0].head, Head::Item(_) | Head::Variant(..)) => {
                 Some(Outcome::Holds)
             }
+            "Copy" => self.copies(of_trait, &args[0]),
             _ => self.operator(Operator::of_trait(name)?, args, value),
         }
+    }
+
+    /// Whether a type that cannot derive `Copy` has it.
+    fn copies(&mut self, copy: DefId, ty: &Ty) -> Option<Outcome> {
+        let parts = match (ty.head, self.session.library_type(ty)) {
+            (Head::Tuple, _) | (_, "Option" | "Result") => &ty.args[..],
+            (Head::Array, _) => &ty.args[..1],
+            (Head::Reference(Mutability::Shared) | Head::Pointer(_) | Head::Str, _) => &[],
+            _ if self.table.is_primitive(ty) => &[],
+            _ => return None,
+        };
+        let holds = |part: &Ty| self.require(&Goal::holds(copy, vec![part.clone()]), self.span);
+        Some(parts.iter().all(holds).into())
     }
 
     fn primitive_trait(&mut self, ty: &Ty, wanted: Option<(DefId, &Ty)>) -> Outcome {

@@ -223,7 +223,8 @@ impl Session<'_> {
                     solver.table.unify(arg, ty)
                         && goals.iter().all(|goal| {
                             solver.require(&goal.substitute(&args), Span::KERNEL)
-                                || ty.primitive().is_some() && solver.is_left_to_rustc(goal)
+                                || ty.primitive().is_some_and(Primitive::is_int)
+                                    && solver.is_left_to_rustc(goal)
                         })
                 })
             })?;

@@ -43,7 +43,7 @@ pub struct Solver<'s, 'a> {
     /// The item whose view of the `impl`s this takes. With none, it sees all.
     viewer: Option<DefId>,
     /// The place that new goals are for.
-    span: Span,
+    pub span: Span,
     depth: usize,
     steps: u32,
 }

@@ -8,7 +8,7 @@ use crate::front::infer::Operator;
 use crate::front::limits::{MAX_CHAIN, MAX_INSTANCES};
 use crate::front::program::DefId;
 use crate::front::types::{Head, Ty};
-use crate::ir::{FloatMode, Op, Type, Value};
+use crate::ir::{Demand, FloatMode, Op, Type, Value, Variability};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn call_expr(
@@ -22,6 +22,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let place = self.place(callee, Mutability::Shared)?;
         let values = self.values(arguments)?;
+        self.require_declared(&place.ty, arguments, &values)?;
         self.at(expr.span);
         self.call_place(place, values)
     }
@@ -50,8 +51,33 @@ impl<'a> Lowerer<'_, 'a> {
     ) -> Flow<Vec<Value>> {
         let callee = self.target(expr.span)?.ok_or_else(|| self.invalid("no such method"))?;
         let values = self.values(operands)?;
+        self.require_declared(&callee, operands, &values)?;
         self.at(method.span);
         self.call(&callee, values)
+    }
+
+    /// Checks a helper's `Uniform` parameters at the call too, so that the error is at the argument.
+    fn require_declared(
+        &mut self,
+        callee: &Ty,
+        arguments: &[Expr],
+        values: &[Vec<Value>],
+    ) -> Flow<()> {
+        let program = &self.session.program;
+        let Head::Item(id) = callee.head else { return Ok(()) };
+        let Some(function) = program.item(id).function() else { return Ok(()) };
+        if program.is_library(id) || program.declaring_trait(id).is_some() {
+            return Ok(());
+        }
+        for (at, (_, written)) in function.params.iter().enumerate() {
+            if written.declared == Variability::Uniform
+                && self.layout(&self.call_types(callee)?.0[at])?.scalars.is_some()
+            {
+                self.at(arguments[at].span);
+                self.require_uniform(Demand::Declared, &values[at]);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn call_types(&self, callee: &Ty) -> Flow<(Vec<Ty>, Ty)> {

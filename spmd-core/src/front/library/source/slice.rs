@@ -201,6 +201,29 @@ impl<T> [T] {
     fn rchunks_mut(&mut self, size: usize) -> RChunksMut<T> { reinterpret(self.chunks(size)) }
 }
 
+/// Equal integers cannot be told apart, so any sort gives the standard library's result.
+impl<T: Int> [T] {
+    fn sort(&mut self) { self.sort_unstable() }
+    /// Shell's sort, which is an insertion sort for short slices.
+    fn sort_unstable(&mut self) {
+        let mut gap = 1;
+        while gap < self.len() / 9 {
+            gap = 3 * gap + 1;
+        }
+        while gap > 0 {
+            for end in gap..self.len() {
+                let (value, mut at) = (self[end], end);
+                while at >= gap && self[at - gap] > value {
+                    self[at] = self[at - gap];
+                    at -= gap;
+                }
+                self[at] = value;
+            }
+            gap /= 3;
+        }
+    }
+}
+
 impl<T, const N: usize> [[T; N]] {
     fn as_flattened(&self) -> &[T] { slice_at(reinterpret(address_of(self)), self.len() * N) }
     fn as_flattened_mut(&mut self) -> &mut [T] { reinterpret(self.as_flattened()) }
