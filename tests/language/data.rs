@@ -253,3 +253,15 @@ in_lanes!(
         }
     }
 );
+
+in_lanes!(
+    fn a_guard_runs_for_each_case_that_matches(x: u32) -> (u32, bool) {
+        let mut tries = 0;
+        let mut gives_up = || {
+            tries += 1;
+            tries == 2
+        };
+        let taken = matches!((x % 2, x % 3, x % 5), (0, ..) | (_, 0, _) | (.., 0) if gives_up());
+        (tries, taken)
+    }
+);

@@ -301,3 +301,26 @@ fn an_instance_that_is_not_listed_does_not_run_slowly_in_silence() {
     assert_eq!(first(&[1.5_f32]), 1.5);
     first(&[1_u32]);
 }
+
+#[spmd::module]
+mod lopsided {
+    pub struct Residue(pub u32);
+
+    #[allow(clippy::partialeq_ne_impl)]
+    impl PartialEq for Residue {
+        fn eq(&self, other: &Residue) -> bool {
+            self.0 % 4 == other.0 % 4
+        }
+
+        fn ne(&self, other: &Residue) -> bool {
+            self.0 != other.0
+        }
+    }
+}
+
+in_lanes!(
+    fn containers_call_the_comparison_that_std_does(x: u32) -> [bool; 4] {
+        use lopsided::Residue as R;
+        [(R(x), 1) != (R(4), 1), (R(x), 1) == (R(4), 1), [R(x)] == [R(4)], Some(R(x)) != Some(R(4))]
+    }
+);

@@ -155,4 +155,21 @@ fn shadows_a_derive() -> u8 {
     Derived::default().0
 }
 
+#[spmd::module]
+mod one_instance_has_its_own {
+    #[derive(Clone)]
+    struct Cell<T>(T);
+
+    impl Cell<u8> {
+        fn clone(&self) -> u8 {
+            self.0
+        }
+    }
+
+    #[spmd::kernel]
+    fn kernel(x: f32) -> f32 {
+        Cell(x).clone().0
+    }
+}
+
 fn main() {}

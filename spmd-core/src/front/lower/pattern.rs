@@ -160,7 +160,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn fails_itself(&self, pattern: &Pattern) -> bool {
-        match (&pattern.kind, self.frame.typed.types[&pattern.span].head) {
+        // The `..` of a tuple has no type.
+        let Some(ty) = self.frame.typed.types.get(&pattern.span) else { return false };
+        match (&pattern.kind, ty.head) {
             (PatternKind::Value(_) | PatternKind::Range { .. }, _)
             | (PatternKind::Slice(_), Head::Slice) => true,
             (PatternKind::Tuple(..) | PatternKind::Struct(..), Head::Adt(id)) => {

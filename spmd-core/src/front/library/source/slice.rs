@@ -313,7 +313,7 @@ impl<A: PartialEq<B>, B> PartialEq<[B]> for [A] {
             return false;
         }
         for i in 0..self.len() {
-            if !(*i.__pick(self) == *i.__pick(other)) {
+            if *i.__pick(self) != *i.__pick(other) {
                 return false;
             }
         }

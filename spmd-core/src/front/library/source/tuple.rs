@@ -10,9 +10,16 @@ impl PartialEq for () {
     fn eq(&self, _: &()) -> bool { true }
 }
 
-impl<A: Clone> Clone for (A,) { fn clone(&self) -> Self { (Clone::clone(&self.0),) } }
-impl<A: Default> Default for (A,) { fn default() -> Self { (Default::default(),) } }
-impl<A: PartialEq> PartialEq for (A,) { fn eq(&self, other: &Self) -> bool { self.0 == other.0 } }
+impl<A: Clone> Clone for (A,) {
+    fn clone(&self) -> Self { (Clone::clone(&self.0),) }
+}
+impl<A: Default> Default for (A,) {
+    fn default() -> Self { (Default::default(),) }
+}
+impl<A: PartialEq> PartialEq for (A,) {
+    fn eq(&self, other: &Self) -> bool { self.0 == other.0 }
+    fn ne(&self, other: &Self) -> bool { self.0 != other.0 }
+}
 impl<A: PartialOrd> PartialOrd for (A,) {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> { A::partial_cmp(&self.0, &other.0) }
 }
@@ -24,6 +31,7 @@ impl<A: Default, B: Default> Default for (A, B) {
     fn default() -> Self { (Default::default(), Default::default()) }
 }
 impl<A: PartialEq, B: PartialEq> PartialEq for (A, B) {
+    fn ne(&self, other: &Self) -> bool { self.0 != other.0 || self.1 != other.1 }
     fn eq(&self, other: &Self) -> bool { self.0 == other.0 && self.1 == other.1 }
 }
 impl<A: PartialOrd, B: PartialOrd> PartialOrd for (A, B) {
@@ -44,6 +52,9 @@ impl<A: Default, B: Default, C: Default> Default for (A, B, C) {
     fn default() -> Self { (Default::default(), Default::default(), Default::default()) }
 }
 impl<A: PartialEq, B: PartialEq, C: PartialEq> PartialEq for (A, B, C) {
+    fn ne(&self, other: &Self) -> bool {
+        self.0 != other.0 || self.1 != other.1 || self.2 != other.2
+    }
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0 && self.1 == other.1 && self.2 == other.2
     }
@@ -68,6 +79,9 @@ impl<A: Default, B: Default, C: Default, D: Default> Default for (A, B, C, D) {
     }
 }
 impl<A: PartialEq, B: PartialEq, C: PartialEq, D: PartialEq> PartialEq for (A, B, C, D) {
+    fn ne(&self, other: &Self) -> bool {
+        self.0 != other.0 || self.1 != other.1 || self.2 != other.2 || self.3 != other.3
+    }
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0 && self.1 == other.1 && self.2 == other.2 && self.3 == other.3
     }
