@@ -40,7 +40,7 @@ fn a_scene_behind_a_reference() {
             if let Some(extra) = &scene.extra {
                 n ^= extra[i];
             }
-            if n % 3 == 0 {
+            if n % 3 == 1 {
                 n ^= scene.table.map_or(7, |table| table[i]);
             }
             let shade = match scene.floor {

@@ -14,9 +14,15 @@ fn returns_a_vec(xs: &Vec<u8>) -> &Vec<u8> {
 #[spmd::kernel]
 fn owns_an_atomic(_: std::sync::atomic::AtomicU8) {}
 
+#[spmd::data]
+enum Slot {
+    Full(Vec<u8>),
+    Count(u8),
+}
+
 #[spmd::kernel]
-fn frees_a_vec(xs: &mut Option<Vec<u8>>) {
-    *xs = None;
+fn frees_a_vec(slot: &mut Slot) {
+    *slot = Slot::Count(1);
 }
 
 fn main() {}

@@ -10,9 +10,6 @@ mod items {
 
     trait Lend {
         type Item<T>;
-        fn one() -> u32 {
-            1
-        }
     }
 
     impl Lend for u8 {
@@ -50,7 +47,8 @@ mod items {
 
     #[spmd::kernel]
     fn a_generic_associated_type() -> u32 {
-        <u8 as Lend>::one()
+        let one: <u8 as Lend>::Item<u32> = 1;
+        one
     }
 
     #[spmd::kernel]

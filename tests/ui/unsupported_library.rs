@@ -4,7 +4,7 @@ use spmd::prelude::*;
 fn kernel(xs: &mut [u32], text: u8) {
     let _ = (xs[0] as f32).classify();
     let _ = xs.to_vec();
-    xs.sort_unstable();
+    xs.sort_unstable_by_key(|x| x % 2);
     let _ = xs.iter().peekable();
     let _ = foreach(0..9).count();
     let _ = String::new();

@@ -28,9 +28,13 @@ pub fn goal() -> Goal {
     if only_checks || program() == "rustdoc" { Goal::Check } else { Goal::Build }
 }
 
-/// Tells the crate being compiled from those that it depends on.
+/// Tells the crate being compiled from those that it depends on. Nothing depends on a binary, so
+/// its name is left out, and the names in its errors stay the same when it is renamed.
 pub fn crate_name() -> String {
-    ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION", "CARGO_BIN_NAME"]
+    if env::var_os("CARGO_BIN_NAME").is_some() {
+        return "a binary".to_owned();
+    }
+    ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION"]
         .map(|name| env::var(name).unwrap_or_default())
         .join(" ")
 }

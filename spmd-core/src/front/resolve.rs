@@ -213,6 +213,7 @@ impl<'s, 'a> Resolver<'s, 'a> {
             .member(id, name)
             .filter(|&member| matches!(program.item(member).kind, ItemKind::Alias(..)))
         {
+            self.session.require_supported(assoc)?;
             return Ok(Some(Ty::new(Head::Assoc(assoc), trait_ref.args.clone())));
         }
         let mut inside = Resolver { depth: self.depth + 1, ..Resolver::new(self.session, id) };

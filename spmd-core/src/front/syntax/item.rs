@@ -157,8 +157,9 @@ impl Converter<'_> {
                 this.constant(&mut item.ty, item.default.as_mut().map(|(_, value)| value), span)
             })),
             TraitItem::Type(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
-                this.refuse_generic_alias(&item.generics, span);
-                (Generics::default(), ItemKind::Alias(None, this.bounds(&mut item.bounds)))
+                this.associated_type(&item.generics, span, |this| {
+                    ItemKind::Alias(None, this.bounds(&mut item.bounds))
+                })
             })),
             _ => None,
         });
@@ -181,8 +182,9 @@ impl Converter<'_> {
                 this.constant(&mut item.ty, Some(&mut item.expr), span)
             })),
             ImplItem::Type(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
-                this.refuse_generic_alias(&item.generics, span);
-                (Generics::default(), ItemKind::Alias(Some(this.ty(&mut item.ty)), Vec::new()))
+                this.associated_type(&item.generics, span, |this| {
+                    ItemKind::Alias(Some(this.ty(&mut item.ty)), Vec::new())
+                })
             })),
             // It might override a trait's default, so nothing of the `impl` can be trusted.
             other => {
@@ -204,10 +206,18 @@ impl Converter<'_> {
         (self_type.span, generics, ItemKind::Impl { of_trait, self_type, items })
     }
 
-    fn refuse_generic_alias(&mut self, generics: &syn::Generics, span: Span) {
-        if !generic_idents(generics).is_empty() {
-            self.refuse(span, "generic associated types", "make the trait generic instead");
+    /// A generic one is not converted, since its parameters would be taken for imports.
+    fn associated_type(
+        &mut self,
+        generics: &syn::Generics,
+        span: Span,
+        convert: impl FnOnce(&mut Self) -> ItemKind,
+    ) -> (Generics, ItemKind) {
+        if generic_idents(generics).is_empty() {
+            return (Generics::default(), convert(self));
         }
+        self.refuse(span, "generic associated types", "make the trait generic instead");
+        (Generics::default(), ItemKind::Alias(None, Vec::new()))
     }
 
     fn member(
