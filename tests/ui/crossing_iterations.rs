@@ -1,0 +1,97 @@
+use spmd::prelude::*;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+#[spmd::kernel]
+fn recurrence(out: &mut [u32]) {
+    let mut state = 1;
+    for i in foreach(0..out.len()) {
+        state = state * 5 + 1;
+        out[i] = state;
+    }
+}
+
+#[spmd::kernel]
+fn scans_that_feed_each_other(out: &mut [u32]) {
+    let (mut a, mut b) = (0, 1);
+    for i in foreach(0..out.len()) {
+        (a, b) = (b, a + b);
+        out[i] = a;
+    }
+}
+
+#[spmd::kernel]
+fn neighbours(a: &mut [u32]) {
+    for i in foreach(1..a.len()) {
+        a[i] = a[i - 1] + 1;
+    }
+}
+
+#[spmd::function]
+fn mark(seen: &mut [u8], at: usize) {
+    if at > 0 {
+        seen[at] += 1;
+        mark(seen, at / 2);
+    }
+}
+
+#[spmd::kernel]
+fn recursive_writes(seen: &mut [u8]) {
+    for i in foreach(0..seen.len()) {
+        mark(seen, i);
+    }
+}
+
+#[spmd::kernel]
+fn exit_after_a_write(a: &mut [u32], keys: &[usize]) {
+    for i in foreach(0..keys.len()) {
+        a[keys[i]] = 1;
+        if a[i] == 0 {
+            break;
+        }
+    }
+}
+
+#[spmd::kernel]
+fn unchecked_search(text: &[u8]) -> usize {
+    for i in foreach(0..usize::MAX) {
+        if unsafe { *text.get_unchecked(i) } == 0 {
+            return i;
+        }
+    }
+    0
+}
+
+#[spmd::kernel]
+fn atomic_search(next: &AtomicU32) {
+    for _ in foreach(0..100) {
+        if next.fetch_add(1, Ordering::Relaxed) == 9 {
+            break;
+        }
+    }
+}
+
+#[spmd::function]
+fn halve(xs: &mut [u32]) {
+    for x in foreach(xs.iter_mut()) {
+        *x /= 2;
+    }
+    if let [_, rest @ ..] = xs {
+        halve(rest);
+    }
+}
+
+#[spmd::kernel]
+fn recursive_foreach(xs: &mut [u32]) {
+    halve(xs);
+}
+
+#[spmd::kernel]
+fn large_lanes(xs: &mut [usize]) {
+    for x in foreach(xs) {
+        let mut table = [0; 10_000];
+        table[*x] = 1;
+        *x = table[*x / 2];
+    }
+}
+
+fn main() {}
