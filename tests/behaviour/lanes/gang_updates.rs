@@ -151,6 +151,28 @@ modelled! {
         gangs(width, on).iter().fold(0, |run, gang| Some(add(run, gang)).filter(|&run| run <= 3000).unwrap_or(0))
     }
 
+    #[given(masks(), blank(2))]
+    fn a_later_loop_may_scan_what_the_gang_counted(on: &[bool], out: &mut [usize]) -> usize {
+        let mut n = 0;
+        for i in foreach(0..on.len()) {
+            if on[i] {
+                n += reduce_add(1);
+            }
+        }
+        for i in foreach(0..on.len()) {
+            if on[i] {
+                out[n] = lane_index();
+                n += 1;
+            }
+        }
+        n
+    }
+    model(width) {
+        let members = members(width, on);
+        members.iter().zip(&mut out[members.len()..]).for_each(|((i, _), place)| *place = i % width);
+        2 * members.len()
+    }
+
     #[given(masks(), numbers(0..99), all_of([77; 3]))]
     fn each_active_lane_runs_alone(on: &[bool], xs: &[u32], log: &mut [[u64; 3]]) -> usize {
         let mut n = 0;

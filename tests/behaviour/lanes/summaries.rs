@@ -6,6 +6,12 @@ fn with_nans() -> Buffer<f32> {
     each(|_| if fastrand::u8(..4) == 0 { f32::NAN } else { number(1..3) })
 }
 
+/// How many lanes take each step of halving `x` that this one does, in all.
+#[spmd::function]
+fn company(x: u32) -> u32 {
+    if x == 0 { 0 } else { reduce_add(1) + company(x / 2) }
+}
+
 modelled! {
     #[given(masks(), all_of([77; 3]))]
     fn lanes_know_their_place(on: &[bool], out: &mut [[u64; 3]]) {
@@ -203,6 +209,21 @@ modelled! {
             out[i % width] = out[i % width] * 3 % 1000 + xs[i];
         }
         out[..width].iter().sum()
+    }
+
+    #[given(masks(), numbers(0..99), blank(1))]
+    fn a_recursive_helper_sees_the_lanes_of_each_call(on: &[bool], xs: &[u32], out: &mut [u32]) {
+        for i in foreach(0..on.len()) {
+            if on[i] {
+                out[i] = company(xs[i]);
+            }
+        }
+    }
+    model(width) {
+        let depth = |i: usize| u32::BITS - xs[i].leading_zeros();
+        for (i, gang) in members(width, on) {
+            out[i] = gang.iter().map(|&j| depth(j).min(depth(i))).sum();
+        }
     }
 
     #[given(planted(numbers(1..99), 0), blank(1))]

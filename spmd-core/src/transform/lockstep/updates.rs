@@ -34,8 +34,7 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
             && !places.contains(&place)
             && others.all(is_plain)
             && !is_used_unmasked(&foreach.blocks[0], pointer)
-            && (is_accessed_first(&foreach.blocks[0], pointer)
-                || is_field_of_parameter(facts, place))
+            && (is_accessed_first(&foreach.blocks[0], pointer) || is_always_there(facts, place))
         {
             places.push(place);
         }
@@ -125,9 +124,11 @@ fn is_accessed_first(body: &Block, pointer: Value) -> bool {
 
 /// Whether the place can be loaded and stored back though the loop never accesses it. A `bool`
 /// cannot: it may lie over another variant's byte, which that would change.
-fn is_field_of_parameter(facts: &Facts, (pointer, ty): (Value, Type)) -> bool {
+fn is_always_there(facts: &Facts, (pointer, ty): (Value, Type)) -> bool {
     let (base, offsets) = facts.defs.offsets(pointer);
-    facts.module.borrows.contains(&(base, Borrow::Sized))
+    let bytes = u64::from(ty.scalar.bytes(facts.module.usize));
+    let is_variable = matches!(facts.defs.expression(pointer), Some((Op::Local { size, .. }, _)) if size == bytes);
+    (is_variable || facts.module.borrows.contains(&(base, Borrow::Sized)))
         && offsets.iter().all(|offset| facts.defs.constant(offset.index).is_some())
         && ty.scalar != Scalar::Bool
 }
