@@ -18,6 +18,8 @@ const SHORT_BODY: usize = 24;
 const LONG_BODY: usize = 100;
 /// A chain of this many float operations fills the processor's queues with work that has to wait.
 const DEEP_BODY: usize = 8;
+/// With a chain this long, that waiting costs more than spilling does.
+const VERY_DEEP_BODY: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gang {
@@ -78,7 +80,8 @@ fn parts(work: &Work, element: Scalar, isa: Isa) -> u16 {
         // This is more than the processor looks ahead.
         _ => 2,
     };
-    let fitting = (isa.vector_registers as usize * 3 / 2 / each).clamp(1, wanted);
+    let room = if work.float_depth >= VERY_DEEP_BODY && !work.has_chain { 6 } else { 3 };
+    let fitting = (isa.vector_registers as usize * room / 2 / each).clamp(1, wanted);
     1 << fitting.ilog2()
 }
 
