@@ -68,6 +68,11 @@ fn ln_as_pair<T: Float>(x: T) -> (T, T) {
     exact_sum(sum, mad(cube, polynomial(square, T::__LN_PRECISE), lows))
 }
 
+fn nearest_ln<T: Float>(x: T) -> T {
+    let special = select(x == 0.0, T::NEG_INFINITY, select(x > 0.0, x, T::NAN));
+    select((x > 0.0) & (x < T::INFINITY), ln_as_pair(x).0, special)
+}
+
 impl<T: Float> T {
     fn ln(self) -> T { self.__ln(is_fast()) }
 
@@ -87,7 +92,8 @@ impl<T: Float> T {
         mad(e, T::__LOG10_2[0], mad(mad(a, b, f), Consts::<T>::LOG10_E, e * T::__LOG10_2[1]))
     }
 
-    fn log(self, base: T) -> T { self.__ln(false) / base.__ln(false) }
+    // The errors of two ordinary logarithms could add up to more than the bound.
+    fn log(self, base: T) -> T { nearest_ln(self) / nearest_ln(base) }
 
     fn ln_1p(self) -> T { copysign(self.__ln_1p(), self) }
 
