@@ -156,6 +156,7 @@ impl Generator {
             }
             Effect::Extremum(extremum) => g.improve(extremum),
             Effect::Compaction(compaction) => g.compact(compaction),
+            Effect::Own(owned) if g.one_in(4) => g.displace(owned),
             Effect::Own(owned) => g.store_owned(owned),
             Effect::Bins(bins) => g.update_bin(bins),
             Effect::Scatter(scatter) => g.scatter(scatter),

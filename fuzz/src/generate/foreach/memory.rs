@@ -162,6 +162,17 @@ impl Generator {
         }))
     }
 
+    /// An element changes places with a value under a mask, and what comes out is stored too.
+    pub(super) fn displace(&mut self, owned: &Owned) -> Node {
+        let ty = self.any_part(&owned.element);
+        let (place, displaced) =
+            (self.owned_place(owned, Role::Fixed, &ty), self.output(&ty, Length::POINTS));
+        let (position, dice) =
+            (self.position().unwrap_or_default(), self.input(&Scalar::Bool.into(), Length::POINTS));
+        let template = "{ let mut y = #T; if $3[$2] { let x = $0; $0 = y; y = x; } $1[$2] = y; }";
+        typed_code!(self, Role::Statement, [ty], template, place, displaced, position, dice.name)
+    }
+
     pub(super) fn plan_compaction(&mut self, plan: &mut Plan) -> Compaction {
         let scalar =
             self.pick(&[Scalar::Usize, Scalar::Usize, Scalar::Usize, Scalar::U32, Scalar::I32]);
