@@ -57,6 +57,13 @@ fn nesting() {
 }
 
 #[test]
+fn neighbours_do_not_count_as_nesting() {
+    let helpers: String =
+        (0..MAX_NESTING).map(|n| format!("#[inline] fn f{n}() -> u8 {{ 0 }}")).collect();
+    assert_accepted(&kernel(&helpers, &"'a: for _ in 0..1 { x += 1; }".repeat(MAX_NESTING)));
+}
+
+#[test]
 fn chains() {
     let shapes = [
         ["x = x", " ^ 5", "", "", ";"],

@@ -126,6 +126,8 @@ impl Counter {
         self.depth.chain += usize::from(!matches!(previous, Previous::Joined(_)));
         match (previous, symbol) {
             (_, ';') | (Previous::Joined('='), '>') => self.restart(),
+            // After braces, an attribute or a label starts another item or statement.
+            (Previous::Braces, '#' | '\'') => self.restart(),
             (_, ',') if self.angles == 0 && !self.in_bars => self.restart(),
             (_, ',') => self.depth.chain = self.outer.chain,
             (_, '#') => self.depth.chain = self.depth.chain.saturating_sub(2).max(self.outer.chain),
