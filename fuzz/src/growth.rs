@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wait4::Wait4;
 
 use crate::harness::Toolchain;
@@ -108,6 +108,7 @@ pub fn measure(toolchain: &Toolchain, source: &str) -> Result<Cost> {
     let mut rustc = toolchain.rustc();
     rustc.current_dir(&folder).args(["grown.rs", "--crate-type=lib"]).stderr(Stdio::null());
     let usage = rustc.spawn()?.wait4()?;
+    ensure!(matches!(usage.status.code(), Some(0 | 1)), "rustc died: {}", usage.status);
     Ok(Cost {
         compiles: usage.status.success(),
         processor_time: usage.rusage.utime + usage.rusage.stime,
