@@ -244,7 +244,10 @@ impl Checker<'_> {
             return;
         }
         let mut steps = self.shapes.explain(self.defs, value);
-        steps.retain(|&(at, _)| at != span);
+        // The error itself shows where the chain ends.
+        if matches!(steps[..], [_, .., (last, _)] if last == span) {
+            steps.pop();
+        }
         if steps.len() > MAX_NOTES {
             steps.drain(MAX_NOTES / 2..steps.len() - MAX_NOTES / 2);
         }

@@ -97,10 +97,7 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
         _ => return TokenStream::new(),
     };
     let Some(facts) = facts.types.get(&name_of(ident)) else { return TokenStream::new() };
-    let (params, arguments, bounds) = generics.split_for_impl();
-    let marker = Ident::new("ATypeThatKernelsUseCannotImplementDrop", ident.span());
-    let no_drop =
-        quote_spanned!(ident.span()=> impl #params #marker for #ident #arguments #bounds {});
+    let no_drop = no_drop(ident, generics);
     let layout = facts.is_describable.then(|| layout_impl(item, ident, generics, &fields));
     let discriminants = match item {
         Item::Enum(item) if has_only_unit_variants(item) && generics.params.is_empty() => item
@@ -116,10 +113,14 @@ fn item_checks(item: &Item, facts: &Facts) -> TokenStream {
             .collect(),
         _ => TokenStream::new(),
     };
-    quote! {
-        const _: () = { trait #marker {} impl<T: ::core::ops::Drop> #marker for T {} #no_drop };
-        #layout #discriminants
-    }
+    quote!(#no_drop #layout #discriminants)
+}
+
+pub fn no_drop(ident: &Ident, generics: &syn::Generics) -> TokenStream {
+    let (params, arguments, bounds) = generics.split_for_impl();
+    let marker = Ident::new("ATypeThatKernelsUseCannotImplementDrop", ident.span());
+    let own = quote_spanned!(ident.span()=> impl #params #marker for #ident #arguments #bounds {});
+    quote!(const _: () = { trait #marker {} impl<T: ::core::ops::Drop> #marker for T {} #own };)
 }
 
 /// `V()` has no fields either, but it names a function, which `as` would take the address of.

@@ -8,6 +8,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, FnArg, Ident, ImplItem, Item, Pat, Signature, TraitItem, parse_quote};
 
+use super::check::no_drop;
 use super::facts::Facts;
 use super::members::Members;
 use crate::front::ast::Mutability;
@@ -196,6 +197,17 @@ impl VisitMut for Copier<'_> {
         visit_mut::visit_expr_closure_mut(self, closure);
         let body = &closure.body;
         *closure.body = Expr::Verbatim(quote!({ loop {}; (#body) }));
+    }
+
+    /// A type inside a body has no checks of its own.
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        visit_mut::visit_item_mut(self, item);
+        if let Item::Struct(syn::ItemStruct { ident, generics, .. })
+        | Item::Enum(syn::ItemEnum { ident, generics, .. }) = &*item
+        {
+            let check = no_drop(ident, generics);
+            *item = Item::Verbatim(quote!(#item #check));
+        }
     }
 
     fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {

@@ -1,6 +1,9 @@
 //! What stands ahead of an item's contents: its attributes, visibility, name and generics.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
+use syn::Token;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
 
 use crate::front::ast::Repr;
 use crate::front::primitive::Primitive;
@@ -34,7 +37,30 @@ pub fn attribute_kind(attribute: &syn::Attribute) -> Option<(Attribute, TokenStr
 }
 
 pub fn is_conditional(attribute: &syn::Attribute) -> bool {
-    attribute.path().is_ident("cfg")
+    applied(&attribute.meta).iter().any(|path| path.is_ident("cfg"))
+}
+
+/// The attributes that one may come to, through `cfg_attr`.
+fn applied(meta: &syn::Meta) -> Vec<syn::Path> {
+    let Some(list) = meta.require_list().ok().filter(|list| list.path.is_ident("cfg_attr")) else {
+        return vec![meta.path().clone()];
+    };
+    let after_condition = |input: ParseStream<'_>| {
+        while input.parse::<Option<Token![,]>>()?.is_none() {
+            input.parse::<TokenTree>()?;
+        }
+        Punctuated::<syn::Meta, Token![,]>::parse_terminated(input)
+    };
+    list.parse_args_with(after_condition).iter().flatten().flat_map(applied).collect()
+}
+
+/// Whether an attribute on code may be a macro, whose output only rustc sees.
+pub fn may_rewrite(attribute: &syn::Attribute) -> bool {
+    const INERT: &str = "allow automatically_derived cfg clippy cold deny deprecated diagnostic doc expect \
+        export_name forbid ignore inline link_section must_use no_mangle rust_analyzer rustfmt \
+        should_panic spmd target_feature test track_caller unsafe warn";
+    let is_inert = |path: &syn::Path| INERT.split(' ').any(|name| path.segments[0].ident == name);
+    attribute_kind(attribute).is_none() && !applied(&attribute.meta).iter().all(is_inert)
 }
 
 /// The `repr` that we give an enum with fields that has none, so that its layout is known.

@@ -14,6 +14,7 @@ use crate::front::ast::{
     Adt, Arguments, Function, Generics, Item, ItemKind, Name, Pattern, Repr, Root, Type, TypeKind,
     Variant,
 };
+use crate::front::library::prelude_path;
 use crate::front::primitive::Primitive;
 use crate::source::Span;
 
@@ -41,9 +42,19 @@ impl Converter<'_> {
             self.items.push(Item { name, span, generics, kind, is_restricted, problems });
         }
         (self.scopes.generics, self.scopes.body) = outer;
+        span.into_iter().for_each(|span| self.note_derives(item_header(item).1, span));
         let first = self.spans.next();
         derived_impls(item).iter_mut().for_each(|derived| self.derived(derived));
         self.spans.move_all(first, span.unwrap_or(Span::KERNEL));
+    }
+
+    /// Has rustc confirm that no other crate's macro stands under the name of a standard derive.
+    fn note_derives(&mut self, attributes: &[syn::Attribute], span: Span) {
+        for name in derives(attributes) {
+            if let Some(path) = prelude_path(&name) {
+                self.prelude_root(&syn::Ident::new(&name, self.spans.first(span)), path);
+            }
+        }
     }
 
     /// Converts code that we wrote, whose tree is about to be dropped.
@@ -58,6 +69,11 @@ impl Converter<'_> {
         item: &mut syn::Item,
         span: Span,
     ) -> Option<(Span, Generics, ItemKind)> {
+        if let syn::Item::Impl(syn::ItemImpl { attrs, .. })
+        | syn::Item::Trait(syn::ItemTrait { attrs, .. }) = item
+        {
+            self.refuse_rewriting(attrs);
+        }
         let tag = if let syn::Item::Enum(item) = item { default_tag(item) } else { None };
         let (generics, kind) = match item {
             syn::Item::Fn(item) => {
@@ -250,6 +266,7 @@ impl Converter<'_> {
         outer: &[syn::Ident],
     ) -> (Generics, ItemKind) {
         self.nodes.insert(NodeKind::Signature, signature, span);
+        self.refuse_rewriting(attributes);
         if signature.asyncness.is_some() {
             self.refuse(span, "`async`", "call the kernel from the `async` code instead");
         }

@@ -132,6 +132,18 @@ impl Converter<'_> {
         self.problems.push(Diagnostic::new(span, format!("kernels cannot use {what}")).help(help));
     }
 
+    fn refuse_rewriting(&mut self, attributes: &[syn::Attribute]) {
+        let found = attributes.iter().find(|attribute| header::may_rewrite(attribute));
+        if let Some(attribute) = found.filter(|_| self.author == Author::User) {
+            let span = self.spans.of(attribute);
+            self.refuse(
+                span,
+                "code that another macro may rewrite",
+                "put this attribute on a plain function that calls it",
+            );
+        }
+    }
+
     fn refuse_conditional(&mut self, attributes: &[syn::Attribute]) {
         if let Some(attribute) = attributes.iter().find(|attribute| is_conditional(attribute)) {
             let span = self.spans.of(attribute);

@@ -128,7 +128,7 @@ impl Converter<'_> {
         }
     }
 
-    fn prelude_root(&mut self, ident: &syn::Ident, path: &'static str) -> (Root, usize) {
+    pub(super) fn prelude_root(&mut self, ident: &syn::Ident, path: &'static str) -> (Root, usize) {
         if !self.externals.prelude.iter().any(|(_, known)| *known == path) {
             self.externals.prelude.push((ident.clone(), path));
         }
