@@ -29,6 +29,10 @@ impl Inputs {
         self.0.u32(range)
     }
 
+    pub fn bytes(&mut self, count: usize) -> Vec<u8> {
+        (0..count).map(|_| self.integer(0..256) as u8).collect()
+    }
+
     pub fn integers(&mut self, count: usize, range: Range<u32>) -> Vec<u32> {
         (0..count).map(|_| self.integer(range.clone())).collect()
     }

@@ -2,22 +2,38 @@
 //! and a line in [`ALL`].
 
 mod abstraction;
+mod alpha_blend;
 mod arg_min;
+mod audio_mix;
 mod binary_search;
 mod binomial;
 mod black_scholes;
+mod block_encoder;
+mod blur;
 mod bvh;
+mod collatz;
+mod deferred;
+mod delimiters;
+mod divide;
 mod dot;
+mod dot_bytes;
 mod filter;
+mod frustum;
+mod grey;
 mod hash;
 mod histogram;
 pub mod mandelbrot;
+mod matrix_multiply;
+mod n_body;
+mod occlusion;
 mod perlin;
 mod prefix_sum;
 mod saxpy;
 mod search;
 mod skinning;
 mod stencil;
+mod transform;
+mod volume;
 
 use anyhow::Result;
 
@@ -69,6 +85,26 @@ pub const ALL: &[Listing] = listings! {
         "perlin" => perlin(),
         "skinning" => skinning(),
         "abstraction" => abstraction(),
+        "grey" => grey(),
+        "alpha-blend" => alpha_blend(),
+        "blur" => blur(),
+        "audio-mix" => audio_mix(),
+        "dot-bytes" => dot_bytes(),
+        "divide" => divide(),
+        "collatz" => collatz(),
+        "delimiters" => delimiters(),
+        "matrix-multiply" => matrix_multiply(),
+        "n-body" => n_body(),
+        "transform" => transform(),
+        "frustum" => frustum(),
+        "block-encoder" => block_encoder(),
+        "volume" => volume(),
+        "deferred" => deferred(),
+        "occlusion" => occlusion(),
+        "filter" => filter(5000),
+        "histogram" => histogram(20_000, 256),
+        "black-scholes" => black_scholes(Precision::Single),
+        "binomial" => binomial(Precision::Single),
     }
     idioms {
         "filter-100" => filter(100),
