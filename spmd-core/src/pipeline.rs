@@ -9,7 +9,7 @@ use crate::isa::Isa;
 use crate::transform::*;
 
 /// Unrolling can make an array splittable, and that a loop's length constant, but seldom for long.
-const MAX_TIDY_ROUNDS: usize = 6;
+const MAX_TIDY_ROUNDS: usize = 10;
 
 /// Is shown the IR after each pass, with the name of the pass.
 pub type Observer<'a> = &'a dyn Fn(&str, &Module);
@@ -24,6 +24,24 @@ pub fn validate(pass: &str, module: &Module) {
 /// Takes what the front end made to scalar IR in lockstep form.
 pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnostic>> {
     observer("front_end", &module);
+    // What a helper decides may have to be worked out ahead of its call, however large it is.
+    prepare_with(module.clone(), Inlining::WhereItPays, observer).or_else(|errors| {
+        let mut is_blamed = |inst: &Inst| {
+            matches!(inst.op, Op::Call(_)) && errors.iter().any(|error| error.span == inst.span)
+        };
+        if module.functions.iter().any(|function| function.body.any(&mut is_blamed)) {
+            prepare_with(module, Inlining::Everywhere, observer)
+        } else {
+            Err(errors)
+        }
+    })
+}
+
+fn prepare_with(
+    module: Module,
+    inlining: Inlining,
+    observer: Observer,
+) -> Result<Module, Vec<Diagnostic>> {
     let mut p = Pipeline { module, observer };
     let (entry, read_only) = (p.module.entry, p.module.read_only());
     let tidy_any = |function: &mut Function, id| {
@@ -34,7 +52,7 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
         }
     };
     p.run("choose_statements", choose_statements);
-    p.run("inline", |module| inline(module, tidy_any)).map_err(|error| vec![error])?;
+    p.run("inline", |module| inline(module, inlining, tidy_any)).map_err(|error| vec![error])?;
     p.run("serialise_nested", serialise_nested).map_err(|error| vec![error])?;
     p.run("share_uniform_arrays", share_uniform_arrays);
     while p.run("demote_stores", demote_stores) {
@@ -71,6 +89,7 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     });
     p.each_function("pinpoint_stops", pinpoint_stops);
     p.each_function("apply_ranges", apply_ranges);
+    p.each_loop("merge_words", Op::is_foreach, merge_words);
     p.each_function("lower_counted_loops", lower_counted_loops);
     p.each_function("form_dot_products", form_dot_products);
     p.run("narrow", narrow);
@@ -105,7 +124,9 @@ fn tidy(function: &mut Function, read_only: &[Value]) {
     for _ in 0..MAX_TIDY_ROUNDS {
         build_ssa(function);
         simplify(function, read_only);
-        if !(split_locals(function) || unroll(function)) {
+        let peel_and_split =
+            |function: &mut Function| peel_fields(function) && split_locals(function);
+        if !(split_locals(function) || unroll(function) || peel_and_split(function)) {
             return;
         }
     }

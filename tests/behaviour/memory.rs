@@ -147,4 +147,35 @@ agree!(
             out[y * columns + x] += steps * 1000 + left;
         }
     }
+
+    #[given(numbers(0..9), numbers(0..100))]
+    fn fields_on_both_sides_of_an_indexed_array(counts: &[usize], xs: &[u32]) -> u32 {
+        let mut total = 0;
+        for i in foreach(0..counts.len()) {
+            let mut stack = (7, [1u32; 9], 0, [2u8; 3]);
+            for k in 0..counts[i] {
+                stack.1[stack.2] += xs[i] + stack.0;
+                stack.3[k % 3] ^= stack.1[0] as u8;
+                (stack.0, stack.2) = (stack.0 + stack.1[8], stack.2 + (xs[i] >> k & 1) as usize);
+            }
+            total ^= (stack.0 * stack.1[stack.2] + stack.3[2] as u32) << (i % 13);
+        }
+        total
+    }
+
+    #[given(len().min(50), table(4 * 50), table(4 * 50), table(2 * 50))]
+    fn parts_of_words(count: usize, over: &[u8], pixels: &mut [u8], frames: &mut [i16]) {
+        for i in foreach(0..count) {
+            let alpha = over[4 * i + 3] as u32;
+            for c in [2, 0, 3, 1] {
+                let sum = over[4 * i + c] as u32 * alpha + pixels[4 * i + c] as u32;
+                pixels[4 * i + c] = (sum >> c) as u8;
+            }
+            if alpha % 3 != 0 {
+                let (left, right) = (frames[2 * i], frames[2 * i + 1]);
+                frames[2 * i + 1] = (left as i32 * 3 / 4) as i16;
+                frames[2 * i] = right.saturating_sub(left);
+            }
+        }
+    }
 );

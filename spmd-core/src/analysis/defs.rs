@@ -1,7 +1,7 @@
 //! Where each value comes from.
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Edge, Function, Inst, Jump, Op, Scalar, Value};
 use crate::source::Span;
@@ -113,6 +113,19 @@ impl<'f> Defs<'f> {
         }
         offsets.reverse();
         (pointer, offsets)
+    }
+
+    /// The starts of pointers that are used for more than loads, stores and further offsets.
+    pub fn escaped_roots(&self) -> FxHashSet<Value> {
+        let mut escaped = FxHashSet::default();
+        self.function.body.walk_blocks(&mut |block| {
+            let used = block.insts.iter().flat_map(|inst| {
+                &inst.args
+                    [usize::from(matches!(inst.op, Op::Load | Op::Store | Op::Offset { .. }))..]
+            });
+            escaped.extend(used.chain(&block.end.args).map(|&value| self.offsets(value).0));
+        });
+        escaped
     }
 }
 

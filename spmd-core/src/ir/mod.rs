@@ -183,6 +183,12 @@ impl Module {
         self.has(|op| op.is_launch() || matches!(op, Op::Print(_) | Op::Launch(_)))
     }
 
+    /// The parameters of the entry whose memory is not written through any other.
+    pub fn unaliased(&self) -> Vec<Value> {
+        let borrowed = self.borrows.iter().filter(|(_, borrow)| *borrow != Borrow::Raw);
+        borrowed.map(|&(param, _)| param).collect()
+    }
+
     /// The parameters of the entry that point to memory which nothing writes.
     pub fn read_only(&self) -> Vec<Value> {
         self.borrows

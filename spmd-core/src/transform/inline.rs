@@ -12,9 +12,17 @@ const LARGE: usize = 400;
 /// The most instructions that a function may have after inlining.
 pub const MAX_SIZE: usize = 200_000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inlining {
+    WhereItPays,
+    /// All but recursive calls.
+    Everywhere,
+}
+
 /// `tidy` is run on each function once its calls are inlined, and before it is inlined itself.
 pub fn inline(
     module: &mut Module,
+    inlining: Inlining,
     mut tidy: impl FnMut(&mut Function, FuncId),
 ) -> Result<(), Diagnostic> {
     // The entry has a calling convention of its own, so calls go to the original of a copy.
@@ -23,8 +31,9 @@ pub fn inline(
     }
     let graph = CallGraph::new(module);
     for &id in &graph.callees_first {
-        let is_worth_inlining =
-            |callee: FuncId, size| graph.call_counts[callee] == 1 || size <= LARGE;
+        let is_worth_inlining = |callee: FuncId, size| {
+            inlining == Inlining::Everywhere || graph.call_counts[callee] == 1 || size <= LARGE
+        };
         let sizes =
             graph.callees[id].iter().map(|&callee| (callee, module.functions[callee].body.size()));
         let chosen: Vec<FuncId> = sizes

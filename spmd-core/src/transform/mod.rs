@@ -14,7 +14,9 @@ mod inline;
 mod launch;
 mod lockstep;
 mod loops;
+mod merge_words;
 mod narrow;
+mod peel_fields;
 mod resolve_features;
 mod simplify;
 mod split_locals;
@@ -36,13 +38,15 @@ pub use gathers::lower_gathers;
 pub use group_loads::group_loads;
 pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
-pub use inline::inline;
+pub use inline::{Inlining, inline};
 pub use launch::{lower_launch, outline_tasks, privatise_totals};
 pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep, pinpoint_stops};
 pub use loops::{
     close_inductions, join_repeats, lower_counted_loops, nest_dimensions, serialise_nested,
 };
+pub use merge_words::merge_words;
 pub use narrow::narrow;
+pub use peel_fields::peel_fields;
 pub use resolve_features::resolve_features;
 pub use simplify::simplify;
 pub use split_locals::split_locals;

@@ -63,10 +63,17 @@ impl Narrower<'_> {
         if let (Op::Cast(Cast::ZeroExtend | Cast::SignExtend), &[x]) =
             (inst.op, inst.args.as_slice())
         {
-            self.natural.insert(
-                result,
-                self.natural.get(&x).copied().unwrap_or(b.ty(x).scalar.max(Scalar::I8)),
-            );
+            // What was only just cut down is at hand in the type that it had.
+            let source = match self.facts.defs.expression(x) {
+                Some((Op::Cast(Cast::Truncate), &[whole]))
+                    if b.ty(whole) == b.ty(result) && b.ty(whole).scalar == Scalar::I32 =>
+                {
+                    whole
+                }
+                _ => x,
+            };
+            let own = b.ty(source).scalar.max(Scalar::I8);
+            self.natural.insert(result, self.natural.get(&source).copied().unwrap_or(own));
         }
         let Some(fit) = self.choose(&inst, result) else { return b.push(inst) };
         for arg in &mut inst.args[usize::from(inst.op == Op::Select)..] {

@@ -96,3 +96,16 @@ fn indices_that_may_collide_are_tested_for_each_gang() {
     let main = compiled.main_loop().has(&["gather", "store ptr f32x16"]);
     assert!(main.loops().is_empty());
 }
+
+#[test]
+fn a_large_helper_can_decide_what_is_kept() {
+    let steps: String = (0..300).map(|k| format!("x = x * x + {k}.5;")).collect();
+    let source = format!(
+        "fn large(mut x: f32) -> f32 {{ {steps} x }}
+        #[spmd::kernel] fn k(a: &[f32], out: &mut [f32]) {{
+            let mut n = 0;
+            for &x in foreach(a) {{ if large(x) > 0.0 {{ out[n] = large(-x); n += 1; }} }}
+        }}"
+    );
+    compile(&source).whole().has(&["packed_store"]).lacks(&["call"]);
+}

@@ -139,3 +139,28 @@ fn slice_iterators_leave_no_check() {
     compiled.whole().lacks(&["check"]);
     compiled.main_loop().never_uses("boolx").is_regular();
 }
+
+#[test]
+fn fields_beside_an_array_are_variables() {
+    let body = "let mut ring = ([0.0; 64], 0);
+        for j in 0..m { ring.0[ring.1] = ring.0[j % 64] + a[i]; ring.1 = (ring.1 + 5) % 64; }
+        out[i] = ring.0[ring.1];";
+    let compiled = compile(&kernel("m: usize, a: &[f32], out: &mut [f32]", body));
+    compiled.main_loop().never_uses("boolx").is_regular();
+}
+
+#[test]
+fn an_array_that_is_iterated_by_value_stays_in_registers() {
+    let body = "let row = [a[i], a[i + 1], a[i + 2]];
+        for (k, x) in row.into_iter().enumerate() { out[i] += (0..3).map(|c| x * row[c]).sum::<f32>() * k as f32; }";
+    let compiled = compile(&kernel(SLICES, body));
+    compiled.main_loop().lacks(&["local"]).never_uses("boolx").is_regular();
+}
+
+#[test]
+fn the_channels_of_a_pixel_are_one_word() {
+    let source = "#[spmd::kernel] fn k(pixels: &mut [[u8; 4]]) {
+        for pixel in foreach(pixels) { let [r, g, b, a] = *pixel; *pixel = [b, g / 2, r, !a]; }
+    }";
+    compile(source).main_loop().lacks(&["shuffle"]).never_uses("boolx").is_regular();
+}

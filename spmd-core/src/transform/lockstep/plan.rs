@@ -455,10 +455,7 @@ fn unchecked_in_probe(note: &Inst) -> Diagnostic {
 fn call_in_probe(call: &Inst, purpose: Purpose) -> Diagnostic {
     Diagnostic::new(
         call.span,
-        format!(
-            "an atomic, or a recursive or very large helper, cannot decide {}",
-            purpose.describe()
-        ),
+        format!("an atomic or a recursive helper cannot decide {}", purpose.describe()),
     )
     .help("store its results in one `foreach` and use them in a second, or use a plain `for`")
 }

@@ -1,6 +1,6 @@
 //! Makes room for all lanes in each local that they do not share.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::{Defs, Effects, Entrance, Offset, Shapes};
 use crate::ir::{Builder, Function, Op, Scalar, Value, Variability};
@@ -23,7 +23,7 @@ pub fn spread_locals(
     let source = function.clone();
     let defs = Defs::new(&source);
     let shapes = Shapes::new(&defs, effects, entrance);
-    let escaped = escaped_roots(&defs);
+    let escaped = defs.escaped_roots();
     let is_interleaved = |root: Value| {
         matches!(defs.expression(root), Some((Op::Local { .. }, _)))
             && !shapes.is_uniform(root)
@@ -81,16 +81,4 @@ pub fn spread_locals(
         b.push(inst);
     });
     remove_dead_code(function);
-}
-
-/// The starts of pointers that are used for more than loads, stores and further offsets.
-fn escaped_roots(defs: &Defs) -> FxHashSet<Value> {
-    let mut escaped = FxHashSet::default();
-    defs.function.body.walk_blocks(&mut |block| {
-        let used = block.insts.iter().flat_map(|inst| {
-            &inst.args[usize::from(matches!(inst.op, Op::Load | Op::Store | Op::Offset { .. }))..]
-        });
-        escaped.extend(used.chain(&block.end.args).map(|&value| defs.offsets(value).0));
-    });
-    escaped
 }

@@ -25,8 +25,8 @@ use self::lanes::Lanes;
 use self::strided::Grouped;
 use crate::analysis::{Affinity, Defs, Effects, Entrance, Gang, Polynomial, Ranges, Shape, Shapes};
 use crate::ir::{
-    Borrow, Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Table,
-    TableId, Type, Value, Var,
+    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Table, TableId, Type,
+    Value, Var,
 };
 use crate::isa::Isa;
 
@@ -41,11 +41,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
         locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
         let defs = Defs::new(&function);
         let (shapes, ranges) = (&Shapes::new(&defs, &effects, &entrance), &Ranges::new(&defs));
-        let unaliased = module
-            .borrows
-            .iter()
-            .filter(|(_, borrow)| id == module.entry && *borrow != Borrow::Raw);
-        let unaliased: Vec<Value> = unaliased.map(|&(param, _)| param).collect();
+        let unaliased = if id == module.entry { module.unaliased() } else { Vec::new() };
         let affinity = Affinity::without_loop(&defs, ranges);
         let mut b = Builder::new(Names::default(), function.span);
         let vectoriser = Vectoriser {

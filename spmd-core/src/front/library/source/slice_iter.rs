@@ -101,7 +101,7 @@ impl<T, const N: usize> Pure for Owned<T, N> {}
 impl<T, const N: usize> Counted for Owned<T, N> {
     type Count = usize;
     fn __count(&self) -> usize { N - self.taken }
-    fn __item(&mut self, k: usize) -> T { *(self.taken + k).__pick(&self.items) }
+    fn __item(&mut self, k: usize) -> T { self.items[self.taken + k] }
 }
 
 impl<T, const N: usize> IntoIterator for [T; N] {
