@@ -191,6 +191,8 @@ fn declare<'c>(
     let width = unit.isa.vector_bits.to_string();
     let settings = [
         ("probe-stack", "inline-asm"),
+        // Without a frame pointer LLVM cannot align the stack, and spills straddle cache lines.
+        ("frame-pointer", "all"),
         ("tune-cpu", "generic"),
         ("prefer-vector-width", &width),
         ("min-legal-vector-width", &width),

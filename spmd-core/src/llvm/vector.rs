@@ -13,16 +13,7 @@ impl<'c> Emitter<'_, 'c> {
             (Op::LaneIndex, _) => {
                 raw.vector((0..lanes).map(|lane| self.constant(ty.scalar, lane.into())))
             }
-            (Op::Splat, &[x]) => {
-                let empty = self.constant(ty, 0).into_vector_value();
-                let lane =
-                    raw.cast(Opcode::LLVMSExt, self.get(x), empty.get_type().get_element_type());
-                let first = raw
-                    .builder
-                    .build_insert_element(empty, lane, raw.int32(0).into_int_value(), "")
-                    .expect(POSITIONED);
-                raw.shuffle(first.into(), first.into(), (0..lanes).map(|_| 0))
-            }
+            (Op::Splat, &[x]) => self.splat(self.get(x), self.constant(ty, 0)),
             (Op::Extract, &[vector, lane]) => {
                 let (vector, lane) =
                     (self.plain(vector).into_vector_value(), self.get(lane).into_int_value());
@@ -52,6 +43,23 @@ impl<'c> Emitter<'_, 'c> {
                 };
                 (0..lanes).try_fold(vector, pick).expect(POSITIONED).into()
             }
+            // LLVM would put such a mask together lane by lane.
+            (Op::MaskOf, &[bits])
+                if self.shared.types.mask.is_some_and(|lane| lane.bits() >= lanes) =>
+            {
+                let lane = self.shared.types.mask.expect("masks are integers");
+                let bits =
+                    raw.cast(Opcode::LLVMTrunc, self.get(bits), int_type(raw.context, lane.bits()));
+                let own = raw.vector((0..lanes).map(|index| self.constant(lane, 1 << index)));
+                let found = raw.binary(Opcode::LLVMAnd, self.splat(bits, own), own);
+                let is_on = raw.builder.build_int_compare(
+                    IntPredicate::EQ,
+                    found.into_vector_value(),
+                    own.into_vector_value(),
+                    "",
+                );
+                self.kept(is_on.expect(POSITIONED).into(), ty)
+            }
             (Op::MaskOf, &[bits]) => {
                 let bits =
                     raw.cast(Opcode::LLVMTrunc, self.get(bits), int_type(raw.context, lanes));
@@ -63,6 +71,15 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Reduce(op), &[vector]) => self.reduce(op, vector),
             (op, _) => unreachable!("`{op}` is not vector IR"),
         }
+    }
+
+    /// A vector of the type of `like`, with `x` in every lane.
+    fn splat(&self, x: Val<'c>, like: Val<'c>) -> Val<'c> {
+        let (raw, like) = (&self.raw, like.into_vector_value());
+        let lane = raw.cast(Opcode::LLVMSExt, x, like.get_type().get_element_type());
+        let first = raw.builder.build_insert_element(like, lane, raw.int32(0).into_int_value(), "");
+        let first = first.expect(POSITIONED).into();
+        raw.shuffle(first, first, (0..like.get_type().get_size()).map(|_| 0))
     }
 
     /// An integer with one bit for each lane.
