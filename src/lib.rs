@@ -1,4 +1,4 @@
-//! An SPMD compiler for Rust.
+#![doc = include_str!("../README.md")]
 
 // The attributes expand to paths that start with this name, here as in any other crate.
 extern crate self as spmd;
