@@ -183,4 +183,17 @@ over_slices!(
             out[y * 5 + x] = xs[y * 5 + x - 1] ^ y as u32;
         }
     }
+
+    fn zip_maps_no_item_that_it_has_no_partner_for(xs: &[u32], out: &mut [u32]) {
+        for i in foreach(0..xs.len()) {
+            let (table, mut calls) = ([xs[i], 3, 5], [0; 2]);
+            let length = xs[i] as usize % 4;
+            for (a, b) in (0..9).map(|k| table[k]).zip(&table[..length]) {
+                out[i] ^= a.wrapping_mul(*b);
+            }
+            for _ in table.iter().skip(1).map(|_| calls[0] += 1).enumerate().zip(0..length) {}
+            for _ in table.iter().map(|_| calls[1] += 1).zip((0..length).filter(|&k| k != 1)) {}
+            out[i] ^= calls[0] + 16 * calls[1];
+        }
+    }
 );

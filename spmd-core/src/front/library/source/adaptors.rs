@@ -70,6 +70,7 @@ pub mod iter {
 impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
     type Item = B;
     fn next(&mut self) -> Option<B> { Some((self.map)(I::next(&mut self.inner)?)) }
+    fn __left(&self) -> Option<u64> { I::__left(&self.inner) }
 }
 impl<B, I: Counted, F: FnMut(I::Item) -> B> Counted for Map<I, F> {
     type Count = I::Count;
@@ -85,6 +86,7 @@ impl<I: Iterator> Iterator for Enumerate<I> {
         self.taken += 1;
         Some((self.taken - 1, item))
     }
+    fn __left(&self) -> Option<u64> { I::__left(&self.inner) }
 }
 impl<I: Pure> Pure for Enumerate<I> {}
 impl<I: Counted> Counted for Enumerate<I> {
@@ -98,7 +100,13 @@ impl<I: Counted> Counted for Enumerate<I> {
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
     fn next(&mut self) -> Option<(A::Item, B::Item)> {
+        if let Some(0) = Self::__left(self) {
+            return None;
+        }
         Some((A::next(&mut self.first)?, B::next(&mut self.second)?))
+    }
+    fn __left(&self) -> Option<u64> {
+        Some(umin(A::__left(&self.first)?, B::__left(&self.second)?))
     }
 }
 impl<A: Pure, B: Pure> Pure for Zip<A, B> {}
@@ -113,6 +121,7 @@ impl<A: Pure, B: Pure> Counted for Zip<A, B> {
 impl<T, I: Iterator<Item = &T>> Iterator for Copied<I> {
     type Item = T;
     fn next(&mut self) -> Option<T> { I::next(&mut self.inner).copied() }
+    fn __left(&self) -> Option<u64> { I::__left(&self.inner) }
 }
 impl<T, I: Pure<Item = &T>> Pure for Copied<I> {}
 impl<T, I: Counted<Item = &T>> Counted for Copied<I> {
@@ -124,6 +133,7 @@ impl<T, I: Counted<Item = &T>> Counted for Copied<I> {
 impl<T: Clone, I: Iterator<Item = &T>> Iterator for Cloned<I> {
     type Item = T;
     fn next(&mut self) -> Option<T> { I::next(&mut self.inner).cloned() }
+    fn __left(&self) -> Option<u64> { I::__left(&self.inner) }
 }
 impl<T: Primitive, I: Pure<Item = &T>> Pure for Cloned<I> {}
 impl<T: Clone, I: Counted<Item = &T>> Counted for Cloned<I> {
@@ -154,6 +164,7 @@ impl<I: Counted> Counted for Rev<I> {
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
     fn next(&mut self) -> Option<I::Item> { I::nth(&mut self.inner, replace(&mut self.skip, 0)) }
+    fn __left(&self) -> Option<u64> { Some(usub_sat(I::__left(&self.inner)?, self.skip as u64)) }
 }
 impl<I: Pure> Pure for Skip<I> {}
 impl<I: Pure> Counted for Skip<I> {

@@ -4,6 +4,9 @@ pub mod iter {
     pub trait Iterator {
         type Item;
         fn next(&mut self) -> Option<Self::Item>;
+        // How many items are left, for those iterators of which the standard library's `zip` knows
+        // that. It then does not ask its first for an item that its second cannot match.
+        fn __left(&self) -> Option<u64> { None }
 
         fn by_ref(&mut self) -> &mut Self { self }
         fn map<B, F: FnMut(Self::Item) -> B>(self, map: F) -> Map<Self, F> {

@@ -56,6 +56,7 @@ impl<T: Int> Iterator for Range<T> {
         self.start += is_left as T;
         select(is_left, Some(item), None)
     }
+    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
 impl<T: Int> Pure for Range<T> {}
 impl<T: Int> Counted for Range<T> {

@@ -31,6 +31,7 @@ impl<T, R> Iterator for Elements<T, R> {
         self.count = self.count.checked_sub(1)?;
         Some(reinterpret(replace(&mut self.first, advance(self.first, 1))))
     }
+    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
 impl<T, R> Pure for Elements<T, R> {}
 impl<T, R> Counted for Elements<T, R> {
@@ -55,6 +56,7 @@ impl<T, R> Iterator for Pieces<T, R> {
             self.size,
         )))
     }
+    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
 impl<T, R> Pure for Pieces<T, R> {}
 impl<T, R> Counted for Pieces<T, R> {
@@ -75,6 +77,7 @@ impl<T, R, const FROM_END: bool> Iterator for Ragged<T, R, FROM_END> {
         self.items = self.items.__part(if FROM_END { 0 } else { self.items.len() - left }, left);
         Some(item)
     }
+    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
 impl<T, R, const FROM_END: bool> Pure for Ragged<T, R, FROM_END> {}
 impl<T, R, const FROM_END: bool> Counted for Ragged<T, R, FROM_END> {
