@@ -171,7 +171,7 @@ agree!(
                 let sum = over[4 * i + c] as u32 * alpha + pixels[4 * i + c] as u32;
                 pixels[4 * i + c] = (sum >> c) as u8;
             }
-            if alpha % 3 > 0 {
+            if alpha % 3 != 1 {
                 let (left, right) = (frames[2 * i], frames[2 * i + 1]);
                 frames[2 * i + 1] = (left as i32 * 3 / 4) as i16;
                 frames[2 * i] = right.saturating_sub(left);
