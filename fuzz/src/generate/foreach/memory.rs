@@ -22,6 +22,8 @@ pub enum Layout {
     Single(String),
     /// This many in a row.
     Row(usize),
+    /// This many in a row, which fill 32 bits and are stored together.
+    Word(usize),
     /// One in each row of a matrix.
     Column,
     /// The domain gives a reference to one element.
@@ -79,6 +81,11 @@ impl Generator {
     }
 
     pub(super) fn plan_owned(&mut self, plan: &mut Plan) -> Owned {
+        if self.one_in(10) {
+            let (scalar, len) = self.pick(&[(Scalar::U8, 4), (Scalar::I8, 4), (Scalar::I16, 2)]);
+            let slice = self.planned_output(plan, &scalar.into(), Length::times(len));
+            return Owned { slice, element: scalar.into(), layout: Layout::Word(len) };
+        }
         let (element, stride) = (self.any_element(), self.rng.usize(2..=MAX_TRIPS));
         let single = |index: &str| Layout::Single(index.to_owned());
         let (layout, length) = match self.rng.u32(..12) {
@@ -112,6 +119,7 @@ impl Generator {
         let place = match *layout {
             Layout::Single(ref index) => format!("{slice}[{}]", index.replace("$0", &position)),
             Layout::Row(len) => format!("{slice}[{position} * {len} + {}]", self.inner_index(len)),
+            Layout::Word(len) => format!("{slice}[{position} * {len} + {}]", self.rng.usize(..len)),
             Layout::Column => format!("{slice}[{} * n + {position}]", self.inner_index(MAX_TRIPS)),
             Layout::Lent => format!("(*{slice})"),
             Layout::Chunk(len) => format!("{slice}[{}]", self.inner_index(len)),
@@ -124,6 +132,17 @@ impl Generator {
     }
 
     pub(super) fn store_owned(&mut self, owned: &Owned) -> Node {
+        if let Layout::Word(len) = owned.layout {
+            let (slice, position) = (owned.slice.clone(), self.position().unwrap_or_default());
+            let template = self.pick(&[
+                "for j in 0..$2 { $0[$1 * $2 + j] ^= #T; }",
+                "{ let x = #T; for j in (0..$2).rev() { $0[$1 * $2 + j] = $0[$1 * $2 + j / 2] / 3 ^ x; } }",
+            ]);
+            let (types, len) = ([owned.element.clone()], format!("{len}usize"));
+            return self.sealed(|g| {
+                typed_code!(g, Role::Statement, types, template, slice, position, len)
+            });
+        }
         let part = self.any_part(&owned.element);
         let is_matrix = matches!(owned.layout, Layout::Column | Layout::Row(MAX_TRIPS));
         let sweep = (is_matrix && self.scope.counters.is_empty()).then(|| self.name("j"));
