@@ -15,9 +15,11 @@
 //!
 //! No operation gives poison: integers wrap, shifts mask their count and casts saturate.
 
+mod arithmetic;
 mod builder;
 mod copy;
 mod evaluate;
+mod named;
 mod op;
 mod parse;
 mod print;
@@ -25,13 +27,14 @@ mod types;
 mod verify;
 mod walk;
 
+pub use arithmetic::{Binary, Cast, Compare, Unary};
 pub use builder::Builder;
 pub use copy::Copier;
 pub use evaluate::evaluate;
 use index_vec::{IndexVec, define_index_type};
 pub use op::{
-    Across, Atomic, Binary, Cast, Combine, Compare, Demand, Feature, Keep, Mode, Note, Op,
-    Ordering, Schedule, Turns, Unary, Variability,
+    Across, Atomic, Combine, Demand, Feature, Keep, Mode, Note, Op, Ordering, Schedule, Turns,
+    Variability,
 };
 pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};

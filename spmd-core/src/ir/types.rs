@@ -1,6 +1,6 @@
 //! The types of values.
 
-use super::op::named_enum;
+use super::named::named_enum;
 
 named_enum! {
     /// The type of one lane. Integers have no sign: operations do.
