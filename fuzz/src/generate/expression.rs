@@ -1,6 +1,6 @@
 //! Expressions. Each one has its type with no help from its context, so it can go in any hole.
 
-use super::scope::{Access, Variable};
+use super::scope::{Access, Level, Variable};
 use super::template::{code, of, typed_code};
 use super::{Feature, Generator, Maker, operations};
 use crate::program::{Node, Role, Scalar, Ty};
@@ -46,11 +46,14 @@ impl Generator {
     fn operation(&mut self, ty: &Ty) -> Option<Node> {
         let scalar = ty.scalar()?;
         let subject = if scalar == Scalar::Bool { self.any_number() } else { scalar };
-        let groups = match scalar {
+        let mut groups = match scalar {
             Scalar::Bool => operations::on_booleans(subject),
             _ if scalar.is_float() => operations::on_floats(scalar),
             _ => operations::on_integers(scalar),
         };
+        if scalar != Scalar::Bool && self.scope.level == Level::Late {
+            groups.push((2, operations::UNCHECKED));
+        }
         let tickets: Vec<_> =
             groups.iter().flat_map(|&(weight, group)| vec![group; weight as usize]).collect();
         let group = self.pick(&tickets);

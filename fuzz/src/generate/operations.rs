@@ -14,6 +14,8 @@ pub fn on_integers(scalar: Scalar) -> Vec<Group> {
         (2, DIVISIONS),
         (5, TO_INTEGER),
         (1, UNTYPED),
+        (1, THROUGH_OTHER_TYPES),
+        (1, THROUGH_CHARS),
     ];
     groups.push((1, if scalar.is_signed() { SIGNED } else { UNSIGNED }));
     match scalar {
@@ -36,7 +38,14 @@ pub fn on_floats(scalar: Scalar) -> Vec<Group> {
             "f64::from(#f32)",
         ],
     };
-    vec![(12, FLOAT_ARITHMETIC), (8, FLOAT_METHODS), (7, TO_FLOAT), (1, from_bits)]
+    vec![
+        (12, FLOAT_ARITHMETIC),
+        (8, FLOAT_METHODS),
+        (7, TO_FLOAT),
+        (1, from_bits),
+        (1, THROUGH_OTHER_TYPES),
+        (1, THROUGH_HALVES),
+    ]
 }
 
 /// In these `$T` is the number type that is tested.
@@ -165,6 +174,35 @@ const UNTYPED: &[&str] = &[
     "(if #bool { 2000000000 } else { -7 } * 3 / 2) as $T",
     "(16777216.0 + 1.0) as $T",
     "{ let x = 16777216.0; let y = x * #f32; (x + 1.0) as $T }",
+];
+
+/// Values that pass through a `Result` or a constant table.
+const THROUGH_OTHER_TYPES: &[&str] = &[
+    "{ let r: Result<$T, u8> = if #bool { Ok(#T) } else { Err(#u8) }; match r { Ok(x) => x, Err(e @ 0..=99) => e as $T, Err(_) => #T } }",
+    "{ let f = |r: Result<$T, i8>| -> Result<$T, i8> { let x = r?; if x > (3 as $T) { Err(-7) } else { Ok(x) } }; f(#bool.then_some(#T).ok_or(#i8)).unwrap_or_else(|e| e as $T) }",
+    "{ const TABLE: [$T; 5] = [#literal, #literal, #literal, #literal, #literal]; TABLE[#usize % 5] }",
+    "{ static GRID: [[u8; 3]; 2] = [[#small, 40, #small], [99, #small, 0]]; GRID[#usize % 2][#usize % 3] as $T }",
+    "{ const SQUARES: [u8; 12] = { let (mut t, mut k) = ([0; 12], 0); while k < 12 { t[k] = (k * k) as u8; k += 1; } t }; SQUARES[#usize % 12] as $T }",
+];
+
+/// These may not decide a scan, an exit or a collision.
+pub const UNCHECKED: &[&str] = &[
+    "{ let (t, k) = ([#T, #T, #T], #usize % 3); unsafe { *t.get_unchecked(k) } }",
+    "{ let (mut t, k, x) = ([#T, #T], #usize % 2, #T); unsafe { t.as_mut_ptr().add(k).write(x); t.as_ptr().add(1).read() } }",
+];
+
+const THROUGH_CHARS: &[&str] = &[
+    "char::from_u32(#u32 >> 11).map_or(0, |c| c.len_utf8()) as $T",
+    "(#u8 as char).to_digit(16).unwrap_or(#u32) as $T",
+    "match #u8 as char { 'a'..='z' | '_' => #T, c if c.is_ascii_digit() => c as $T, _ => #T }",
+];
+
+/// Only `f32` holds every half exactly, so each ends in one.
+const THROUGH_HALVES: &[&str] = &[
+    "half::f16::from_f32(#f32).to_f32() as $T",
+    "half::bf16::from_f32(#f32).to_f32() as $T",
+    "(half::f16::from_bits(#u16) * half::f16::from_f32(#f32)).to_f32() as $T",
+    "(half::bf16::from_bits(#u16) + half::bf16::from_f32(#f32)).to_f32() as $T",
 ];
 
 const FLOAT_ARITHMETIC: &[&str] = &[

@@ -73,6 +73,7 @@ impl Toolchain {
         let flags = [
             format!("--extern=spmd={}", library("spmd")?),
             format!("--extern=spmd_rig={}", library("spmd_rig")?),
+            format!("--extern=half={}", library("half")?),
             format!("-Ldependency={}", dependencies.display()),
             format!("-Lnative={library_folder}"),
         ];
