@@ -113,6 +113,11 @@ impl Block {
 }
 
 impl Inst {
+    /// The value that a load gives, or that a store writes.
+    pub fn accessed(&self) -> Value {
+        *self.results.first().unwrap_or(&self.args[self.args.len() - 1])
+    }
+
     /// The label of an instruction that is known to be a region.
     pub fn label(&self) -> Label {
         self.op.label().expect("a region has a label")

@@ -98,13 +98,11 @@ fn assign_duties(
             _ => return,
         }
     }
-    let value =
-        |access: &Inst| *access.results.first().unwrap_or(&access.args[access.args.len() - 1]);
     for accesses in by_slice.values() {
-        let (first, scalar) = (accesses[0].1, facts.defs.scalar(value(accesses[0].1)));
+        let (first, scalar) = (accesses[0].1, facts.defs.scalar(accesses[0].1.accessed()));
         let distance = |&(_, access): &Numbered| {
             let gap = affinity.form(access.args[0]).minus(&affinity.form(first.args[0]));
-            let is_like = facts.defs.scalar(value(access)) == scalar
+            let is_like = facts.defs.scalar(access.accessed()) == scalar
                 && facts.shapes().of(access.args[0]) == Shape::Linear(WORD_BYTES);
             gap.fixed
                 .as_constant()
@@ -129,7 +127,7 @@ fn assign_duties(
         for op in [Op::Load, Op::Store].into_iter().filter(|_| is_movable) {
             let members: Vec<(usize, i64, Value)> = std::iter::zip(accesses, &bytes)
                 .filter(|((_, access), _)| access.op == op)
-                .map(|(&(position, access), &byte)| (position, byte, value(access)))
+                .map(|(&(position, access), &byte)| (position, byte, access.accessed()))
                 .collect();
             let covered: FxHashSet<i64> = members.iter().map(|member| member.1).collect();
             if covered.len() as i64 * size != WORD_BYTES {

@@ -33,11 +33,7 @@ pub fn peel_fields(function: &mut Function) -> bool {
 }
 
 fn access_of(inst: &Inst, scalar: impl Fn(Value) -> Scalar) -> Option<Access> {
-    match inst.op {
-        Op::Load => Some((inst.args[0], scalar(inst.results[0]))),
-        Op::Store => Some((inst.args[0], scalar(inst.args[1]))),
-        _ => None,
-    }
+    matches!(inst.op, Op::Load | Op::Store).then(|| (inst.args[0], scalar(inst.accessed())))
 }
 
 /// A local, and the index and the stride of each step from it.

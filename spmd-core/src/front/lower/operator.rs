@@ -191,20 +191,11 @@ impl<'a> Lowerer<'_, 'a> {
             let remainder = Head::Item(self.session.program.known("float_remainder"));
             return Ok(self.call(&Ty::new(remainder, vec![ty.into()]), vec![vec![x], vec![y]])?[0]);
         }
-        let by_kind = |unsigned, signed, float| {
-            if ty.is_float() {
-                float
-            } else if ty.is_signed() {
-                signed
-            } else {
-                unsigned
-            }
-        };
         let op = match operator {
-            BinaryOp::Add => by_kind(Binary::Add, Binary::Add, Binary::FAdd),
-            BinaryOp::Sub => by_kind(Binary::Sub, Binary::Sub, Binary::FSub),
-            BinaryOp::Mul => by_kind(Binary::Mul, Binary::Mul, Binary::FMul),
-            BinaryOp::Div => by_kind(Binary::UDiv, Binary::SDiv, Binary::FDiv),
+            BinaryOp::Add => by_kind(ty, Binary::Add, Binary::Add, Binary::FAdd),
+            BinaryOp::Sub => by_kind(ty, Binary::Sub, Binary::Sub, Binary::FSub),
+            BinaryOp::Mul => by_kind(ty, Binary::Mul, Binary::Mul, Binary::FMul),
+            BinaryOp::Div => by_kind(ty, Binary::UDiv, Binary::SDiv, Binary::FDiv),
             BinaryOp::Rem => {
                 if ty.is_signed() {
                     Binary::SRem
@@ -216,7 +207,7 @@ impl<'a> Lowerer<'_, 'a> {
             BinaryOp::BitOr => Binary::Or,
             BinaryOp::BitXor => Binary::Xor,
             BinaryOp::Shl => Binary::Shl,
-            _ => by_kind(Binary::LShr, Binary::AShr, Binary::LShr),
+            _ => by_kind(ty, Binary::LShr, Binary::AShr, Binary::LShr),
         };
         if operator.shifts() {
             y = self.resize(Cast::ZeroExtend, y, ty);
@@ -233,20 +224,11 @@ impl<'a> Lowerer<'_, 'a> {
         x: Value,
         y: Value,
     ) -> Value {
-        let by_kind = |unsigned, signed, float| {
-            if ty.is_float() {
-                float
-            } else if ty.is_signed() {
-                signed
-            } else {
-                unsigned
-            }
-        };
         let op = match operator {
-            BinaryOp::Eq => by_kind(Compare::Eq, Compare::Eq, Compare::FEq),
-            BinaryOp::Ne => by_kind(Compare::Ne, Compare::Ne, Compare::FNe),
-            BinaryOp::Lt | BinaryOp::Gt => by_kind(Compare::ULt, Compare::SLt, Compare::FLt),
-            _ => by_kind(Compare::ULe, Compare::SLe, Compare::FLe),
+            BinaryOp::Eq => by_kind(ty, Compare::Eq, Compare::Eq, Compare::FEq),
+            BinaryOp::Ne => by_kind(ty, Compare::Ne, Compare::Ne, Compare::FNe),
+            BinaryOp::Lt | BinaryOp::Gt => by_kind(ty, Compare::ULt, Compare::SLt, Compare::FLt),
+            _ => by_kind(ty, Compare::ULe, Compare::SLe, Compare::FLe),
         };
         if let (Compare::Eq | Compare::Ne, Some(x), Some(y)) = (op, self.known(x), self.known(y)) {
             return self
@@ -364,5 +346,16 @@ impl<'a> Lowerer<'_, 'a> {
             (false, true) => pick(from, Cast::UnsignedToFloat, Cast::SignedToFloat),
         };
         Ok(self.b.cast(op, x, to.scalar(self.usize())))
+    }
+}
+
+/// The one of three operations that suits a type.
+fn by_kind<T>(ty: Primitive, unsigned: T, signed: T, float: T) -> T {
+    if ty.is_float() {
+        float
+    } else if ty.is_signed() {
+        signed
+    } else {
+        unsigned
     }
 }

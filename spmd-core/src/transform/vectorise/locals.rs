@@ -68,7 +68,7 @@ pub fn spread_locals(
             }
             Op::Load | Op::Store => {
                 let (root, offsets) = defs.offsets(inst.args[0]);
-                let value = *inst.results.first().unwrap_or(&inst.args[inst.args.len() - 1]);
+                let value = inst.accessed();
                 if let Some(&area) = areas.get(&(root, defs.scalar(value).bytes(usize))) {
                     let step = |pointer, offset: &Offset| {
                         b.offset(pointer, offset.index, offset.stride * i64::from(lanes))

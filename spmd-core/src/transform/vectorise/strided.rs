@@ -81,7 +81,7 @@ impl Grouper<'_> {
     }
 
     fn element(&self, access: &Inst) -> Scalar {
-        self.defs.scalar(*access.results.first().unwrap_or(&access.args[access.args.len() - 1]))
+        self.defs.scalar(access.accessed())
     }
 
     fn in_elements(&self, access: &Inst, bytes: i64) -> Option<i64> {
