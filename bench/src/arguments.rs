@@ -10,11 +10,32 @@ use crate::races::{self, Listing};
 
 const DEFAULT_BUDGET: Duration = Duration::from_millis(400);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Races,
+    Small,
+    Large,
+    Safety,
+    Sse2,
+    Threads,
+    Math,
+}
+
+const PARTS: [(&str, Part); 7] = [
+    ("--races", Part::Races),
+    ("--small", Part::Small),
+    ("--large", Part::Large),
+    ("--safety", Part::Safety),
+    ("--sse2", Part::Sse2),
+    ("--threads", Part::Threads),
+    ("--math", Part::Math),
+];
+
 pub struct Arguments {
+    pub parts: Vec<Part>,
     pub races: Vec<&'static Listing>,
     pub functions: Vec<&'static Function>,
-    /// Whether to run the races of `launch` in place of all others.
-    pub is_threads: bool,
+    pub writes_docs: bool,
     pub targets: Vec<Target>,
     /// How long to spend on one race on one target.
     pub budget: Duration,
@@ -23,11 +44,20 @@ pub struct Arguments {
 pub fn usage() -> String {
     let names: Vec<_> = races::ALL.iter().map(|listing| listing.name).collect();
     format!(
-        "usage: cargo run --release -p spmd-bench -- [OPTIONS] [NAME]...
+        "usage: cargo run --release -p spmd-bench -- [PART]... [OPTION]... [NAME]...
 
-  NAME            run the races, or the group, whose names start with this (default: all)
-  --math          race the math functions of these names instead (default: all); needs SLEEF
-  --threads       race `launch` against one thread and against rayon instead; needs no ISPC
+parts (default: all but --math, or only --races if there is a NAME):
+  --races         against ISPC and plain Rust
+  --small         1 to 100 elements against scalar Rust, and an empty call
+  --large         past the cache, unaligned and at odd widths, against ISPC
+  --safety        against twins without bounds checks; needs `--features unchecked`
+  --sse2          the target sse2 against scalar Rust
+  --threads       `launch` against one thread and against rayon
+  --math          the math functions, which NAME then names, against ISPC and SLEEF
+
+options:
+  NAME            only the races, or the group, whose names start with this
+  --write         put the tables and the chart in docs/
   --target LIST   targets, separated by commas, or `all` (default: the best, and avx2)
   --millis N      time to spend on each race on each target (default: {})
 
@@ -48,16 +78,30 @@ impl Arguments {
         let targets =
             choose_targets(parser.opt_value_from_str::<_, String>("--target")?.as_deref())?;
         let millis = parser.opt_value_from_str("--millis")?;
-        let is_math = parser.contains("--math");
-        let is_threads = parser.contains("--threads");
+        let writes_docs = parser.contains("--write");
+        let given = PARTS.into_iter().filter(|&(flag, _)| parser.contains(flag));
+        let given = given.map(|(_, part)| part).collect();
         let names: Vec<_> = parser.finish().iter().map(|name| name.display().to_string()).collect();
         let budget = millis.map_or(DEFAULT_BUDGET, Duration::from_millis);
-        let (races, functions) = match is_math {
-            true => (Vec::new(), choose_functions(&names)?),
+        let parts = choose_parts(given, &names)?;
+        let (races, functions) = match parts.contains(&Part::Math) {
+            true => (choose_races(&[])?, choose_functions(&names)?),
             false => (choose_races(&names)?, Vec::new()),
         };
-        Ok(Some(Arguments { races, functions, is_threads, targets, budget }))
+        ensure!(!writes_docs || names.is_empty(), "`--write` makes whole tables, so give no name");
+        Ok(Some(Arguments { parts, races, functions, writes_docs, targets, budget }))
     }
+}
+
+fn choose_parts(given: Vec<Part>, names: &[String]) -> Result<Vec<Part>> {
+    let is_built = |&part: &Part| part != Part::Safety || cfg!(feature = "unchecked");
+    ensure!(given.iter().all(is_built), "`--safety` needs `cargo run --features unchecked`");
+    let is_default = |part: &Part| match names {
+        [] => is_built(part) && *part != Part::Math,
+        _ => *part == Part::Races,
+    };
+    let defaults = PARTS.into_iter().map(|(_, part)| part).filter(is_default);
+    Ok(if given.is_empty() { defaults.collect() } else { given })
 }
 
 fn choose_functions(names: &[String]) -> Result<Vec<&'static Function>> {

@@ -7,12 +7,15 @@ use spmd::Target;
 
 use crate::agreement::Agreement;
 use crate::ispc::Build;
+use crate::size::Size;
 use crate::timing;
 
 /// Who compiles a kernel's Rust source.
 #[derive(Clone, Copy)]
 pub enum Form {
     Spmd,
+    /// spmd, with `get_unchecked` for each index.
+    Unchecked,
     /// rustc alone, with the features of this target.
     Plain(Target),
 }
@@ -20,6 +23,9 @@ pub enum Form {
 /// The conditions of a race.
 pub struct Track<'a> {
     pub target: Target,
+    pub size: Size,
+    /// The forms of the Rust source to time beside spmd's. Guests run wherever ISPC does.
+    pub rivals: &'a [Role],
     /// The race's ISPC source at each width, the default first.
     pub builds: &'a [Build],
     pub budget: Duration,
@@ -35,6 +41,7 @@ impl<'a> Track<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Spmd,
+    Unchecked,
     Scalar,
     AutoVectorised,
     /// ISPC, at the named target and width.
@@ -45,6 +52,14 @@ pub enum Role {
 
 /// The seconds that a call takes, for each contestant in the order of entry.
 pub struct Times(pub Vec<(Role, f64)>);
+
+impl Times {
+    /// A race may enter several ISPC functions, and then the fastest one counts.
+    pub fn of(&self, role: Role) -> f64 {
+        let times = self.0.iter().filter(|(other, _)| *other == role).map(|&(_, seconds)| seconds);
+        times.fold(f64::INFINITY, f64::min)
+    }
+}
 
 /// Makes so many calls. The loop is inside, so that a call costs one indirect jump for everyone.
 type Runner<'a, T> = Box<dyn Fn(&mut [T], u32) + 'a>;
@@ -57,15 +72,20 @@ pub struct Race<'a, T> {
 }
 
 impl<'a, T: Copy + Into<f64>> Race<'a, T> {
-    /// Enters a kernel in its three forms. `forms` is what `#[forms]` defines.
+    /// Enters a kernel in its forms. `forms` is what `#[forms]` defines.
     pub fn rust<F: Copy + 'a>(
         mut self,
         forms: fn(Form) -> F,
         call: impl Fn(F, &mut [T]) + Copy + 'a,
     ) -> Self {
         self.enter(Role::Scalar, forms(Form::Plain(Target::Generic1)), call);
-        self.enter(Role::AutoVectorised, forms(Form::Plain(self.track.target)), call);
         self.enter(Role::Spmd, forms(Form::Spmd), call);
+        let plain = Form::Plain(self.track.target);
+        for (role, form) in [(Role::AutoVectorised, plain), (Role::Unchecked, Form::Unchecked)] {
+            if self.track.rivals.contains(&role) {
+                self.enter(role, forms(form), call);
+            }
+        }
         self
     }
 
@@ -92,7 +112,9 @@ impl<'a, T: Copy + Into<f64>> Race<'a, T> {
         function: F,
         call: impl Fn(F, &mut [T]) + 'a,
     ) -> Self {
-        self.enter(Role::Guest(name), function, call);
+        if !self.track.builds.is_empty() {
+            self.enter(Role::Guest(name), function, call);
+        }
         self
     }
 
@@ -105,6 +127,9 @@ impl<'a, T: Copy + Into<f64>> Race<'a, T> {
     pub fn run(mut self) -> Result<Times> {
         spmd::with_target(self.track.target, || {
             self.check()?;
+            if !self.track.rivals.contains(&Role::Scalar) {
+                self.contestants.retain(|(role, _)| *role != Role::Scalar);
+            }
             let seconds = timing::fastest(self.contestants.len(), self.track.budget, |n, calls| {
                 (self.contestants[n].1)(&mut self.output, calls)
             });
@@ -120,7 +145,8 @@ impl<'a, T: Copy + Into<f64>> Race<'a, T> {
         };
         let scalar = self.contestants.iter().find(|(role, _)| *role == Role::Scalar);
         let expected = output_of(&scalar.context("the race has no Rust kernel")?.1);
-        self.contestants.iter().try_for_each(|(role, run)| {
+        let mut others = self.contestants.iter().filter(|(role, _)| *role != Role::Scalar);
+        others.try_for_each(|(role, run)| {
             let outcome = self.agreement.check(&expected, &output_of(run));
             outcome.with_context(|| format!("the output of {role:?} is wrong"))
         })

@@ -1,112 +1,114 @@
-//! Prints the tables, in Markdown. Each ratio is a rival's time over spmd's, so more is better.
+//! The table of some races. Each ratio is a rival's time over spmd's, so more is better.
 
+use anyhow::Result;
 use spmd::Target;
 
 use crate::race::{Role, Times};
+use crate::races::Listing;
+use crate::table::{GEOMEAN, MEDIAN, Table, WORST, duration, ratio};
 
-const RIVALS: [&str; 4] = ["ISPC default", "ISPC best", "scalar Rust", "auto-vectorised"];
-
-pub fn print_heading(group: &str, target: Target) {
-    println!("\n### {group} on {target}: how many times faster spmd is\n");
-    print_line("race", "spmd", RIVALS.map(str::to_owned), "notes");
-    print_line("---", "--:", RIVALS.map(|_| "--:".to_owned()), "---");
+/// A column of ratios.
+#[derive(Clone, Copy)]
+pub struct Rival {
+    title: &'static str,
+    role: fn(&Times) -> Role,
+    /// Whether the contestant differs from race to race, so that each cell names its width.
+    is_named: bool,
 }
 
-pub fn print_row(name: &str, times: &Times) {
-    let mut notes = vec![format!("best is {}", times.best_ispc().0)];
-    for &(role, seconds) in &times.0 {
-        if let Role::Guest(guest) = role {
-            notes.push(format!("{} {guest}", ratio(seconds / times.of(Role::Spmd))));
+impl Rival {
+    const fn new(title: &'static str, role: fn(&Times) -> Role) -> Rival {
+        Rival { title, role, is_named: false }
+    }
+
+    pub fn ratio(self, times: &Times) -> f64 {
+        times.of((self.role)(times)) / times.of(Role::Spmd)
+    }
+
+    fn cell(self, times: &Times) -> String {
+        let ratio = ratio(self.ratio(times));
+        match (self.role)(times) {
+            Role::Ispc(variant) if self.is_named => {
+                format!("{ratio} ({})", variant.rsplit('x').next().unwrap_or(variant))
+            }
+            _ => ratio,
         }
     }
-    print_line(name, &duration(times.of(Role::Spmd)), times.ratios().map(ratio), &notes.join("; "));
 }
 
-pub fn print_summary(rows: &[Times]) {
-    let columns: [Vec<f64>; RIVALS.len()] = std::array::from_fn(|column| {
-        let mut ratios: Vec<f64> = rows.iter().map(|times| times.ratios()[column]).collect();
-        ratios.sort_by(f64::total_cmp);
-        ratios
-    });
-    let print = |name, statistic: fn(&[f64]) -> f64| {
-        print_line(name, "", columns.each_ref().map(|sorted| ratio(statistic(sorted))), "");
+pub const SCALAR: Rival = Rival::new("scalar Rust", |_| Role::Scalar);
+pub const AUTO_VECTORISED: Rival = Rival::new("auto-vectorised", |_| Role::AutoVectorised);
+pub const UNCHECKED: Rival = Rival::new("unchecked", |_| Role::Unchecked);
+pub const ISPC_DEFAULT: Rival =
+    Rival::new("ISPC default", |times| ispc(times).next().expect("ISPC is in the race").0);
+pub const ISPC_BEST: Rival = Rival {
+    title: "ISPC best (width)",
+    role: |times| ispc(times).min_by(|a, b| a.1.total_cmp(&b.1)).expect("ISPC is in the race").0,
+    is_named: true,
+};
+
+fn ispc(times: &Times) -> impl Iterator<Item = (Role, f64)> {
+    times.0.iter().copied().filter(|(role, _)| matches!(role, Role::Ispc(_)))
+}
+
+/// A race's name, and its times on each target.
+pub type Row = (&'static str, Vec<Times>);
+
+/// Runs the races, and shows the targets side by side.
+pub fn tabulate(
+    name: &str,
+    races: &[(&'static str, &Listing)],
+    targets: &[Target],
+    rivals: &[Rival],
+    run: impl Fn(&Listing, Target) -> Result<Times>,
+) -> Result<(Table, Vec<Row>)> {
+    let titles = |target| {
+        let rivals = rivals.iter().map(|rival| rival.title.to_owned());
+        [format!("{target}: time")].into_iter().chain(rivals)
     };
-    print("**geomean**", geomean);
-    print("**median**", median);
-    print("**worst**", |sorted| sorted[0]);
+    let titles = targets.iter().flat_map(titles).collect();
+    let mut table = Table::new(name, "how many times faster spmd is", "race", titles);
+    let mut rows = Vec::new();
+    for &(name, listing) in races {
+        let all = targets.iter().map(|&target| run(listing, target)).collect::<Result<Vec<_>>>()?;
+        let cells = |times| {
+            let ratios = rivals.iter().map(move |rival| rival.cell(times));
+            [duration(Times::of(times, Role::Spmd))].into_iter().chain(ratios)
+        };
+        table.row(name, all.iter().flat_map(cells).collect());
+        rows.push((name, all));
+    }
+    let mut columns = Vec::new();
+    for at in 0..targets.len() {
+        let column = |rival: &Rival| rows.iter().map(|(_, all)| rival.ratio(&all[at])).collect();
+        columns.extend([Vec::new()].into_iter().chain(rivals.iter().map(column)));
+    }
+    table.summarise(&[GEOMEAN, MEDIAN, WORST], &columns);
+    rows.iter().for_each(|row| note_guests(&mut table, targets, row));
+    Ok((table, rows))
 }
 
-fn print_line(name: &str, time: &str, [a, b, c, d]: [String; RIVALS.len()], notes: &str) {
-    println!("| {name:<22} | {time:>9} | {a:>12} | {b:>9} | {c:>11} | {d:>15} | {notes} |");
-}
-
-pub fn ratio(ratio: f64) -> String {
-    format!("{ratio:.2}x")
-}
-
-pub fn duration(seconds: f64) -> String {
-    match seconds {
-        ..1e-6 => format!("{:.1} ns", seconds * 1e9),
-        1e-6..1e-3 => format!("{:.2} µs", seconds * 1e6),
-        _ => format!("{:.2} ms", seconds * 1e3),
+fn note_guests(table: &mut Table, targets: &[Target], (name, all): &Row) {
+    for &(role, _) in &all[0].0 {
+        let Role::Guest(guest) = role else { continue };
+        let on = |(times, target): (&Times, _)| {
+            format!("{} on {target}", ratio(times.of(role) / times.of(Role::Spmd)))
+        };
+        let ratios: Vec<_> = all.iter().zip(targets).map(on).collect();
+        table.line(&format!("\n`{name}` against {guest}: {}.", ratios.join(", ")));
     }
 }
 
-pub fn geomean(values: &[f64]) -> f64 {
-    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
-}
-
-fn median(sorted: &[f64]) -> f64 {
-    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
-}
-
-impl Times {
-    /// In the order of [`RIVALS`].
-    fn ratios(&self) -> [f64; RIVALS.len()] {
-        let default = self.of(Role::Ispc(self.ispc().next().expect("ISPC is in every race").0));
-        let plain = [Role::Scalar, Role::AutoVectorised].map(|role| self.of(role));
-        [default, self.best_ispc().1, plain[0], plain[1]].map(|time| time / self.of(Role::Spmd))
-    }
-
-    /// A race may enter several ISPC functions, and then the fastest one counts.
-    fn of(&self, role: Role) -> f64 {
-        let times = self.0.iter().filter(|(other, _)| *other == role).map(|&(_, seconds)| seconds);
-        times.fold(f64::INFINITY, f64::min)
-    }
-
-    fn ispc(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        self.0.iter().filter_map(|&(role, seconds)| match role {
-            Role::Ispc(variant) => Some((variant, seconds)),
-            _ => None,
-        })
-    }
-
-    fn best_ispc(&self) -> (&'static str, f64) {
-        self.ispc().min_by(|a, b| a.1.total_cmp(&b.1)).expect("ISPC is in every race")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ratios_take_the_fastest_function_at_the_first_width_and_at_any() {
-        let times = Times(vec![
-            (Role::Scalar, 20.0),
-            (Role::AutoVectorised, 10.0),
-            (Role::Spmd, 2.0),
-            (Role::Ispc("x8"), 8.0),
-            (Role::Ispc("x16"), 1.0),
-            (Role::Ispc("x8"), 6.0),
-        ]);
-        assert_eq!(times.ratios(), [3.0, 0.5, 10.0, 5.0]);
-    }
-
-    #[test]
-    fn statistics() {
-        assert!((geomean(&[1.0, 4.0, 16.0]) - 4.0).abs() < 1e-12);
-        assert_eq!(median(&[1.0, 2.0, 9.0]), 2.0);
-        assert_eq!(median(&[1.0, 2.0, 4.0, 9.0]), 3.0);
-    }
+#[test]
+fn ratios_take_the_fastest_function_at_the_first_width_and_at_any() {
+    let times = Times(vec![
+        (Role::Scalar, 20.0),
+        (Role::AutoVectorised, 10.0),
+        (Role::Spmd, 2.0),
+        (Role::Ispc("avx2-i32x8"), 8.0),
+        (Role::Ispc("avx2-i32x16"), 1.0),
+        (Role::Ispc("avx2-i32x8"), 6.0),
+    ]);
+    let cells = [ISPC_DEFAULT, ISPC_BEST, SCALAR, AUTO_VECTORISED].map(|rival| rival.cell(&times));
+    assert_eq!(cells, ["3.00x", "0.50x (16)", "10.00x", "5.00x"]);
 }

@@ -10,7 +10,7 @@ use spmd::prelude::*;
 use spmd::{Target, with_target};
 
 use crate::races::mandelbrot::escape_time;
-use crate::report::{duration, ratio};
+use crate::table::{Table, duration, ratio};
 use crate::timing;
 
 #[spmd::kernel(float = "contract")]
@@ -41,21 +41,16 @@ fn scramble_by_rayon(size: usize, xs: &mut [u32]) {
     });
 }
 
-pub fn run(target: Target, budget: Duration) -> Result<()> {
-    println!("\n### threads on {target}\n");
-    println!("| race | `launch` | rival | its time | how many times faster `launch` is |");
-    println!("| --- | --: | --- | --: | --: |");
-    print_row("mandelbrot, two threads", "one thread", two_against_one(target, budget)?);
-    for tasks in [1, 2, 8, 64] {
-        let times = with_target(target, || against_rayon(tasks, budget))?;
-        print_row(&format!("{tasks} chunks of {CHUNK}"), "`par_chunks_mut`", times);
+pub fn run(target: Target, budget: Duration) -> Result<Table> {
+    let titles = vec![format!("{target}: `launch`"), "its rival".to_owned(), "ratio".to_owned()];
+    let mut table = Table::new("threads", "how many times faster `launch` is", "race", titles);
+    let cells = |s: Vec<f64>| vec![duration(s[0]), duration(s[1]), ratio(s[1] / s[0])];
+    table.row("Mandelbrot on two threads, against one", cells(two_against_one(target, budget)?));
+    for tasks in [1, 2, 8, 64, 1024] {
+        let seconds = with_target(target, || against_rayon(tasks, budget))?;
+        table.row(&format!("{tasks} x {CHUNK} elements, against `par_chunks_mut`"), cells(seconds));
     }
-    Ok(())
-}
-
-fn print_row(name: &str, rival: &str, seconds: Vec<f64>) {
-    let (own, other) = (duration(seconds[0]), duration(seconds[1]));
-    println!("| {name} | {own} | {rival} | {other} | {} |", ratio(seconds[1] / seconds[0]));
+    Ok(table)
 }
 
 fn two_against_one(target: Target, budget: Duration) -> Result<Vec<f64>> {

@@ -1,5 +1,7 @@
 //! Copies a benchmark's kernel as plain Rust, so that one source serves every Rust contestant.
 
+mod unchecked;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spmd_runtime::Target;
@@ -7,7 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop, FnArg, ItemFn, Pat, Type, parse_macro_input, parse_quote};
 
 /// Goes above `#[spmd::kernel]` on `fn name`, and adds `fn name_in(Form) -> fn(..)`, which gives
-/// the kernel or a copy of it that rustc alone has compiled.
+/// the kernel, a copy of it that rustc alone has compiled, or its twin without bounds checks.
 #[proc_macro_attribute]
 pub fn forms(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let kernel = parse_macro_input!(item as ItemFn);
@@ -15,11 +17,20 @@ pub fn forms(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_
     let chooser = format_ident!("{name}_in");
     let types = parameter_types(&kernel);
     let copies = Target::ALL.iter().map(|&target| plain_copy(&kernel, target));
+    let twin = match cfg!(feature = "unchecked") {
+        true => unchecked::twin(&kernel),
+        false => quote!(unreachable!("twins need the feature `unchecked`")),
+    };
     let expansion = quote! {
         #kernel
 
         fn #chooser(form: crate::race::Form) -> fn(#(#types),*) #result {
-            let crate::race::Form::Plain(target) = form else { return #name };
+            let target = match form {
+                crate::race::Form::Spmd => return #name,
+                crate::race::Form::Plain(target) => target,
+                #[allow(unreachable_code, clippy::all, reason = "without twins, this panics")]
+                crate::race::Form::Unchecked => return #twin,
+            };
             assert!(spmd::Target::available().contains(&target));
             match target.name() {
                 #(#copies)*

@@ -15,6 +15,7 @@ use self::table::Row;
 use crate::agreement::Agreement;
 use crate::arguments::Arguments;
 use crate::ispc::{Build, Ispc};
+use crate::table::Table;
 use crate::timing;
 
 const ISPC_SOURCE: &str = include_str!("functions.ispc");
@@ -69,9 +70,10 @@ struct Rivals<'a> {
     budget: Duration,
 }
 
-pub fn run(ispc: &Ispc, arguments: &Arguments) -> Result<()> {
+pub fn run(ispc: &Ispc, arguments: &Arguments) -> Result<Vec<Table>> {
     let sleef = Sleef::find()?;
     ispc.compile_all(&[ISPC_SOURCE], &arguments.targets)?;
+    let mut tables = Vec::new();
     for &target in &arguments.targets {
         let builds = ispc.load(ISPC_SOURCE, target)?;
         let rivals = Rivals { target, builds: &builds, sleef: &sleef, budget: arguments.budget };
@@ -89,9 +91,9 @@ pub fn run(ispc: &Ispc, arguments: &Arguments) -> Result<()> {
                 both.with_context(|| format!("{} on {target}", function.name))?,
             ));
         }
-        table::print(target, &rows);
+        tables.push(table::of(target, &rows));
     }
-    Ok(())
+    Ok(tables)
 }
 
 impl Rivals<'_> {

@@ -1,9 +1,9 @@
-//! Prints the times of the math functions, in Markdown.
+//! The table of the math functions.
 
 use spmd::Target;
 
 use super::Role;
-use crate::report::geomean;
+use crate::table::{GEOMEAN, Table, WORST, ratio};
 
 /// The seconds that each contestant takes for one element.
 pub struct Row(pub(super) Vec<(Role, f64)>);
@@ -27,40 +27,25 @@ impl Row {
     }
 }
 
-/// Each function has a row for `f32` and one for `f64`, which are printed side by side.
-pub fn print(target: Target, functions: &[(&str, [Row; 2])]) {
-    println!("\n### math on {target}: nanoseconds an element, and how many times faster spmd is\n");
-    print_line(
-        "function",
-        |ty| ["f32 ns", "f64 ns"][ty].to_owned(),
-        |_, column| COLUMNS[column].0.to_owned(),
-    );
-    print_line("---", |_| "--:".to_owned(), |_, _| "--:".to_owned());
-    let show = |ratio: Option<f64>| ratio.map(|ratio| format!("{ratio:.2}x")).unwrap_or_default();
+/// Each function has a row for `f32` and one for `f64`, which are shown side by side.
+pub fn of(target: Target, functions: &[(&str, [Row; 2])]) -> Table {
+    let titles = |time| [time].into_iter().chain(COLUMNS.map(|(title, _)| title));
+    let titles = ["f32 ns", "f64 ns"].into_iter().flat_map(titles).map(str::to_owned).collect();
+    let what = "nanoseconds an element, and how many times faster spmd is";
+    let mut table = Table::new(&format!("math on {target}"), what, "function", titles);
     for (name, rows) in functions {
-        let time =
-            |ty: usize| format!("{:.3}", rows[ty].seconds(&[Role::Spmd]).expect("spmd runs") * 1e9);
-        print_line(name, time, |ty, column| show(rows[ty].ratio(COLUMNS[column].1)));
-    }
-    let summarise = |name, statistic: fn(&[f64]) -> f64| {
-        let cell = |ty: usize, column: usize| {
-            let ratios = functions.iter().filter_map(|(_, rows)| rows[ty].ratio(COLUMNS[column].1));
-            let ratios: Vec<f64> = ratios.collect();
-            show((!ratios.is_empty()).then(|| statistic(&ratios)))
+        let cells = |row: &Row| {
+            let time = format!("{:.3}", row.seconds(&[Role::Spmd]).expect("spmd runs") * 1e9);
+            let ratios = COLUMNS.map(|(_, roles)| row.ratio(roles).map(ratio).unwrap_or_default());
+            [time].into_iter().chain(ratios)
         };
-        print_line(name, |_| String::new(), cell);
-    };
-    summarise("**geomean**", geomean);
-    summarise("**worst**", |ratios| ratios.iter().copied().fold(f64::INFINITY, f64::min));
-}
-
-fn print_line(name: &str, time: impl Fn(usize) -> String, cell: impl Fn(usize, usize) -> String) {
-    print!("| {name:<11} |");
-    for ty in 0..2 {
-        print!(" {:>6} |", time(ty));
-        for (column, (title, _)) in COLUMNS.iter().enumerate() {
-            print!(" {:>1$} |", cell(ty, column), title.len().max(6));
-        }
+        table.row(name, rows.iter().flat_map(cells).collect());
     }
-    println!();
+    let columns = |ty: usize| {
+        let column =
+            |roles| functions.iter().filter_map(|(_, rows)| rows[ty].ratio(roles)).collect();
+        [Vec::new()].into_iter().chain(COLUMNS.map(|(_, roles)| column(roles)))
+    };
+    table.summarise(&[GEOMEAN, WORST], &Vec::from_iter((0..2).flat_map(columns)));
+    table
 }

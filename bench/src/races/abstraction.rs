@@ -66,12 +66,13 @@ type Ispc =
     unsafe extern "C" fn(i32, *const Lamp, f32, i32, *const f32, *const f32, *const f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(2000, 8_000_001);
     let (mut inputs, knee) = (Inputs::new(), 1.5);
     let lamp = |_| Lamp { position: inputs.point(3.0), power: inputs.float(0.5..2.0) };
     let lamps: Vec<_> = (0..12).map(lamp).collect();
     let fields = |lamp: &Lamp| lamp.position.to_array().into_iter().chain([lamp.power]);
     let numbers: Vec<_> = lamps.iter().flat_map(fields).collect();
-    let [xs, ys, zs] = [(); 3].map(|()| inputs.floats(2000, -1.0..1.0));
+    let [xs, ys, zs] = [(); 3].map(|()| inputs.floats(count, -1.0..1.0));
     track
         .race(vec![0.0; xs.len()], Agreement::Within(1e-5))
         .rust(light_in, |kernel, out| kernel(&lamps, knee, &xs, &ys, &zs, out))

@@ -18,8 +18,9 @@ fn blend(top: &[u8], bottom: &[u8], out: &mut [u8]) {
 type Ispc = unsafe extern "C" fn(i32, *const u8, *const u8, *mut u8);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(3000, 12_000_001);
     let mut inputs = Inputs::new();
-    let [top, bottom] = [(); 2].map(|()| inputs.bytes(4 * 3000));
+    let [top, bottom] = [(); 2].map(|()| inputs.bytes(4 * count));
     track
         .race(vec![0; top.len()], Agreement::Exact)
         .rust(blend_in, |kernel, out| kernel(&top, &bottom, out))

@@ -17,6 +17,7 @@ fn arg_min(xs: &[f32]) -> usize {
 type Ispc = unsafe extern "C" fn(i32, *const f32) -> u32;
 
 pub fn race(track: &Track, count: usize) -> Result<Times> {
+    let count = track.size.count(count, PAST_THE_CACHE);
     let xs = Inputs::new().floats(count, 0.0..1.0);
     track
         .race(vec![0], Agreement::Exact)

@@ -14,9 +14,10 @@ fn mix(gains: [u8; 2], a: &[i16], b: &[i16], out: &mut [i16]) {
 type Ispc = unsafe extern "C" fn(i32, i32, i32, *const i16, *const i16, *mut i16);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(4800, PAST_THE_CACHE);
     let (mut inputs, gains) = (Inputs::new(), [200, 170]);
     let [a, b] =
-        [(); 2].map(|()| Vec::from_iter((0..4800).map(|_| inputs.integer(0..1 << 16) as i16)));
+        [(); 2].map(|()| Vec::from_iter((0..count).map(|_| inputs.integer(0..1 << 16) as i16)));
     track
         .race(vec![0; a.len()], Agreement::Exact)
         .rust(mix_in, |kernel, out| kernel(gains, &a, &b, out))

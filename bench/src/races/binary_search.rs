@@ -1,6 +1,7 @@
 //! Where each key belongs in a sorted table: a divergent loop of dependent gathers.
 
 use super::prelude::*;
+use crate::size::Size;
 
 #[forms]
 #[spmd::kernel(float = "contract")]
@@ -23,9 +24,11 @@ fn lower_bounds(table: &[f32], keys: &[f32], out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, *const f32, i32, *const f32, *mut u32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(10_000, 100_001);
     let mut inputs = Inputs::new();
-    let (mut table, keys) = (inputs.floats(50_000, 0.0..1.0), inputs.floats(10_000, 0.0..1.0));
-    table.sort_by(f32::total_cmp);
+    let length = if track.size == Size::Large { PAST_THE_CACHE } else { 50_000 };
+    let table = Vec::from_iter((0..length).map(|i| i as f32 / length as f32));
+    let keys = inputs.floats(count, 0.0..1.0);
     track
         .race(vec![0; keys.len()], Agreement::Exact)
         .rust(lower_bounds_in, |kernel, out| kernel(&table, &keys, out))

@@ -40,7 +40,12 @@ macro_rules! in_precision {
                 }
             }
 
-            pricing_race!($ty, concat!("binomial_", stringify!($module)), 256, $tolerance);
+            pricing_race!(
+                $ty,
+                concat!("binomial_", stringify!($module)),
+                (256, 10_001),
+                $tolerance
+            );
         }
     };
 }

@@ -17,20 +17,22 @@ pub fn options<T: From<f32>>(count: usize) -> [Vec<T>; 5] {
 }
 
 /// Races `price` and ISPC's function `name`, which both take the five arrays and write a sixth.
+/// `counts` are the usual and the large number of options.
 macro_rules! pricing_race {
-    ($ty:ty, $name:expr, $count:expr, $tolerance:expr) => {
+    ($ty:ty, $name:expr, $counts:expr, $tolerance:expr) => {
         pub fn race(track: &Track) -> Result<Times> {
             type In = *const $ty;
             type Ispc = unsafe extern "C" fn(i32, In, In, In, In, In, *mut $ty);
-            let columns = options::<$ty>($count);
+            let count = track.size.count($counts.0, $counts.1);
+            let columns = options::<$ty>(count);
             let [a, b, c, d, e] = columns.each_ref().map(Vec::as_slice);
             track
-                .race(vec![0.0; $count], Agreement::Within($tolerance))
+                .race(vec![0.0; count], Agreement::Within($tolerance))
                 .rust(price_in, |kernel, out| kernel(a, b, c, d, e, out))
                 // SAFETY: all six arrays have the same length.
                 .ispc(&[$name], |kernel: Ispc, out| unsafe {
                     let [a, b, c, d, e] = [a, b, c, d, e].map(<[_]>::as_ptr);
-                    kernel($count, a, b, c, d, e, out.as_mut_ptr())
+                    kernel(count as i32, a, b, c, d, e, out.as_mut_ptr())
                 })?
                 .run()
         }
@@ -72,7 +74,12 @@ macro_rules! in_precision {
                 }
             }
 
-            pricing_race!($ty, concat!("black_scholes_", stringify!($module)), 4096, $tolerance);
+            pricing_race!(
+                $ty,
+                concat!("black_scholes_", stringify!($module)),
+                (4096, 5_000_001),
+                $tolerance
+            );
         }
     };
 }

@@ -50,7 +50,7 @@ fn encode(columns: usize, rows: usize, image: &[u32], out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, i32, *const u32, *mut u32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (columns, rows) = (128, 8);
+    let [columns, rows] = track.size.grid([128, 8], [1921, 1001]);
     let image = Inputs::new().integers(16 * columns * rows, 0..1 << 24);
     track
         .race(vec![0; 2 * columns * rows], Agreement::Exact)

@@ -17,7 +17,7 @@ fn blur(width: usize, height: usize, image: &[u8], out: &mut [u8]) {
 type Ispc = unsafe extern "C" fn(i32, i32, *const u8, *mut u8);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (width, height) = (500, 40);
+    let [width, height] = track.size.grid([498, 38], [7999, 7999]).map(|inside| inside + 2);
     let image = Inputs::new().bytes(width * height);
     track
         .race(vec![0; image.len()], Agreement::Exact)

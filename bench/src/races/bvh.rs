@@ -131,6 +131,7 @@ fn build(nodes: &mut Vec<Node>, at: usize, triangles: &mut [Triangle], range: Ra
 type Ispc = unsafe extern "C" fn(*const Node, *const Triangle, i32, *const Ray, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let ray_count = track.size.count(2000, 4001);
     let (mut inputs, count) = (Inputs::new(), 4000);
     let triangle =
         |_| Triangle { corner: inputs.point(1.0), edges: [(); 2].map(|()| inputs.point(0.1)) };
@@ -138,7 +139,7 @@ pub fn race(track: &Track) -> Result<Times> {
         (Vec::from_iter((0..count).map(triangle)), vec![Node::default()]);
     build(&mut nodes, 0, &mut triangles, 0..count);
     let ray = |_| Ray { origin: inputs.point(1.0), direction: Vec3::normalised(inputs.point(1.0)) };
-    let rays = Vec::from_iter((0..2000).map(ray));
+    let rays = Vec::from_iter((0..ray_count).map(ray));
     track
         .race(vec![0.0; rays.len()], Agreement::MostlyWithin(1e-4))
         .rust(trace_in, |kernel, out| kernel(&nodes, &triangles, &rays, out))

@@ -18,8 +18,9 @@ fn collatz(starts: &[u32], out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, *const u32, *mut u32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(4000, 100_001);
     // From below 100,000, no sequence passes 32 bits.
-    let starts = Inputs::new().integers(4000, 1..100_000);
+    let starts = Inputs::new().integers(count, 1..100_000);
     track
         .race(vec![0; starts.len()], Agreement::Exact)
         .rust(collatz_in, |kernel, out| kernel(&starts, out))

@@ -32,7 +32,7 @@ type Ispc =
     unsafe extern "C" fn(i32, *const [f32; 4], i32, *const f32, *const f32, *const f32, *mut u8);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (mut inputs, size) = (Inputs::new(), 128);
+    let (mut inputs, size) = (Inputs::new(), track.size.side(128, 701));
     let lamp = |_| {
         [
             inputs.float(-1.0..1.0),

@@ -21,12 +21,13 @@ fn delimiters(text: &[u8], out: &mut [u32]) -> usize {
 type Ispc = unsafe extern "C" fn(i32, *const u8, *mut u32) -> i32;
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(20_000, PAST_THE_CACHE);
     let character = |byte: u8| match byte {
         0..4 => b'"',
         4..40 => b',',
         _ => b'a' + byte % 26,
     };
-    let text = Vec::from_iter(Inputs::new().bytes(20_000).into_iter().map(character));
+    let text = Vec::from_iter(Inputs::new().bytes(count).into_iter().map(character));
     track
         .race(vec![0; text.len()], Agreement::Exact)
         .rust(delimiters_in, |kernel, out| _ = kernel(&text, out))

@@ -13,7 +13,8 @@ fn divide(divisor: u32, xs: &[u32], out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, u32, *const u32, *mut u32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (divisor, xs) = (12_345, Inputs::new().integers(3000, 0..u32::MAX));
+    let count = track.size.count(3000, 16_000_001);
+    let (divisor, xs) = (12_345, Inputs::new().integers(count, 0..u32::MAX));
     track
         .race(vec![0; xs.len()], Agreement::Exact)
         .rust(divide_in, |kernel, out| kernel(divisor, &xs, out))

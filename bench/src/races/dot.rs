@@ -16,9 +16,12 @@ type Ispc = unsafe extern "C" fn(i32, *const f32, *const f32) -> f32;
 
 pub fn race(track: &Track) -> Result<Times> {
     let mut inputs = Inputs::new();
-    let [a, b] = [(); 2].map(|()| inputs.floats(3000, 0.0..1.0));
+    // Small integers have one sum in any order, however many there are.
+    let count = track.size.count(3000, 16_000_001);
+    let mut number = |_| inputs.integer(0..7) as f32 - 3.0;
+    let [a, b] = [(); 2].map(|()| Vec::from_iter((0..count).map(&mut number)));
     track
-        .race(vec![0.0], Agreement::Within(1e-5))
+        .race(vec![0.0], Agreement::Exact)
         .rust(dot_in, |kernel, out| out[0] = kernel(&a, &b))
         // SAFETY: `a` and `b` have the same length.
         .ispc(&["dot"], |kernel: Ispc, out| unsafe {

@@ -15,9 +15,10 @@ fn dot_bytes(a: &[i8], b: &[i8]) -> i32 {
 type Ispc = unsafe extern "C" fn(i32, *const i8, *const i8) -> i32;
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(10_000, 64_000_001);
     let mut inputs = Inputs::new();
     let [a, b] =
-        [(); 2].map(|()| Vec::from_iter(inputs.bytes(10_000).into_iter().map(u8::cast_signed)));
+        [(); 2].map(|()| Vec::from_iter(inputs.bytes(count).into_iter().map(u8::cast_signed)));
     track
         .race(vec![0], Agreement::Exact)
         .rust(dot_bytes_in, |kernel, out| out[0] = kernel(&a, &b))

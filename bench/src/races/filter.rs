@@ -18,6 +18,7 @@ fn filter(limit: u32, xs: &[u32], out: &mut [u32]) -> usize {
 type Ispc = unsafe extern "C" fn(u32, i32, *const u32, *mut u32) -> i32;
 
 pub fn race(track: &Track, count: usize) -> Result<Times> {
+    let count = track.size.count(count, 20_000_001);
     let xs = Inputs::new().integers(count, 0..1000);
     // The count goes after the elements, where one of ISPC's functions leaves a stray one.
     let finish = |n: usize, out: &mut [u32]| out[n] = n as u32;

@@ -26,9 +26,10 @@ type Ispc = unsafe extern "C" fn(
 );
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(2000, 8_000_001);
     let mut inputs = Inputs::new();
     let planes = [(); 6].map(|()| inputs.point(1.0).normalised()).map(|n| [n.x, n.y, n.z, 0.5]);
-    let [xs, ys, zs] = [(); 3].map(|()| inputs.floats(2000, -1.0..1.0));
+    let [xs, ys, zs] = [(); 3].map(|()| inputs.floats(count, -1.0..1.0));
     let radii = inputs.floats(xs.len(), 0.0..0.2);
     track
         .race(vec![0; xs.len()], Agreement::MostlyWithin(0.0))

@@ -14,7 +14,8 @@ fn grey(rgb: &[u8], out: &mut [u8]) {
 type Ispc = unsafe extern "C" fn(i32, *const u8, *mut u8);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let rgb = Inputs::new().bytes(3 * 10_000);
+    let count = track.size.count(10_000, PAST_THE_CACHE);
+    let rgb = Inputs::new().bytes(3 * count);
     track
         .race(vec![0; rgb.len() / 3], Agreement::Exact)
         .rust(grey_in, |kernel, out| kernel(&rgb, out))

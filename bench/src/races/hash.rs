@@ -22,7 +22,8 @@ fn hash(seed: u32, keys: &[u32], out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, u32, *const u32, *mut u32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (seed, keys) = (0x1234_5678, Inputs::new().integers(3000, 0..u32::MAX));
+    let count = track.size.count(3000, 16_000_001);
+    let (seed, keys) = (0x1234_5678, Inputs::new().integers(count, 0..u32::MAX));
     track
         .race(vec![0; keys.len()], Agreement::Exact)
         .rust(hash_in, |kernel, out| kernel(seed, &keys, out))

@@ -13,6 +13,7 @@ fn histogram(bytes: &[u8], bins: &mut [u32; 256]) {
 type Ispc = unsafe extern "C" fn(i32, *const u8, *mut u32);
 
 pub fn race(track: &Track, count: usize, distinct: u32) -> Result<Times> {
+    let count = track.size.count(count, 128_000_001);
     let values = Inputs::new().integers(count, 0..distinct);
     let bytes: Vec<u8> = values.into_iter().map(|value| value as u8).collect();
     track

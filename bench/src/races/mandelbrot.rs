@@ -26,7 +26,7 @@ fn mandelbrot(width: usize, height: usize, limit: u32, out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, i32, i32, *mut u32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (width, height, limit) = (384, 192, 128);
+    let (width, height, limit) = (track.size.side(384, 1001), track.size.side(192, 501), 128);
     track
         .race(vec![0; width * height], Agreement::MostlyWithin(0.0))
         .rust(mandelbrot_in, |kernel, out| kernel(width, height, limit, out))

@@ -17,7 +17,7 @@ fn multiply(n: usize, a: &[f32], b: &[f32], out: &mut [f32]) {
 type Ispc = unsafe extern "C" fn(i32, *const f32, *const f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (mut inputs, n) = (Inputs::new(), 192);
+    let (mut inputs, n) = (Inputs::new(), track.size.side(192, 601));
     let [a, b] = [(); 2].map(|()| inputs.floats(n * n, -1.0..1.0));
     track
         .race(vec![0.0; n * n], Agreement::Within(1e-5))

@@ -35,7 +35,7 @@ mod stencil;
 mod transform;
 mod volume;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use self::black_scholes::Precision;
 use crate::race::{Times, Track};
@@ -49,14 +49,23 @@ mod prelude {
     pub use crate::agreement::Agreement;
     pub use crate::inputs::Inputs;
     pub use crate::race::{Times, Track};
+    pub use crate::size::PAST_THE_CACHE;
 }
 
 pub struct Listing {
     /// Races of one group share a table and its summary.
     pub group: &'static str,
     pub name: &'static str,
+    /// Races of one file differ only in their inputs or their precision.
+    pub file: &'static str,
     pub ispc_source: &'static str,
-    pub run: fn(&Track) -> Result<Times>,
+    run: fn(&Track) -> Result<Times>,
+}
+
+impl Listing {
+    pub fn race(&self, track: &Track) -> Result<Times> {
+        (self.run)(track).with_context(|| format!("{} on {}", self.name, track.target))
+    }
 }
 
 macro_rules! listings {
@@ -64,6 +73,7 @@ macro_rules! listings {
         &[$($(Listing {
             group: stringify!($group),
             name: $name,
+            file: stringify!($file),
             ispc_source: concat!(
                 include_str!("../geometry.isph"),
                 include_str!(concat!(stringify!($file), ".ispc")),
@@ -121,9 +131,7 @@ pub const ALL: &[Listing] = listings! {
         "histogram-one-bin-10M" => histogram(10_000_000, 1),
     }
     options {
-        "black-scholes-f32" => black_scholes(Precision::Single),
         "black-scholes-f64" => black_scholes(Precision::Double),
-        "binomial-f32" => binomial(Precision::Single),
         "binomial-f64" => binomial(Precision::Double),
     }
 };

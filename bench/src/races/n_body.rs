@@ -21,8 +21,9 @@ fn pull(xs: &[f32], ys: &[f32], zs: &[f32], masses: &[f32], out: &mut [f32]) {
 type Ispc = unsafe extern "C" fn(i32, *const f32, *const f32, *const f32, *const f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(512, 4001);
     let mut inputs = Inputs::new();
-    let [xs, ys, zs, masses] = [(); 4].map(|()| inputs.floats(512, 0.0..1.0));
+    let [xs, ys, zs, masses] = [(); 4].map(|()| inputs.floats(count, 0.0..1.0));
     track
         .race(vec![0.0; 3 * xs.len()], Agreement::Within(1e-3))
         .rust(pull_in, |kernel, out| kernel(&xs, &ys, &zs, &masses, out))

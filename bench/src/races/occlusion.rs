@@ -44,7 +44,7 @@ fn occlude(spheres: &[[f32; 4]], size: usize, samples: u32, out: &mut [f32]) {
 type Ispc = unsafe extern "C" fn(i32, *const [f32; 4], i32, u32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (mut inputs, size, samples) = (Inputs::new(), 64, 16);
+    let (mut inputs, size, samples) = (Inputs::new(), track.size.side(64, 301), 16);
     let spheres =
         Vec::from_iter((0..5).map(|_| {
             [inputs.float(0.0..1.0), inputs.float(0.0..1.0), 0.2, inputs.float(0.05..0.18)]

@@ -79,7 +79,7 @@ fn clouds(width: usize, height: usize, octaves: u32, time: f32, out: &mut [f32])
 type Ispc = unsafe extern "C" fn(*const u32, i32, i32, i32, f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (width, height, octaves, time) = (192, 64, 4, 0.6);
+    let ([width, height], octaves, time) = (track.size.grid([192, 64], [701, 301]), 4, 0.6);
     track
         .race(vec![0.0; width * height], Agreement::Within(1e-4))
         .rust(clouds_in, |kernel, out| kernel(width, height, octaves, time, out))

@@ -15,6 +15,7 @@ fn prefix_sum(xs: &[u32], out: &mut [u32]) {
 type Ispc = unsafe extern "C" fn(i32, *const u32, *mut u32);
 
 pub fn race(track: &Track, count: usize) -> Result<Times> {
+    let count = track.size.count(count, 16_000_001);
     let xs = Inputs::new().integers(count, 0..100);
     track
         .race(vec![0; count], Agreement::Exact)

@@ -13,8 +13,9 @@ fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
 type Ispc = unsafe extern "C" fn(i32, f32, *const f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(3000, 16_000_001);
     let mut inputs = Inputs::new();
-    let [x, y] = [(); 2].map(|()| inputs.floats(3000, -1.0..1.0));
+    let [x, y] = [(); 2].map(|()| inputs.floats(count, -1.0..1.0));
     track
         .race(y, Agreement::Within(1e-6))
         .rust(saxpy_in, |kernel, y| kernel(0.3, &x, y))

@@ -16,6 +16,7 @@ fn search(wanted: u8, text: &[u8]) -> Option<usize> {
 type Ispc = unsafe extern "C" fn(u32, i32, *const u8) -> i32;
 
 pub fn race(track: &Track, count: usize) -> Result<Times> {
+    let count = track.size.count(count, 128_000_001);
     let letters = Inputs::new().integers(count - 1, 32..127);
     let text: Vec<u8> = letters.into_iter().map(|letter| letter as u8).chain([b'\n']).collect();
     let call = |search: fn(u8, &[u8]) -> Option<usize>, out: &mut [i32]| {

@@ -77,7 +77,7 @@ fn bone(inputs: &mut Inputs) -> Transform {
 type Ispc = unsafe extern "C" fn(*const Transform, i32, *const Vertex, *mut f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (mut inputs, count) = (Inputs::new(), 5000);
+    let (mut inputs, count) = (Inputs::new(), track.size.count(5000, 1_600_001));
     let bones: Vec<_> = (0..BONES).map(|_| bone(&mut inputs)).collect();
     let vertices: Vec<_> = (0..count).map(|_| vertex(&mut inputs)).collect();
     track

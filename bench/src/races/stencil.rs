@@ -32,7 +32,7 @@ fn stencil(
 type Ispc = unsafe extern "C" fn(i32, i32, i32, *const f32, *const f32, *const f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (nx, ny, nz) = (144, 22, 18);
+    let [nx, ny, nz] = track.size.grid([140, 18, 14], [249, 215, 205]).map(|inside| inside + 4);
     let weights = [1.25, 0.133, -0.008];
     let mut inputs = Inputs::new();
     let [before, now] = [(); 2].map(|()| inputs.floats(nx * ny * nz, -1.0..1.0));

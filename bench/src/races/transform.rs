@@ -16,9 +16,10 @@ fn transform(matrix: &[[f32; 4]; 3], points: &[f32], out: &mut [f32]) {
 type Ispc = unsafe extern "C" fn(*const [f32; 4], i32, *const f32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
+    let count = track.size.count(1500, 5_000_001);
     let mut inputs = Inputs::new();
     let matrix = [(); 3].map(|()| [(); 4].map(|()| inputs.float(-1.0..1.0)));
-    let points = inputs.floats(3 * 1500, -1.0..1.0);
+    let points = inputs.floats(3 * count, -1.0..1.0);
     track
         .race(vec![0.0; points.len()], Agreement::Within(1e-6))
         .rust(transform_in, |kernel, out| kernel(&matrix, &points, out))

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::geometry::Vec3;
+use crate::size::Size;
 
 #[spmd::function]
 #[inline(always)]
@@ -36,7 +37,8 @@ fn march(side: usize, voxels: &[f32], size: usize, out: &mut [f32]) {
 type Ispc = unsafe extern "C" fn(i32, *const f32, i32, *mut f32);
 
 pub fn race(track: &Track) -> Result<Times> {
-    let (side, size) = (40, 96);
+    let side = if track.size == Size::Large { 321 } else { 40 };
+    let size = track.size.side(96, 301);
     let voxels = Inputs::new().floats(side * side * side, 0.0..0.12);
     track
         .race(vec![0.0; size * size], Agreement::MostlyWithin(1e-3))
