@@ -25,16 +25,20 @@ pub fn validate(pass: &str, module: &Module) {
 pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnostic>> {
     observer("front_end", &module);
     // What a helper decides may have to be worked out ahead of its call, however large it is.
-    prepare_with(module.clone(), Inlining::WhereItPays, observer).or_else(|errors| {
+    let first = prepare_with(module.clone(), Inlining::WhereItPays, observer);
+    let is_blamed = |errors: &[Diagnostic]| {
         let mut is_blamed = |inst: &Inst| {
             matches!(inst.op, Op::Call(_)) && errors.iter().any(|error| error.span == inst.span)
         };
-        if module.functions.iter().any(|function| function.body.any(&mut is_blamed)) {
-            prepare_with(module, Inlining::Everywhere, observer)
-        } else {
-            Err(errors)
+        module.functions.iter().any(|function| function.body.any(&mut is_blamed))
+    };
+    match first {
+        Ok(prepared) if repeats_large_helper(&prepared) => {
+            prepare_with(module, Inlining::Everywhere, observer).or(Ok(prepared))
         }
-    })
+        Err(errors) if is_blamed(&errors) => prepare_with(module, Inlining::Everywhere, observer),
+        settled => settled,
+    }
 }
 
 fn prepare_with(

@@ -16,6 +16,7 @@ mod memory;
 mod options;
 mod panics;
 mod pitfalls;
+mod probes;
 mod reductions;
 mod scans;
 mod searches;

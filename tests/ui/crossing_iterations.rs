@@ -42,10 +42,42 @@ fn recursive_writes(seen: &mut [u8]) {
 }
 
 #[spmd::kernel]
-fn exit_after_a_write(a: &mut [u32], keys: &[usize]) {
-    for i in foreach(0..keys.len()) {
-        a[keys[i]] = 1;
-        if a[i] == 0 {
+fn count_follows_links_that_it_writes(links: &mut [usize]) {
+    let mut n = 0;
+    for i in foreach(0..links.len()) {
+        links[n] = 0;
+        let mut at = i;
+        while links[at] != 0 {
+            at = links[at];
+        }
+        n += at % 2;
+    }
+}
+
+#[spmd::function]
+fn noisy_depth(x: u32) -> u32 {
+    println!("{x}");
+    if x == 0 { 0 } else { 1 + noisy_depth(x / 2) }
+}
+
+#[spmd::kernel]
+fn printing_search(xs: &[u32]) {
+    for &x in foreach(xs) {
+        if noisy_depth(x) == 9 {
+            break;
+        }
+    }
+}
+
+#[spmd::function]
+fn unchecked_depth(parents: &[usize], at: usize) -> u32 {
+    if at == 0 { 0 } else { 1 + unchecked_depth(parents, unsafe { *parents.get_unchecked(at) }) }
+}
+
+#[spmd::kernel]
+fn unchecked_recursive_search(parents: &[usize]) {
+    for i in foreach(0..usize::MAX) {
+        if unchecked_depth(parents, i) == 9 {
             break;
         }
     }

@@ -86,6 +86,25 @@ impl<'f> Defs<'f> {
         matches!(self.expression(value), Some((Op::Arbitrary, _)))
     }
 
+    /// Whether two values are worked out from the same ones in the same few steps. Simplifying
+    /// leaves both where the first is in a block that has ended.
+    pub fn are_alike(&self, x: Value, y: Value) -> bool {
+        const MAX_DEPTH: usize = 6;
+        self.are_alike_within(x, y, MAX_DEPTH)
+    }
+
+    fn are_alike_within(&self, x: Value, y: Value, depth: usize) -> bool {
+        let is_same_step = |((op, xs), (other, ys)): ((Op, &[Value]), (Op, &[Value]))| {
+            op == other
+                && op.is_pure()
+                && op != Op::Arbitrary
+                && self.scalar(x) == self.scalar(y)
+                && !self.scalar(x).is_float()
+                && xs.iter().zip(ys).all(|(&x, &y)| self.are_alike_within(x, y, depth - 1))
+        };
+        x == y || depth > 0 && self.expression(x).zip(self.expression(y)).is_some_and(is_same_step)
+    }
+
     pub fn jumps(&self, edge: Edge) -> &[&'f Jump] {
         self.jumps.get(&edge).map_or(&[], Vec::as_slice)
     }

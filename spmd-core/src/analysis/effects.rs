@@ -15,6 +15,8 @@ pub struct Effect {
     pub writes_wholes: bool,
     /// It prints or works on atomics, which each lane has to do for itself.
     pub is_observed: bool,
+    /// It makes an access that only the user's word keeps in bounds.
+    pub is_unchecked: bool,
     /// It holds a `foreach` or a `launch`.
     pub starts_gangs: bool,
     pub is_lane_aware: bool,
@@ -26,6 +28,7 @@ impl Effect {
         written_params: Some(0),
         writes_wholes: false,
         is_observed: false,
+        is_unchecked: false,
         starts_gangs: false,
         is_lane_aware: false,
     };
@@ -52,12 +55,13 @@ impl Effects {
     /// What an instruction does, not counting any blocks that it holds.
     pub fn of(&self, inst: &Inst) -> Effect {
         match inst.op {
-            Op::Call(callee) => self.0[callee],
+            Op::Call(callee) | Op::TryCall(callee) => self.0[callee],
             op => Effect {
                 writes: op.writes() && !matches!(op, Op::Atomic(..)),
                 written_params: Some(1),
                 writes_wholes: op == Op::Note(Note::Whole),
                 is_observed: matches!(op, Op::Print(_) | Op::Atomic(..)),
+                is_unchecked: op == Op::Note(Note::Unchecked),
                 is_lane_aware: op.is_lane_aware(),
                 starts_gangs: op.is_foreach() || op.is_launch(),
             },
@@ -117,6 +121,7 @@ impl Effects {
             sum.writes_wholes |=
                 self.fragile_roots(inst, roots).iter().any(|root| matches!(root, Root::Param(_)));
             sum.is_observed |= effect.is_observed;
+            sum.is_unchecked |= effect.is_unchecked;
             sum.is_lane_aware |= effect.is_lane_aware;
             sum.starts_gangs |= effect.starts_gangs;
         });

@@ -56,7 +56,7 @@ impl Roots {
     /// The objects that an instruction may read or write.
     pub fn touched_by(&self, inst: &Inst) -> RootSet {
         match inst.op {
-            Op::Call(_) => self.reachable(&inst.args),
+            Op::Call(_) | Op::TryCall(_) => self.reachable(&inst.args),
             Op::Atomic(..) => RootSet::new(),
             op if op == Op::Load || op.writes() => self.of(inst.args[0]),
             _ => RootSet::new(),
@@ -82,7 +82,7 @@ impl Roots {
     fn visit(&mut self, defs: &Defs, inst: &Inst) {
         let stored = match inst.op {
             Op::Store | Op::StoreOnce => self.of(inst.args[1]),
-            Op::Call(_) => self.reachable(&inst.args),
+            Op::Call(_) | Op::TryCall(_) => self.reachable(&inst.args),
             _ => RootSet::new(),
         };
         if !stored.is_empty() {
@@ -98,7 +98,7 @@ impl Roots {
                 (Def::Inst(_), Op::Local { .. }) => [Root::Local(value)].into(),
                 (Def::Inst(_), Op::Own) => [Root::Own(value)].into(),
                 (Def::Inst(_), Op::Load) => self.behind(&self.of(inst.args[0])),
-                (Def::Inst(_), Op::Call(_)) => self.reachable(&inst.args),
+                (Def::Inst(_), Op::Call(_) | Op::TryCall(_)) => self.reachable(&inst.args),
                 (Def::Inst(_), _) => self.of_all(&inst.args),
                 _ => self.of_all(&defs.sources(value)),
             };

@@ -85,6 +85,9 @@ pub enum Op {
     },
     /// `(arguments..)`
     Call(FuncId),
+    /// `(arguments..)`: a call in which a failed check only ends the callee. An extra, last result
+    /// says whether none failed, in any lane. If one did, the other results are arbitrary.
+    TryCall(FuncId),
     /// Scalar IR only, `(arguments..)`: a call to a rare path of the library. It has no effect and
     /// always returns, but is never inlined, nor made where the program does not ask for it.
     ColdCall(FuncId),
@@ -390,6 +393,7 @@ impl Op {
                 | Op::PackedStore
                 | Op::Scatter { .. }
                 | Op::Call(_)
+                | Op::TryCall(_)
         )
     }
 

@@ -230,6 +230,7 @@ impl Parser {
                 schedule: self.named(Schedule::from_name)?,
             },
             "cold_call" => Op::ColdCall(self.handle('@')?),
+            "try_call" => Op::TryCall(self.handle('@')?),
             "call" => Op::Call(self.handle('@')?),
             "check" => Op::Check(self.handle('!')?),
             "print" => Op::Print(self.handle('!')?),

@@ -66,6 +66,7 @@ impl Display for Op {
                 write!(f, "for {label} {dims} {}", schedule.name())
             }
             Op::ColdCall(function) => write!(f, "cold_call {function}"),
+            Op::TryCall(function) => write!(f, "try_call {function}"),
             Op::Call(function) => write!(f, "call {function}"),
             Op::Check(site) => write!(f, "check {site}"),
             Op::Print(site) => write!(f, "print {site}"),

@@ -186,6 +186,9 @@ impl Verifier<'_> {
                     params.eq(args) && callee.results == results
                 })
             }
+            (Op::TryCall(id), _, [results @ .., ok]) => {
+                *ok == truth && self.well_typed(Op::Call(id), args, results)
+            }
             (Op::Check(_), [ok, ..], []) | (Op::Stop, [ok], []) => *ok == truth,
             (Op::Copy | Op::Own | Op::Reveal | Op::MakeVarying, [x], [r]) => x == r,
             (Op::LaneIndex | Op::LaneCount, [], [r]) => r.scalar.is_int(),

@@ -140,8 +140,9 @@ impl Inst {
 
     /// Whether control may fail to get past it for any reason.
     pub fn may_stop_short(&self) -> bool {
-        let may_stop =
-            |inst: &Inst| matches!(inst.op, Op::Check(_) | Op::Stop | Op::Call(_) | Op::Loop(_));
+        let may_stop = |inst: &Inst| {
+            matches!(inst.op, Op::Check(_) | Op::Stop | Op::Call(_) | Op::TryCall(_) | Op::Loop(_))
+        };
         may_stop(self)
             || self.may_escape()
             || self.blocks.iter().any(|block| block.any(&mut |inst| may_stop(inst)))

@@ -86,7 +86,7 @@ impl<'c> Emitter<'_, 'c> {
         }
         let results = match inst.op {
             Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
-            Op::Call(callee) => self.call(callee, &inst.args),
+            Op::Call(callee) | Op::TryCall(callee) => self.call(inst, callee),
             Op::Check(site) => return self.check(site, &inst.args),
             Op::Print(site) => return self.print(site, &inst.args),
             Op::Local { .. } => return,
@@ -255,10 +255,14 @@ impl<'c> Emitter<'_, 'c> {
         call.try_as_basic_value().basic().expect("it returns a status")
     }
 
-    fn call(&self, callee: FuncId, args: &[Value]) -> Vec<Val<'c>> {
+    fn call(&self, inst: &Inst, callee: FuncId) -> Vec<Val<'c>> {
         let builder = &self.raw.builder;
-        let args: Vec<BasicMetadataValueEnum> =
-            self.get_all(args).into_iter().chain(self.extra_params()).map(Into::into).collect();
+        let args: Vec<BasicMetadataValueEnum> = self
+            .get_all(&inst.args)
+            .into_iter()
+            .chain(self.extra_params())
+            .map(Into::into)
+            .collect();
         let call = builder.build_call(self.shared.functions[callee], &args, "").expect(POSITIONED);
         let returned =
             call.try_as_basic_value().basic().expect("it returns a status").into_struct_value();
@@ -266,7 +270,11 @@ impl<'c> Emitter<'_, 'c> {
             builder.build_extract_value(returned, position, "").expect("it has the field")
         };
         let ok = self.raw.compare_ints(IntPredicate::EQ, field(0), self.raw.int32(0));
+        let results = (1..returned.get_type().count_fields()).map(field);
+        if let Op::TryCall(_) = inst.op {
+            return results.chain([ok]).collect();
+        }
         self.fail_unless(ok, field(0), &[]);
-        (1..returned.get_type().count_fields()).map(field).collect()
+        results.collect()
     }
 }

@@ -57,6 +57,12 @@ pub fn inline(
     Ok(())
 }
 
+/// Whether a probe repeats a call that could be inlined, and so share its work with the body.
+pub fn repeats_large_helper(module: &Module) -> bool {
+    let graph = CallGraph::new(module);
+    module.has(|op| matches!(op, Op::TryCall(callee) if !graph.is_recursive[callee]))
+}
+
 /// Inlines the calls whose stores may be made once for the gang, and those that need no mask.
 fn inline_lane_aware_calls(
     module: &mut Module,

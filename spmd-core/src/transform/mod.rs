@@ -38,7 +38,7 @@ pub use gathers::lower_gathers;
 pub use group_loads::group_loads;
 pub use hoist_checks::hoist_checks;
 pub use hoist_invariants::hoist_invariants;
-pub use inline::{Inlining, inline};
+pub use inline::{Inlining, inline, repeats_large_helper};
 pub use launch::{lower_launch, outline_tasks, privatise_totals};
 pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep, pinpoint_stops};
 pub use loops::{

@@ -72,7 +72,8 @@ impl Splitter<'_> {
     fn inst(&mut self, mut inst: Inst) {
         let lanes = inst.results.iter().chain(&inst.args).find_map(|&value| self.b.ty(value).lanes);
         let count = usize::from(lanes.unwrap_or(0) / self.width);
-        if count == 0 || !inst.blocks.is_empty() || matches!(inst.op, Op::Call(_)) {
+        if count == 0 || !inst.blocks.is_empty() || matches!(inst.op, Op::Call(_) | Op::TryCall(_))
+        {
             inst.blocks.iter_mut().for_each(|block| self.block(block));
             (inst.args, inst.results) = (self.flatten(&inst.args), self.define(&inst.results));
             return self.b.push(inst);

@@ -98,6 +98,23 @@ fn indices_that_may_collide_are_tested_for_each_gang() {
 }
 
 #[test]
+fn a_scan_takes_its_own_store_from_a_register() {
+    let compiled =
+        carrying("0", "if a[i] > 0.0 { ns[i] = b[i]; } s += ns[i]; xs[i] = s as f32;", "u32");
+    compiled.main_loop().has(&["select i32x16", "shuffle i32x16"]).lacks(&["address", "gather"]);
+}
+
+#[test]
+fn a_recursive_helper_decides_for_a_gang_at_a_time() {
+    let source = "fn ones(x: u32) -> u32 { if x == 0 { 0 } else { x % 2 + ones(x / 2) } }
+        #[spmd::kernel] fn k(a: &[u32], out: &mut [u32]) {
+            let mut n = 0;
+            for &x in foreach(a) { if ones(x) > 3 { out[n] = x; n += 1; } }
+        }";
+    compile(source).main_loop().has(&["try_call i32x16", "packed_store"]);
+}
+
+#[test]
 fn a_large_helper_can_decide_what_is_kept() {
     let steps: String = (0..300).map(|k| format!("x = x * x + {k}.5;")).collect();
     let source = format!(

@@ -39,8 +39,7 @@ impl Judge<'_> {
             return Verdict::CheckUnless(Claim::FALSE);
         };
         let is_once = ahead.inner_loop.is_none() && behind.inner_loop.is_none();
-        let gap =
-            Gap { affinity: self.affinity, a: &a, b: &b, counter: self.counter(), outer: &[] };
+        let gap = self.gap(&a, &b);
         if gap.are_other_fields() || is_once && a.pointer == b.pointer && self.is_one_to_one(&a) {
             return SAFE;
         }
@@ -71,9 +70,17 @@ impl Judge<'_> {
     /// Whether the two never overlap within one iteration.
     pub fn are_apart_in_iteration(&self, a: &Access, b: &Access) -> bool {
         let (Some((p, p_size)), Some((q, q_size))) = (a.place, b.place) else { return false };
+        let sides = [(p, p_size), (q, q_size)].map(|place| Side::new(self.affinity, place));
+        if self.gap(&sides[0], &sides[1]).are_other_fields() {
+            return true;
+        }
         let gap = self.affinity.form(p).minus(&self.affinity.form(q));
         let is_constant = gap.terms.is_empty() && gap.extensions.is_empty() && !a.shares_loop(b);
         is_constant && gap.fixed.as_constant().is_some_and(|gap| gap >= q_size || gap <= -p_size)
+    }
+
+    fn gap<'s>(&'s self, a: &'s Side, b: &'s Side) -> Gap<'s> {
+        Gap { affinity: self.affinity, a, b, counter: self.counter(), outer: &[] }
     }
 
     fn counter(&self) -> Value {

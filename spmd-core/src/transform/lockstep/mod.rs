@@ -19,6 +19,8 @@ mod mirror;
 mod pinpoint;
 mod plan;
 mod probe;
+mod slicer;
+mod traces;
 mod updates;
 
 pub(super) use mirror::mirror;
@@ -93,7 +95,7 @@ impl Lowering<'_> {
             b.iterate(self.foreach.label(), &self.foreach.blocks[0], &args, &b.types(carried))
         });
 
-        let may_resume = !self.plan.collisions.is_empty()
+        let may_resume = self.plan.may_collide()
             || self.accumulators.longest_run() < self.plan.most_iterations();
         let body = if may_resume {
             let has_more = b.compare(Compare::ULt, in_order, left);
@@ -121,11 +123,8 @@ impl Lowering<'_> {
         patience: Value,
     ) -> Value {
         let none = b.constant(b.ty(left), 0);
-        let after_stop = if self.plan.collisions.is_empty() {
-            left
-        } else {
-            b.binary(Binary::UMin, left, patience)
-        };
+        let after_stop =
+            if self.plan.may_collide() { b.binary(Binary::UMin, left, patience) } else { left };
         let stopped = b.compare(Compare::Ne, done, planned);
         let if_safe =
             if self.plan.probes.is_empty() { none } else { b.select(stopped, after_stop, none) };

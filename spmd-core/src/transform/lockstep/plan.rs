@@ -1,11 +1,14 @@
 //! Decides what a `foreach` needs in order to run in lockstep, or why it cannot.
 
+use rustc_hash::FxHashSet;
+
+use super::slicer::{Probe, Purpose, Slicer};
 use crate::analysis::dependence::access::{Access, shared_accesses};
 use crate::analysis::dependence::carried::{Chain, Role, classify, not_associative};
 use crate::analysis::dependence::memory::{Judge, SAFE, Verdict};
-use crate::analysis::{Affinity, Claim, Facts, Live, Liveness, Reach, Root, RootSet, torn_store};
+use crate::analysis::{Affinity, Claim, Facts, RootSet, torn_store};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Edge, Inst, Jump, Label, Note, Op, Schedule, Value};
+use crate::ir::{Block, Edge, Inst, Jump, Note, Op, Schedule};
 
 pub struct Plan<'a> {
     pub facts: &'a Facts<'a>,
@@ -18,7 +21,7 @@ pub struct Plan<'a> {
     pub precondition: Claim,
     pub collisions: Vec<Collision>,
     /// In the order in which they have to run.
-    pub probes: Vec<Probe>,
+    pub probes: Vec<Probe<'a>>,
 }
 
 /// Two accesses, by position, whose addresses each gang has to compare unless a claim holds.
@@ -26,21 +29,6 @@ pub struct Collision {
     pub ahead: usize,
     pub behind: usize,
     pub unless: Claim,
-}
-
-pub struct Probe {
-    pub purpose: Purpose,
-    /// The part of the body that it runs.
-    pub live: Live,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// What each lane does to the carried variable at this position.
-    Scan(usize),
-    /// Whether any lane leaves the loop.
-    Exits,
-    Collisions,
 }
 
 impl<'a> Plan<'a> {
@@ -65,32 +53,58 @@ impl<'a> Plan<'a> {
             collisions: Vec::new(),
             probes: Vec::new(),
         };
-        plan.judge_memory(affinity)?;
+        let pairs = plan.hazards();
+        plan.judge_memory(affinity, &pairs)?;
         if is_lane_aware {
             plan.check_gang_exits().map_err(|error| vec![error])?;
         }
-        let purposes =
-            plan.scan_order().map_err(|error| vec![error])?.into_iter().map(Purpose::Scan);
-        let others = [
-            (!is_lane_aware && original.may_escape()).then_some(Purpose::Exits),
-            (!plan.collisions.is_empty()).then_some(Purpose::Collisions),
-        ];
-        let mut unknown: Vec<&Chain> =
-            plan.chains.iter().filter(|chain| chain.role == Role::Scan).collect();
-        let mut probes = Vec::new();
-        for purpose in purposes.chain(others.into_iter().flatten()) {
-            let judge = || Judge { affinity, foreach, chains: &plan.chains };
-            let mut live =
-                Slicer { plan: &plan, judge: judge(), unknown: &unknown, purpose }.slice();
-            if live.is_err() && purpose == Purpose::Collisions {
-                compare_forerunners(&mut plan.collisions, &plan.accesses);
-                live = Slicer { plan: &plan, judge: judge(), unknown: &unknown, purpose }.slice();
+        let has_exits = !is_lane_aware && original.may_escape();
+        // A probe makes its reads ahead of all stores, and so may need more addresses compared.
+        let mut early = FxHashSet::default();
+        loop {
+            plan.probes = plan.slice_probes(affinity, has_exits).map_err(|error| vec![error])?;
+            let (pairs, known) = (plan.early_hazards(&mut early), plan.collisions.len());
+            plan.judge_memory(affinity, &pairs)?;
+            if plan.collisions.len() == known {
+                plan.check_unchecked(has_exits).map_err(|error| vec![error])?;
+                return Ok(plan);
             }
-            probes.push(Probe { purpose, live: live.map_err(|error| vec![error])? });
-            unknown.retain(|chain| purpose != Purpose::Scan(chain.index));
         }
-        plan.probes = probes;
-        Ok(plan)
+    }
+
+    fn slice_probes(
+        &mut self,
+        affinity: &Affinity,
+        has_exits: bool,
+    ) -> Result<Vec<Probe<'a>>, Diagnostic> {
+        let (mut probes, mut put_off) = (Vec::new(), Vec::new());
+        let mut unknown = self.scan_order()?;
+        while let Some(&index) = unknown.first() {
+            let probe = Slicer::new(self, affinity, Purpose::Scan(index), &unknown).slice(&[])?;
+            put_off.extend(&probe.put_off);
+            probes.push(probe);
+            unknown.remove(0);
+        }
+        let slice =
+            |plan: &Self, purpose, pairs| Slicer::new(plan, affinity, purpose, &[]).slice(pairs);
+        if !put_off.is_empty() {
+            probes.push(slice(self, Purpose::Rereads, &put_off)?);
+        }
+        if has_exits {
+            probes.push(slice(self, Purpose::Exits, &[])?);
+        }
+        if !self.collisions.is_empty() {
+            probes.push(slice(self, Purpose::Collisions, &[]).or_else(|_| {
+                compare_forerunners(&mut self.collisions, &self.accesses);
+                slice(self, Purpose::Collisions, &[])
+            })?);
+        }
+        Ok(probes)
+    }
+
+    /// Whether a gang may stop though none of its lanes leaves the loop or fails.
+    pub fn may_collide(&self) -> bool {
+        !self.collisions.is_empty() || self.probes.iter().any(Probe::may_miss_stores)
     }
 
     pub fn body(&self) -> &'a Block {
@@ -149,7 +163,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The objects in which a collision could leave an invalid value.
-    fn fragile_roots(&self) -> RootSet {
+    pub fn fragile_roots(&self) -> RootSet {
         let mut roots = RootSet::new();
         self.body().walk(&mut |inst| {
             roots.extend(self.facts.effects.fragile_roots(inst, &self.facts.roots));
@@ -157,23 +171,76 @@ impl<'a> Plan<'a> {
         roots
     }
 
-    fn judge_memory(&mut self, affinity: &Affinity) -> Result<(), Vec<Diagnostic>> {
+    /// The pairs of accesses of which the first may come before the second, and one writes.
+    fn hazards(&self) -> Vec<[usize; 2]> {
+        let pairs = self.accesses.iter().flat_map(|a| self.accesses.iter().map(move |b| (a, b)));
+        let is_hazard = |(ahead, behind): &(&Access, &Access)| {
+            // A call makes many accesses, so one lane's may come before and after another's.
+            let is_own_call = ahead.position == behind.position && ahead.place.is_none();
+            (ahead.writes || behind.writes)
+                && (ahead.may_precede(behind) || is_own_call)
+                && ahead.may_alias(behind)
+        };
+        pairs.filter(is_hazard).map(|(ahead, behind)| [ahead.position, behind.position]).collect()
+    }
+
+    /// The hazards that probes add by the reads that are not yet in `early`.
+    fn early_hazards(&self, early: &mut FxHashSet<usize>) -> Vec<[usize; 2]> {
+        let mut pairs = Vec::new();
+        for read in &self.accesses {
+            if self.is_probed(read) && early.insert(read.position) {
+                let passed = self.accesses.iter().filter(|store| {
+                    store.writes && store.may_alias(read) && !read.may_precede(store)
+                });
+                pairs.extend(passed.map(|store| [read.position, store.position]));
+            }
+        }
+        pairs
+    }
+
+    fn is_probed(&self, access: &Access) -> bool {
+        self.probes.iter().any(|probe| probe.runs(access.inst))
+    }
+
+    /// Refuses an unchecked read that a lane might make though its iteration never runs, or with an
+    /// index that is yet to be stored.
+    fn check_unchecked(&self, has_exits: bool) -> Result<(), Diagnostic> {
+        let may_go_astray = has_exits
+            || self.probes.iter().any(|probe| probe.purpose == Purpose::Rereads)
+            || self.collisions.iter().any(|pair| self.is_probed(&self.accesses[pair.ahead]));
+        if !may_go_astray {
+            return Ok(());
+        }
+        let (mut unchecked, mut probed) = (Vec::new(), Vec::new());
+        self.body().walk(&mut |inst| {
+            unchecked.extend(self.facts.effects.of(inst).is_unchecked.then_some(inst));
+            let reads = matches!(inst.op, Op::Load | Op::Call(_));
+            probed.extend(
+                (reads && self.probes.iter().any(|probe| probe.runs(inst))).then_some(inst),
+            );
+        });
+        let is_probed = |inst: &&Inst| match inst.op {
+            Op::Note(Note::Unchecked) => {
+                let through = self.facts.influence().reach([inst.args[0]]);
+                probed.iter().any(|read| through.has_any(&read.args))
+            }
+            _ => self.probes.iter().any(|probe| probe.runs(inst)),
+        };
+        unchecked.into_iter().find(is_probed).map_or(Ok(()), |inst| Err(unchecked_in_probe(inst)))
+    }
+
+    fn judge_memory(
+        &mut self,
+        affinity: &Affinity,
+        hazards: &[[usize; 2]],
+    ) -> Result<(), Vec<Diagnostic>> {
         let judge = Judge { affinity, foreach: self.foreach, chains: &self.chains };
         let is_trusted = self.is_lane_aware
             || matches!(self.foreach.op, Op::For { schedule: Schedule::Independent, .. });
         let fragile = self.fragile_roots();
-        let (mut claims, mut errors) = (Vec::new(), Vec::<Diagnostic>::new());
-        for (ahead, behind) in
-            self.accesses.iter().flat_map(|a| self.accesses.iter().map(move |b| (a, b)))
-        {
-            // A call makes many accesses, so one lane's may come before and after another's.
-            let is_own_call = ahead.position == behind.position && ahead.place.is_none();
-            if !((ahead.writes || behind.writes)
-                && (ahead.may_precede(behind) || is_own_call)
-                && ahead.may_alias(behind))
-            {
-                continue;
-            }
+        let (mut claims, mut errors) = (vec![self.precondition.clone()], Vec::<Diagnostic>::new());
+        for pair in hazards {
+            let [ahead, behind] = pair.map(|position| &self.accesses[position]);
             if is_trusted
                 && self
                     .facts
@@ -238,169 +305,6 @@ fn compare_forerunners(collisions: &mut [Collision], accesses: &[Access]) {
     }
 }
 
-/// Finds the part of the body that a probe has to run.
-struct Slicer<'a> {
-    plan: &'a Plan<'a>,
-    judge: Judge<'a>,
-    /// The scans whose values are not yet known to the lanes.
-    unknown: &'a [&'a Chain],
-    purpose: Purpose,
-}
-
-impl Slicer<'_> {
-    fn slice(&self) -> Result<Live, Diagnostic> {
-        let Plan { facts, foreach, .. } = *self.plan;
-        let mut insts = Vec::new();
-        self.plan.body().walk_within(foreach.label(), &mut |inst, home| insts.push((inst, home)));
-        let mut liveness = Liveness::new(&facts.defs, self.plan.body(), foreach.label());
-        match self.purpose {
-            Purpose::Scan(index) => liveness.need(&[self.plan.chains[index].next]),
-            Purpose::Exits => {
-                insts
-                    .iter()
-                    .filter(|(inst, _)| inst.op == Op::Stop)
-                    .for_each(|&(_, home)| liveness.need_region(home));
-            }
-            Purpose::Collisions => {
-                for access in
-                    self.plan.compared().into_iter().map(|position| &self.plan.accesses[position])
-                {
-                    liveness.need(&access.inst.args[..1]);
-                    liveness.need_region(access.home);
-                }
-            }
-        }
-        let stale = self.stale_loads();
-        let unavailable = facts.influence().reach(
-            self.unknown
-                .iter()
-                .map(|chain| chain.param)
-                .chain(stale.iter().map(|(load, _)| load.results[0])),
-        );
-        while self.need_support(&insts, &mut liveness, &unavailable) {}
-        if let Some((load, store)) =
-            stale.into_iter().find(|(load, _)| liveness.has(load.results[0]))
-        {
-            return Err(stale_load(load, store, self.purpose));
-        }
-        if let Some((note, _)) =
-            insts.iter().find(|(note, _)| self.is_unsafe_early(note, &insts, &liveness))
-        {
-            return Err(unchecked_in_probe(note));
-        }
-        let is_live_call = |inst: &Inst| {
-            matches!(inst.op, Op::Call(_) | Op::Atomic(..))
-                && inst.results.iter().any(|&result| liveness.has(result))
-        };
-        match insts.iter().find(|(inst, _)| is_live_call(inst)) {
-            Some((call, _)) => Err(call_in_probe(call, self.purpose)),
-            None => Ok(liveness.finish()),
-        }
-    }
-
-    /// Whether `note` marks an unchecked load that a lane might make though its iteration never
-    /// runs, or with an index that an earlier iteration has yet to store.
-    fn is_unsafe_early(&self, note: &Inst, insts: &[(&Inst, Label)], liveness: &Liveness) -> bool {
-        let Plan { facts, accesses, collisions, .. } = self.plan;
-        if note.op != Op::Note(Note::Unchecked) || self.plan.is_lane_aware {
-            return false;
-        }
-        let through = facts.influence().reach([note.args[0]]);
-        let is_loaded = insts.iter().any(|(inst, _)| {
-            inst.op == Op::Load && liveness.has(inst.results[0]) && through.has(inst.args[0])
-        });
-        let may_be_stale = |position: usize| {
-            accesses[position].inst.results.iter().any(|&loaded| liveness.has(loaded))
-        };
-        is_loaded
-            && (insts.iter().any(|(inst, _)| inst.op == Op::Stop)
-                || collisions.iter().any(|pair| may_be_stale(pair.ahead)))
-    }
-
-    /// The loads that may see a store of their own iteration, which a probe does not make.
-    fn stale_loads(&self) -> Vec<(&Inst, &Inst)> {
-        let accesses = &self.plan.accesses;
-        let loads = accesses.iter().filter(|access| access.inst.op == Op::Load);
-        let feeds = |store: &Access, load: &Access| {
-            store.writes
-                && store.may_alias(load)
-                && store.may_precede(load)
-                && !self.judge.are_apart_in_iteration(store, load)
-        };
-        loads
-            .filter_map(|load| {
-                Some((load.inst, accesses.iter().find(|store| feeds(store, load))?.inst))
-            })
-            .collect()
-    }
-
-    /// Adds the stores to private memory that the slice reads, and the checks and exits that keep
-    /// it from faulting or running on. Gives whether it added any.
-    fn need_support(
-        &self,
-        insts: &[(&Inst, Label)],
-        liveness: &mut Liveness,
-        unavailable: &Reach,
-    ) -> bool {
-        let facts = self.plan.facts;
-        let is_live = |inst: &Inst| {
-            inst.op.label().is_some_and(|label| liveness.has_region(label))
-                || inst.results.iter().any(|&result| liveness.has(result))
-        };
-        let is_risky = |inst: &Inst| {
-            inst.op.is_loop()
-                || matches!(inst.op, Op::Load)
-                || matches!(inst.op, Op::Binary(op) if op.divides())
-        };
-        let reach = |(position, (inst, _)): (usize, &(&Inst, Label))| {
-            position + inst.blocks.iter().map(Block::size).sum::<usize>()
-        };
-        let last_risk = insts
-            .iter()
-            .enumerate()
-            .filter(|(_, (inst, _))| is_risky(inst) && is_live(inst))
-            .map(reach)
-            .max();
-        let is_private = |root: &Root| matches!(*root, Root::Local(local) if liveness.has(local) && !self.judge.affinity.is_fixed(local));
-
-        let mut needs: Vec<(&[Value], Label)> = Vec::new();
-        for (position, &(inst, home)) in insts.iter().enumerate() {
-            let guards = last_risk.is_some_and(|last| position <= last);
-            match inst.op {
-                Op::Check(_)
-                    if guards && liveness.has_region(home) && !unavailable.has(inst.args[0]) =>
-                {
-                    needs.push((&inst.args[..1], home))
-                }
-                Op::Stop if guards && self.can_decide(insts, home, unavailable) => {
-                    needs.push((&[], home))
-                }
-                op if op.writes() && facts.roots.touched_by(inst).iter().any(is_private) => {
-                    needs.push((&inst.args, home))
-                }
-                _ => {}
-            }
-        }
-        needs.retain(|(values, home)| {
-            !liveness.has_region(*home) || values.iter().any(|&value| !liveness.has(value))
-        });
-        for (values, home) in &needs {
-            liveness.need(values);
-            liveness.need_region(*home);
-        }
-        !needs.is_empty()
-    }
-
-    /// Whether the probe has what it takes to tell if control enters a region.
-    fn can_decide(&self, insts: &[(&Inst, Label)], region: Label, unavailable: &Reach) -> bool {
-        let around = |label: &Label| {
-            insts.iter().find(|(inst, _)| inst.op.label() == Some(*label)).map(|&(_, home)| home)
-        };
-        std::iter::successors(Some(region), around)
-            .all(|label| !unavailable.has_edge(Edge::Leave(label)))
-    }
-}
-
 fn verb(access: &Access) -> &'static str {
     if access.writes { "writes" } else { "reads" }
 }
@@ -423,39 +327,7 @@ fn opaque_call(call: &Inst, foreach: &Inst) -> Diagnostic {
         .help("let the helper take and return values, and do the writing in the loop; or use a plain `for`")
 }
 
-impl Purpose {
-    fn describe(self) -> &'static str {
-        match self {
-            Purpose::Scan(_) => "how a variable that later iterations read changes",
-            Purpose::Exits => "whether the `foreach` is left",
-            Purpose::Collisions => {
-                "which elements the iteration touches, which others may touch too"
-            }
-        }
-    }
-}
-
-fn stale_load(load: &Inst, store: &Inst, purpose: Purpose) -> Diagnostic {
-    Diagnostic::new(
-        load.span,
-        format!(
-            "this read decides {}, so it cannot follow a write to the same slice",
-            purpose.describe()
-        ),
-    )
-    .note(store.span, "the iteration may write the element here")
-    .help("read the element before the write, keep the value in a variable, or use a plain `for`")
-}
-
 fn unchecked_in_probe(note: &Inst) -> Diagnostic {
     Diagnostic::new(note.span, "this access has to be checked, as lanes make it before they know that their iteration gets here")
         .help("index the slice: a failed check in an iteration that never runs does not panic")
-}
-
-fn call_in_probe(call: &Inst, purpose: Purpose) -> Diagnostic {
-    Diagnostic::new(
-        call.span,
-        format!("an atomic or a recursive helper cannot decide {}", purpose.describe()),
-    )
-    .help("store its results in one `foreach` and use them in a second, or use a plain `for`")
 }

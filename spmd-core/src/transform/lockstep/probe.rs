@@ -1,13 +1,11 @@
 //! Emits the probes of a plan: slices of the body that find out what lanes are going to do.
 
-use rustc_hash::FxHashMap;
-
 use super::mirror::mirror;
-use super::plan::{Plan, Probe, Purpose};
+use super::plan::Plan;
+use super::slicer::{Probe, Purpose};
+use super::traces::Traces;
 use crate::analysis::{Claim, Live, Root};
-use crate::ir::{
-    Across, Binary, Block, Builder, Cast, Edge, Inst, Label, Op, Scalar, Unary, Value, Var,
-};
+use crate::ir::{Across, Block, Builder, Edge, FuncId, Inst, Label, Op, Scalar, Unary, Value};
 use crate::transform::dead_code::sweep;
 
 /// A copy of the loop in which each block that is sure to leave it only stops. Those stops have no
@@ -60,8 +58,9 @@ pub fn emit_probes(b: &mut Builder, plan: &Plan, args: &mut [Value]) -> Vec<(usi
     for probe in &plan.probes {
         match probe.purpose {
             Purpose::Scan(index) => scanned.push((index, scan(b, plan, probe, index, args))),
-            Purpose::Exits => {
-                let body = slice(b, plan, &probe.live, &FxHashMap::default());
+            Purpose::Rereads | Purpose::Exits => {
+                let traces = Traces::new(b, plan, probe, &[]);
+                let body = slice(b, plan, probe, &traces);
                 b.iterate(plan.foreach.label(), &body, args, &[]);
             }
             Purpose::Collisions => collisions(b, plan, probe, args),
@@ -73,7 +72,8 @@ pub fn emit_probes(b: &mut Builder, plan: &Plan, args: &mut [Value]) -> Vec<(usi
 fn scan(b: &mut Builder, plan: &Plan, probe: &Probe, index: usize, args: &mut [Value]) -> Value {
     let (chain, start) = (&plan.chains[index], args[1 + index]);
     let ty = b.ty(start);
-    let mut body = slice(b, plan, &probe.live, &FxHashMap::default());
+    let traces = Traces::new(b, plan, probe, &[]);
+    let mut body = slice(b, plan, probe, &traces);
     body.end.args = vec![chain.next];
     let flags = [0, 1].map(|truth| b.constant(Scalar::Bool, truth));
     mirror(b, &mut body, chain, flags, false);
@@ -89,13 +89,6 @@ fn scan(b: &mut Builder, plan: &Plan, probe: &Probe, index: usize, args: &mut [V
     results[1]
 }
 
-/// The addresses from the first that an access touches in an iteration, to just past the last.
-#[derive(Clone, Copy)]
-struct Span {
-    start: Var,
-    end: Var,
-}
-
 fn collisions(b: &mut Builder, plan: &Plan, probe: &Probe, args: &[Value]) {
     let usize = plan.facts.module.usize;
     let is_needless =
@@ -104,19 +97,11 @@ fn collisions(b: &mut Builder, plan: &Plan, probe: &Probe, args: &[Value]) {
         if is_needless {
             return Vec::new();
         }
-        let new_span = |position| {
-            let span = Span { start: b.var(usize), end: b.var(usize) };
-            for (var, empty) in [(span.start, u64::MAX), (span.end, 0)] {
-                let empty = b.constant(usize, empty);
-                b.set(var, empty);
-            }
-            (position, span)
-        };
-        let spans: FxHashMap<usize, Span> = plan.compared().into_iter().map(new_span).collect();
-        let body = slice(b, plan, &probe.live, &spans);
+        let traces = Traces::new(b, plan, probe, &plan.compared());
+        let body = slice(b, plan, probe, &traces);
         b.iterate(plan.foreach.label(), &body, args, &[]);
         for pair in &plan.collisions {
-            let (early, late) = (spans[&pair.behind], spans[&pair.ahead]);
+            let (early, late) = (traces.spans[&pair.behind], traces.spans[&pair.ahead]);
             let bounds = [early.start, early.end, late.start, late.end].map(|var| b.get(var));
             let collides = b.value(Op::Across(Across::Overlap), &bounds, Scalar::Bool);
             let is_clear = b.unary(Unary::Not, collides);
@@ -126,9 +111,10 @@ fn collisions(b: &mut Builder, plan: &Plan, probe: &Probe, args: &[Value]) {
     });
 }
 
-/// The live part of the body, with no effect but on private memory and on `spans`, which are by
-/// the position of their access. It passes nothing on at its end.
-fn slice(b: &mut Builder, plan: &Plan, live: &Live, spans: &FxHashMap<usize, Span>) -> Block {
+/// The live part of the body, with no effect but on private memory and on `traces`. It passes
+/// nothing on at its end.
+fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block {
+    let live = &probe.live;
     let mut body = plan.body().clone();
     body.end.args.clear();
     let defined = body.definitions();
@@ -143,22 +129,27 @@ fn slice(b: &mut Builder, plan: &Plan, live: &Live, spans: &FxHashMap<usize, Spa
         }
         let original = originals.next().expect("the body is a copy");
         let access = accesses.next_if(|access| std::ptr::eq(access.inst, original));
-        if let Some((span, (pointer, size))) =
-            access.and_then(|access| spans.get(&access.position).zip(access.place))
-        {
-            extend(b, *span, pointer, size);
+        if let Some(access) = access {
+            traces.note_access(b, access);
         }
+        let is_mixed = access.is_some_and(|access| probe.mixed_stores.contains(&access.position));
         match inst.op {
+            op if op == Op::Stop || is_mixed => {
+                let never = b.constant(Scalar::Bool, 0);
+                b.effect(Op::Stop, &[never]);
+            }
+            Op::Load if probe.runs(original) => match access {
+                Some(access) => traces.load(b, access),
+                None => b.push(inst),
+            },
+            Op::Call(_) if probe.runs(original) && plan.is_lane_aware => b.push(inst),
+            Op::Call(callee) if probe.runs(original) => call_or_stop(b, inst, callee),
             Op::Check(_) if live.values[inst.args[0]] && plan.is_lane_aware => b.push(inst),
             Op::Check(_) if live.values[inst.args[0]] => b.effect(Op::Stop, &inst.args[..1]),
             Op::Store | Op::StoreOnce
                 if access.is_none() && plan.facts.roots.of(inst.args[0]).iter().any(is_private) =>
             {
                 b.push(inst)
-            }
-            Op::Stop => {
-                let never = b.constant(Scalar::Bool, 0);
-                b.effect(Op::Stop, &[never]);
             }
             op if !op.has_effect() => b.push(inst),
             _ => {}
@@ -171,12 +162,9 @@ fn slice(b: &mut Builder, plan: &Plan, live: &Live, spans: &FxHashMap<usize, Spa
     body
 }
 
-fn extend(b: &mut Builder, span: Span, pointer: Value, size: i64) {
-    let start = b.cast(Cast::Address, pointer, b.names.vars[span.start].scalar);
-    let end = b.binary_const(Binary::Add, start, size.cast_unsigned());
-    for (var, op, address) in [(span.start, Binary::UMin, start), (span.end, Binary::UMax, end)] {
-        let so_far = b.get(var);
-        let extended = b.binary(op, so_far, address);
-        b.set(var, extended);
-    }
+fn call_or_stop(b: &mut Builder, mut call: Inst, callee: FuncId) {
+    let ok = b.names.value(Scalar::Bool.into());
+    call.results.push(ok);
+    b.push(Inst { op: Op::TryCall(callee), ..call });
+    b.effect(Op::Stop, &[ok]);
 }

@@ -330,7 +330,7 @@ impl Vectoriser<'_> {
 fn is_worth_skipping(rest: &[Inst], end: &Jump) -> bool {
     let is_costly = |inst: &Inst| match inst.op {
         Op::Binary(op) => op.divides(),
-        op => op.is_loop() || matches!(op, Op::Call(_) | Op::ColdCall(_)),
+        op => op.is_loop() || matches!(op, Op::Call(_) | Op::TryCall(_) | Op::ColdCall(_)),
     };
     // A loop has to test before it repeats anyway.
     let mut cost = if matches!(end.to, Some(Edge::Repeat(_))) { SKIP_COST } else { 0 };

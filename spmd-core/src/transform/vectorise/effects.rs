@@ -138,20 +138,26 @@ impl Vectoriser<'_> {
         }
         let shape = shape_of(entrance != Entrance::Scalar);
         args.extend((shape == Shape::Varying).then(|| self.mask()));
+        let is_tried = matches!(inst.op, Op::TryCall(_));
+        let mut shapes = vec![shape; inst.results.len() - usize::from(is_tried)];
+        shapes.extend(is_tried.then_some(Shape::Uniform));
         let types: Vec<_> = inst
             .results
             .iter()
-            .map(|&result| self.stored_type(self.defs.scalar(result), shape))
+            .zip(&shapes)
+            .map(|(&result, &shape)| self.stored_type(self.defs.scalar(result), shape))
             .collect();
         let instance = (callee, entrance, self.gang.lanes);
         let id = self
             .instances
             .position(|known| *known == instance)
             .unwrap_or_else(|| self.instances.push(instance));
-        self.b
-            .region(Op::Call(id), args, Vec::new(), &types)
+        let op = if is_tried { Op::TryCall(id) } else { Op::Call(id) };
+        let results = self.b.region(op, args, Vec::new(), &types);
+        results
             .into_iter()
-            .map(|result| Lanes::stored(result, shape))
+            .zip(shapes)
+            .map(|(result, shape)| Lanes::stored(result, shape))
             .collect()
     }
 

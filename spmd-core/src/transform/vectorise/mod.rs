@@ -158,7 +158,9 @@ impl Vectoriser<'_> {
             op if op.is_launch() => return self.parallel(inst),
             Op::For { .. } => self.lockstep(inst),
             Op::Atomic(..) => self.atomic(inst),
-            Op::Call(callee) | Op::ColdCall(callee) => self.call(inst, callee),
+            Op::Call(callee) | Op::TryCall(callee) | Op::ColdCall(callee) => {
+                self.call(inst, callee)
+            }
             Op::Across(op) => self.across(inst, op),
             Op::DotShare => vec![self.dot_share(inst)],
             Op::Load => vec![self.load(inst)],
