@@ -8,6 +8,7 @@ mod harness;
 mod collisions;
 mod control;
 mod domains;
+mod extrema;
 mod floats;
 mod hints;
 mod integers;

@@ -126,4 +126,13 @@ fn large_lanes(xs: &mut [usize]) {
     }
 }
 
+#[spmd::kernel]
+fn unchecked_right_side(n: usize, xs: &[u8]) -> bool {
+    let mut found = false;
+    for i in foreach(0..n) {
+        found = found || unsafe { *xs.get_unchecked(i) } == 0;
+    }
+    found
+}
+
 fn main() {}

@@ -339,6 +339,8 @@ named_enum! {
         Tasks = "tasks",
         /// As tasks, which carry nothing and share nothing that they write.
         Parallel = "parallel",
+        /// As `Parallel`, but a failed check only ends its own task.
+        Tentative = "tentative",
         /// A gang at a time, with no promise of order: each lane carries values of its own, and
         /// the lanes of a gang finish one instruction before any starts the next.
         Lockstep = "lockstep",
@@ -414,11 +416,15 @@ impl Op {
 
     /// Whether it is a `for` that runs a gang at a time.
     pub fn is_foreach(self) -> bool {
-        matches!(self, Op::For { schedule, .. } if !matches!(schedule, Schedule::Serial | Schedule::Tasks | Schedule::Parallel))
+        matches!(self, Op::For { schedule, .. } if schedule != Schedule::Serial)
+            && !self.is_launch()
     }
 
     pub fn is_launch(self) -> bool {
-        matches!(self, Op::For { schedule: Schedule::Tasks | Schedule::Parallel, .. })
+        matches!(
+            self,
+            Op::For { schedule: Schedule::Tasks | Schedule::Parallel | Schedule::Tentative, .. }
+        )
     }
 
     /// Whether it shows that there is a gang, and so has no meaning for one iteration alone.

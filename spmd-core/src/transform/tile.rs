@@ -4,7 +4,7 @@
 //! that accesses along a row are no longer contiguous.
 
 use super::loops::with_fallback;
-use crate::analysis::dependence::carried::{Role, classify};
+use crate::analysis::dependence::carried::{EarlyChecks, Role, classify};
 use crate::analysis::dependence::tasks::race_freedom;
 use crate::analysis::{Claim, Facts, Number};
 use crate::ir::{Binary, Builder, Cast, Compare, Edge, Inst, Op, Scalar, Schedule, Value};
@@ -21,7 +21,8 @@ pub fn tile(facts: &Facts, b: &mut Builder, foreach: Inst) {
     let is_wanted = foreach.op.dims() >= 2 && (is_asked || gains_by_tiles(facts, &foreach));
     // Tiles change the order of the iterations, so they need all that tasks do.
     let only_reduces = || {
-        let chains = classify(&facts.defs, facts.influence(), &foreach, |_| false);
+        let chains =
+            classify(&facts.defs, facts.influence(), &foreach, EarlyChecks::Avoid, |_| false);
         chains.is_ok_and(|chains| chains.iter().all(|chain| chain.role == Role::Reduction))
     };
     let is_possible =

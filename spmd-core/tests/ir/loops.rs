@@ -38,6 +38,36 @@ fn an_arg_min_is_selects() {
 }
 
 #[test]
+fn an_arg_min_may_look_up_what_follows_it() {
+    let bodies = [
+        "if a[i] < s.0 { s = (a[i], b[i], true); }",
+        "if b[i] > 0 { if a[i] < s.0 && ns[i] > 0 { s = (a[i], b[i] + 1, true); } }",
+        "if !(a[i] < s.0) { continue; } s = (a[i], b[i], true);",
+    ];
+    for body in bodies {
+        let compiled = carrying("(f32::MAX, 0, false)", body, "(f32, u32, bool)");
+        compiled.main_loop().has(&["flt boolx16", "select f32x16"]).lacks(&["shuffle"]);
+    }
+}
+
+#[test]
+fn tasks_take_a_first_pass_only_for_what_may_panic() {
+    for (follower, passes) in [("i as u32", 1), ("b[i]", 2)] {
+        let source = format!(
+            "#[spmd::kernel] fn k(a: &[u32], b: &[u32]) -> (u32, bool) {{
+                let (mut best, mut at, mut found) = (9, 0, false);
+                for i in launch(0..a.len()) {{
+                    let d = a[i];
+                    if d % 3 == 0 {{ if d < best {{ (best, at, found) = (d, {follower}, true); }} }}
+                }}
+                (at, found)
+            }}"
+        );
+        assert_eq!(compile(&source).whole().count("launch"), passes);
+    }
+}
+
+#[test]
 fn a_scan_is_shuffles() {
     let compiled = carrying("0", "ns[i] = s; s += b[i];", "u32");
     compiled

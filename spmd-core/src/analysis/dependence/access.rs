@@ -44,14 +44,33 @@ pub fn shared_accesses<'a>(
     affinity: &Affinity,
     foreach: &'a Inst,
 ) -> Vec<Access<'a>> {
-    let mut finder = Finder { facts, affinity, accesses: Vec::new(), made: Vec::new() };
-    finder.block(&foreach.blocks[0], foreach.label(), None, true);
+    find(facts, affinity, foreach, false)
+}
+
+/// The shared accesses, and those to the parts that a `launch` gives its tasks.
+pub fn outer_accesses<'a>(
+    facts: &Facts,
+    affinity: &Affinity,
+    the_loop: &'a Inst,
+) -> Vec<Access<'a>> {
+    find(facts, affinity, the_loop, true)
+}
+
+fn find<'a>(
+    facts: &Facts,
+    affinity: &Affinity,
+    the_loop: &'a Inst,
+    with_own: bool,
+) -> Vec<Access<'a>> {
+    let mut finder = Finder { facts, affinity, with_own, accesses: Vec::new(), made: Vec::new() };
+    finder.block(&the_loop.blocks[0], the_loop.label(), None, true);
     finder.accesses
 }
 
 struct Finder<'a, 'f> {
     facts: &'f Facts<'f>,
     affinity: &'f Affinity<'f>,
+    with_own: bool,
     accesses: Vec<Access<'a>>,
     /// The positions of those in the blocks around here.
     made: Vec<usize>,
@@ -121,6 +140,7 @@ impl<'a> Finder<'a, '_> {
     fn shared(&self, root: Root) -> Option<Root> {
         let borrows = &self.facts.module.borrows;
         match root {
+            Root::Own(_) if self.with_own => Some(root),
             Root::Local(local) | Root::Own(local) => self.affinity.is_fixed(local).then_some(root),
             Root::Param(param) => match borrows.iter().find(|(other, _)| *other == param) {
                 Some((_, Borrow::Shared)) => None,

@@ -4,11 +4,15 @@
 //! If every step of the chain combines something in by one associative operation, or overwrites
 //! it, then lanes can work on the variable apart and their work can be put together.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+pub use super::roles::EarlyChecks;
+use super::roles::assign_roles;
+use super::update::{Contest, Literal, Update, two_way_choice};
 use crate::analysis::{Affinity, Def, Defs, Influence, Reach};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binary, Combine, Compare, Edge, Inst, Keep, Op, Scalar, Unary, Value};
+use crate::ir::{Binary, Builder, Combine, Edge, Inst, Keep, Label, Op, Scalar, Unary, Value};
+use crate::source::Span;
 
 #[derive(Debug)]
 pub struct Chain {
@@ -25,10 +29,11 @@ pub struct Chain {
     /// All that depends on it.
     pub reach: Reach,
     pub role: Role,
-    /// The values, other than holders, that only serve to compare it with a candidate.
-    tests: FxHashSet<Value>,
-    /// Whether an arm that does more than compute depends on it.
-    steers: bool,
+    /// Where it decides if code runs that does more than compute.
+    pub steered: Vec<Span>,
+    /// The conditions of the checks that a lane's own copy of it may let run in error, each with
+    /// the region that holds the check.
+    pub checks: Vec<(Value, Label)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +64,40 @@ pub enum Role {
 impl Chain {
     pub fn holds(&self, value: Value) -> bool {
         value == self.param || self.steps.contains_key(&value)
+    }
+
+    /// Whether combining a value in twice is the same as once, as for a minimum.
+    pub fn is_extreme(&self, defs: &Defs) -> bool {
+        use Binary::*;
+        match self.combine {
+            Combine::Op(And | Or) => defs.scalar(self.param) == Scalar::Bool,
+            Combine::Op(op) => matches!(op, UMin | UMax | SMin | SMax | FMin | FMax),
+            Combine::Keep(_) => true,
+            Combine::Ignore => false,
+        }
+    }
+
+    /// What a part of the work starts from, given the variable's value ahead of it. Code under an
+    /// integer's comparison may rely on that bound, as where it is the length of a slice.
+    pub fn fresh_start(&self, defs: &Defs, b: &mut Builder, ahead: Value) -> Value {
+        let scalar = defs.scalar(self.param);
+        if !self.steered.is_empty() && self.is_extreme(defs) && !scalar.is_float() {
+            return ahead;
+        }
+        b.constant(scalar, self.combine.identity(scalar))
+    }
+
+    /// Whether a condition that holds of the variable holds of any worse value too.
+    pub(super) fn is_test(&self, defs: &Defs, literal @ (condition, truth): Literal) -> bool {
+        let sides = defs.expression(condition).map_or(&[][..], |(_, args)| args);
+        let is_contest = |&holder: &Value| {
+            self.holds(holder)
+                && Contest::of(defs, literal, holder).is_some_and(|contest| {
+                    contest.combine == self.combine && !self.reach.has(contest.candidate)
+                })
+        };
+        let undecided = Combine::Op(if truth { Binary::And } else { Binary::Or });
+        self.holds(condition) && self.combine == undecided || sides.iter().any(is_contest)
     }
 
     /// For a count, the most that one iteration adds to it.
@@ -109,6 +148,7 @@ pub fn classify(
     defs: &Defs,
     influence: &Influence,
     foreach: &Inst,
+    early_checks: EarlyChecks,
     is_per_lane: impl Fn(Value) -> bool,
 ) -> Result<Vec<Chain>, Vec<Diagnostic>> {
     let body = &foreach.blocks[0];
@@ -123,8 +163,8 @@ pub fn classify(
             steps: FxHashMap::default(),
             reach: influence.reach([param]),
             role: Role::Scan,
-            tests: FxHashSet::default(),
-            steers: false,
+            steered: Vec::new(),
+            checks: Vec::new(),
         };
         if is_per_lane(foreach.args[foreach.op.dims() + index]) {
             chains.push(Chain { role: Role::PerLane, ..chain });
@@ -138,7 +178,7 @@ pub fn classify(
     if !errors.is_empty() {
         return Err(errors);
     }
-    assign_roles(defs, &mut chains, &body.use_counts());
+    assign_roles(defs, foreach, &mut chains, early_checks);
     Ok(chains)
 }
 
@@ -184,10 +224,7 @@ impl Tracer<'_> {
             Def::Param | Def::Counter(..) => return None,
         };
         if is_decided {
-            let (condition, taken, kept) = two_way_choice(self.defs, value)?;
-            return self
-                .short_circuit(condition, taken, kept)
-                .or_else(|| self.extremum(condition, taken, kept));
+            return self.short_circuit(value).or_else(|| self.extremum(value));
         }
         self.work.extend(choices(self.defs, value));
         Some(Step::Chooses)
@@ -216,7 +253,8 @@ impl Tracer<'_> {
     }
 
     /// `found = found || ..` and `all = all && ..`, where the right side was too much for a select.
-    fn short_circuit(&mut self, condition: Value, if_true: Value, if_false: Value) -> Option<Step> {
+    fn short_circuit(&mut self, value: Value) -> Option<Step> {
+        let (condition, if_true, if_false) = two_way_choice(self.defs, value)?;
         let (op, other) = match (self.defs.constant(if_true), self.defs.constant(if_false)) {
             _ if self.defs.scalar(if_true) != Scalar::Bool => return None,
             (Some(1), _) => (Binary::Or, if_false),
@@ -226,233 +264,21 @@ impl Tracer<'_> {
         if self.chain.reach.has(other) {
             return None;
         }
-        self.chain.steers = true;
         self.combines(Combine::Op(op), condition)
     }
 
     /// `if .. && x < least { least = x }`, and its like.
-    fn extremum(&mut self, condition: Value, mut candidate: Value, before: Value) -> Option<Step> {
-        // `if x < least { if .. { least = x } }`
-        while let Some((further, taken, kept)) = two_way_choice(self.defs, candidate)
-            && kept == before
-            && !self.chain.reach.has(further)
-        {
-            (candidate, self.chain.steers) = (taken, true);
-        }
-        let (keep, op) = comparison(
-            self.defs,
-            &self.chain.reach,
-            condition,
-            candidate,
-            before,
-            &mut self.chain.tests,
-        )?;
-        self.chain.steers |=
-            self.chain.tests.iter().any(|&test| self.defs.expression(test).is_none());
-        self.combines(op.map_or(Combine::Keep(keep), Combine::Op), before)
-    }
-}
-
-/// A select, or the result of an `if` that is left at the end of each arm, as a select's arguments.
-fn two_way_choice(defs: &Defs, value: Value) -> Option<(Value, Value, Value)> {
-    match defs.def(value) {
-        Def::Inst(Inst { op: Op::Select, args, .. }) => Some((args[0], args[1], args[2])),
-        Def::Result(inst @ Inst { op: Op::If(label), .. }, index) => {
-            let leave = Edge::Leave(*label);
-            let is_plain = defs.jumps(leave).len() == 2
-                && inst.blocks.iter().all(|arm| arm.end.to == Some(leave));
-            is_plain.then(|| {
-                (inst.args[0], inst.blocks[0].end.args[index], inst.blocks[1].end.args[index])
-            })
-        }
-        _ => None,
-    }
-}
-
-/// The sides of `x & y`, or of `x && y` where the right side was too much for a select.
-fn conjuncts(defs: &Defs, condition: Value) -> Option<[Value; 2]> {
-    if let Some((Op::Binary(Binary::And), &[x, y])) = defs.expression(condition) {
-        return Some([x, y]);
-    }
-    let (x, y, otherwise) = two_way_choice(defs, condition)?;
-    (defs.constant(otherwise) == Some(0)).then_some([x, y])
-}
-
-/// Reads `condition` as "`candidate` beats `holder`, and other things hold that do not depend on
-/// it". Gives how, and for integers the operation. Adds the parts that do depend on it to `tests`.
-fn comparison(
-    defs: &Defs,
-    reach: &Reach,
-    mut condition: Value,
-    candidate: Value,
-    holder: Value,
-    tests: &mut FxHashSet<Value>,
-) -> Option<(Keep, Option<Binary>)> {
-    tests.insert(condition);
-    while let Some([x, y]) = conjuncts(defs, condition) {
-        condition = if reach.has(x) { x } else { y };
-        (reach.has(x) != reach.has(y)).then_some(())?;
-        tests.insert(condition);
-    }
-    let (Op::Compare(op), &[x, y]) = defs.expression(condition)? else { return None };
-    let seeks_least = [x, y] == [candidate, holder];
-    if reach.has(candidate) || !seeks_least && [y, x] != [candidate, holder] {
-        return None;
-    }
-    let (strict, loose, signed, unsigned) = match seeks_least {
-        true => (Keep::Less, Keep::LessOrEqual, Binary::SMin, Binary::UMin),
-        false => (Keep::Greater, Keep::GreaterOrEqual, Binary::SMax, Binary::UMax),
-    };
-    Some(match op {
-        Compare::FLt => (strict, None),
-        Compare::FLe => (loose, None),
-        Compare::SLt => (strict, Some(signed)),
-        Compare::SLe => (loose, Some(signed)),
-        Compare::ULt => (strict, Some(unsigned)),
-        Compare::ULe => (loose, Some(unsigned)),
-        _ => return None,
-    })
-}
-
-fn assign_roles(defs: &Defs, chains: &mut [Chain], uses: &FxHashMap<Value, usize>) {
-    for chain in chains.iter_mut() {
-        if chain.role == Role::Scan && !is_read(defs, &[chain], &chain.tests, uses) {
-            chain.role = match (chain.combine, chain.restarts) {
-                (Combine::Op(_), false) => Role::Reduction,
-                (Combine::Keep(keep), false) => Role::Extremum(keep),
-                (Combine::Ignore, _) => Role::Latest,
-                _ => Role::Scan,
-            };
-        }
-    }
-    for leader in 0..chains.len() {
-        let Some((keep, followers)) = followers(defs, chains, &chains[leader], uses) else {
-            continue;
-        };
-        chains[leader].role = Role::Extremum(keep);
-        followers.into_iter().for_each(|follower| chains[follower].role = Role::Follower(leader));
-    }
-}
-
-/// Whether anything but the steps of these chains and `tests` uses their holders or `tests`.
-fn is_read(
-    defs: &Defs,
-    chains: &[&Chain],
-    tests: &FxHashSet<Value>,
-    uses: &FxHashMap<Value, usize>,
-) -> bool {
-    let mut own: FxHashMap<Value, usize> = FxHashMap::default();
-    let mut count =
-        |values: &[Value]| values.iter().for_each(|&value| *own.entry(value).or_default() += 1);
-    chains.iter().for_each(|chain| count(&[chain.next]));
-    let made: Vec<Value> =
-        chains.iter().flat_map(|chain| chain.steps.keys()).chain(tests).copied().collect();
-    for &value in &made {
-        match defs.def(value) {
-            Def::Inst(inst) => count(&inst.args),
-            // The result of a `for` has the same sources as the value that it carries.
-            Def::Result(inst @ Inst { op: Op::For { .. }, .. }, index)
-                if made.contains(&inst.carried()[index]) => {}
-            _ => count(&defs.sources(value)),
-        }
-    }
-    let mut watched = made.iter().chain(chains.iter().map(|chain| &chain.param));
-    chains.iter().any(|chain| chain.steers)
-        || watched.any(|value| uses.get(value) != own.get(value))
-}
-
-/// If `leader` is an extremum that only decides which values some other variables get, those.
-fn followers(
-    defs: &Defs,
-    chains: &[Chain],
-    leader: &Chain,
-    uses: &FxHashMap<Value, usize>,
-) -> Option<(Keep, Vec<usize>)> {
-    if leader.role != Role::Scan || leader.restarts {
-        return None;
-    }
-    let mut group: Vec<&Chain> = chains
-        .iter()
-        .filter(|other| other.index != leader.index && leader.reach.has(other.next))
-        .collect();
-    let mut mirror = Mirror {
-        defs,
-        leader,
-        tests: leader.tests.clone(),
-        keep: None,
-        seen: FxHashSet::default(),
-    };
-    let follows = |other: &&Chain| {
-        other.role == Role::Latest && mirror.matches(other, leader.next, other.next)
-    };
-    group.iter().all(follows).then_some(())?;
-    let followers = group.iter().map(|follower| follower.index).collect();
-    group.push(leader);
-    (!is_read(defs, &group, &mirror.tests, uses)).then_some((mirror.keep?, followers))
-}
-
-/// Compares the chain of an extremum with that of a variable that may follow it.
-struct Mirror<'a> {
-    defs: &'a Defs<'a>,
-    leader: &'a Chain,
-    tests: FxHashSet<Value>,
-    keep: Option<Keep>,
-    seen: FxHashSet<(Value, Value)>,
-}
-
-impl Mirror<'_> {
-    /// Whether `own` has been overwritten on just the paths on which `lead` has been improved.
-    fn matches(&mut self, follower: &Chain, lead: Value, own: Value) -> bool {
-        if !self.seen.insert((lead, own)) {
-            return true;
-        }
-        match (self.leader.steps.get(&lead), follower.steps.get(&own)) {
-            (None, None) => lead == self.leader.param && own == follower.param,
-            (Some(&Step::Combines(before)), Some(_)) => self
-                .is_set_with(follower, lead, before, own)
-                .is_some_and(|kept| self.matches(follower, before, kept)),
-            (Some(Step::Chooses), Some(_)) => {
-                let is_same_choice = match (self.defs.def(lead), self.defs.def(own)) {
-                    (Def::Inst(x), Def::Inst(y)) => x.args[0] == y.args[0],
-                    (Def::Result(x, _), Def::Result(y, _))
-                    | (Def::Carried(x, _), Def::Carried(y, _)) => x.op == y.op,
-                    _ => false,
-                };
-                let mut pairs = choices(self.defs, lead).into_iter().zip(choices(self.defs, own));
-                is_same_choice && pairs.all(|(lead, own)| self.matches(follower, lead, own))
-            }
-            _ => false,
-        }
-    }
-
-    /// If `own` takes a new value just when `lead` improves on `before`, the value that it keeps if not.
-    fn is_set_with(
-        &mut self,
-        follower: &Chain,
-        lead: Value,
-        before: Value,
-        own: Value,
-    ) -> Option<Value> {
-        let (Op::Select, &[condition, new, kept]) = self.defs.expression(own)? else { return None };
-        let (candidate, is_same_test) = match self.defs.expression(lead)? {
-            (Op::Select, &[test, candidate, _]) => (candidate, test == condition),
-            (Op::Binary(_), &[x, y]) => (
-                if x == before { y } else { x },
-                matches!(self.defs.expression(condition)?, (Op::Compare(_), _)),
-            ),
-            _ => return None,
-        };
-        let (keep, op) = comparison(
-            self.defs,
-            &self.leader.reach,
-            condition,
-            candidate,
-            before,
-            &mut self.tests,
-        )?;
-        let agrees = op.map_or(Combine::Keep(keep), Combine::Op) == self.leader.combine
-            && *self.keep.get_or_insert(keep) == keep;
-        (is_same_test && agrees && !follower.holds(new) && !self.leader.reach.has(new))
-            .then_some(kept)
+    fn extremum(&mut self, value: Value) -> Option<Step> {
+        let reach = &self.chain.reach;
+        let (contest, parts) =
+            Update::readings(self.defs, value).into_iter().find_map(|update| {
+                let &[test] = update.split(reach).1.as_slice() else { return None };
+                let contest = Contest::of(self.defs, test, update.old)?;
+                (update.new == Some(contest.candidate) && !reach.has(contest.candidate))
+                    .then_some((contest, update.parts))
+            })?;
+        let step = self.combines(contest.combine, contest.holder)?;
+        self.chain.steps.extend(parts.into_iter().map(|part| (part, step)));
+        Some(step)
     }
 }

@@ -75,7 +75,8 @@ impl Judge<'_> {
             return true;
         }
         let gap = self.affinity.form(p).minus(&self.affinity.form(q));
-        let is_constant = gap.terms.is_empty() && gap.extensions.is_empty() && !a.shares_loop(b);
+        let may_move = a.shares_loop(b) && !sides[0].form.terms.is_empty();
+        let is_constant = gap.terms.is_empty() && gap.extensions.is_empty() && !may_move;
         is_constant && gap.fixed.as_constant().is_some_and(|gap| gap >= q_size || gap <= -p_size)
     }
 

@@ -8,4 +8,6 @@ pub mod access;
 pub mod carried;
 mod gap;
 pub mod memory;
+mod roles;
 pub mod tasks;
+mod update;

@@ -3,26 +3,25 @@
 //! The iterations are cut into runs, whose number depends on the domain alone. Each run leaves its
 //! part of the carried variables in memory, and those are put together in order. So no result
 //! depends on the number of threads.
+//!
+//! Where a task's effects depend on an extremum, a first pass finds what each run starts from.
 
 mod outline;
+mod prefixes;
+mod runs;
 mod totals;
 
 pub use outline::outline_tasks;
 pub use totals::privatise_totals;
 
-use super::lockstep::mirror;
-use crate::analysis::dependence::carried::{Chain, Role, classify};
+use self::prefixes::Prefixes;
+use self::runs::{Runs, Table};
+use super::lockstep::{Plan, mirror};
+use crate::analysis::dependence::carried::{Chain, EarlyChecks, Role, classify};
 use crate::analysis::dependence::tasks::race_freedom;
 use crate::analysis::{Facts, Influence, Question};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{
-    Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Schedule, Value, Variability,
-};
-
-/// Enough for many cores to balance uneven work.
-const MAX_RUNS: u64 = 1024;
-/// The bytes that each partial result takes.
-const CELL: u64 = 8;
+use crate::ir::{Binary, Builder, Combine, Compare, Inst, Keep, Scalar, Schedule, Value};
 
 pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(), Vec<Diagnostic>> {
     if let Some(exit) = launch.escapes().first() {
@@ -33,8 +32,14 @@ pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(),
         return Err(vec![error.help("use `continue`, and keep what was found in a variable")]);
     }
     let influence = Influence::new(&facts.defs, &facts.roots, &facts.effects, Question::Task);
-    let chains = classify(&facts.defs, &influence, launch, |_| false)?;
-    if let Some(scan) = chains.iter().find(|chain| chain.role == Role::Scan) {
+    let chains = classify(&facts.defs, &influence, launch, EarlyChecks::Avoid, |_| false)?;
+    let scans = || chains.iter().filter(|chain| chain.role == Role::Scan);
+    let is_extremum = |scan: &Chain| {
+        scan.is_extreme(&facts.defs)
+            && !scan.restarts
+            && scans().all(|other| other.index == scan.index || !other.reach.has(scan.next))
+    };
+    if let Some(scan) = scans().find(|scan| !is_extremum(scan)) {
         let error = Diagnostic::new(
             facts.defs.span(scan.next),
             "a task cannot read a variable that other tasks change",
@@ -47,121 +52,85 @@ pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(),
         ]);
     }
     let is_safe = race_freedom(facts, launch)?.emit(b, facts.module.usize);
-    let finals = Tasks { launch, chains: &chains, usize: facts.module.usize }.emit(b, is_safe);
+    let plan = Plan::of_tasks(facts, &influence, launch, chains).map_err(|error| vec![error])?;
+    let finals = Tasks { plan: &plan }.emit(b, is_safe);
     b.redefine_all(&launch.results, &finals);
     Ok(())
 }
 
 struct Tasks<'a> {
-    launch: &'a Inst,
-    chains: &'a [Chain],
-    usize: Scalar,
+    plan: &'a Plan<'a>,
 }
 
 impl Tasks<'_> {
     /// Unless `is_safe`, one run takes all iterations. Gives the carried variables' final values.
-    fn emit(&self, b: &mut Builder, is_safe: Value) -> Vec<Value> {
-        let counts: Vec<Value> = self
-            .launch
-            .controls()
-            .iter()
-            .map(|&count| b.resize(Cast::ZeroExtend, count, Scalar::I64))
-            .collect();
-        let total = counts[1..]
-            .iter()
-            .fold(counts[0], |product, &count| saturating_product(b, product, count));
-        let [many, one] = [MAX_RUNS, 1].map(|runs| b.constant(Scalar::I64, runs));
-        let most = b.select(is_safe, many, one);
-        let runs = b.binary(Binary::UMin, total, most);
-        let divisor = b.binary(Binary::UMax, runs, one);
-        let (length, longer) =
-            (b.binary(Binary::UDiv, total, divisor), b.binary(Binary::URem, total, divisor));
-
-        let ahead = &self.launch.args[counts.len()..];
+    fn emit(&self, b: &mut Builder, mut is_safe: Value) -> Vec<Value> {
+        let Plan { facts, foreach: launch, chains, .. } = self.plan;
+        let ahead = &launch.args[launch.op.dims()..];
+        let prefixes =
+            (!self.plan.probes.is_empty()).then(|| Prefixes::find(b, self.plan, is_safe));
+        is_safe = prefixes.as_ref().map_or(is_safe, |prefixes| prefixes.are_found);
+        let runs = Runs::new(b, launch, is_safe);
         let starts = self.starts(b, ahead);
-        let size = MAX_RUNS * CELL * starts.len() as u64;
-        let partials = b.value(
-            Op::Local { size, align: CELL as u32, declared: Variability::Shared },
-            &[],
-            Scalar::Ptr,
-        );
-        let cells = |b: &mut Builder, run: Value| -> Vec<Value> {
-            let run = b.resize(Cast::ZeroExtend, run, self.usize);
-            let row = b.offset(partials, run, (CELL * starts.len() as u64).cast_signed());
-            (0..starts.len() as i64)
-                .map(|cell| b.offset_const(row, cell * CELL.cast_signed(), self.usize))
-                .collect()
-        };
-
-        b.count_to(Schedule::Parallel, runs, &[], |b, run, _| {
-            // The first runs are one iteration longer, so that none is left over.
-            let (earlier, extra) =
-                (b.binary(Binary::Mul, run, length), b.binary(Binary::UMin, run, longer));
-            let first = b.binary(Binary::Add, earlier, extra);
-            let is_longer = b.compare(Compare::ULt, run, longer);
-            let extra = b.cast(Cast::ZeroExtend, is_longer, Scalar::I64);
-            let length = b.binary(Binary::Add, length, extra);
-            let finals = b.count_to(Schedule::Serial, length, &starts, |b, step, state| {
-                let position = b.binary(Binary::Add, first, step);
-                self.iterate(b, position, &counts, state)
-            });
-            cells(b, run)
-                .into_iter()
-                .zip(finals)
-                .for_each(|(cell, value)| b.effect(Op::Store, &[cell, value]));
+        let partials = Table::new(b, &starts, facts.module.usize);
+        b.count_to(Schedule::Parallel, runs.count, &[], |b, run, _| {
+            let mut starts = starts.clone();
+            if let Some(prefixes) = &prefixes {
+                let found = self.plan.scans().zip(prefixes.of(b, run));
+                found.for_each(|(scan, prefix)| starts[scan.index] = prefix);
+            }
+            let finals =
+                runs.emit(b, run, &starts, |b, counters, state| self.iterate(b, counters, state));
+            partials.store(b, run, &finals);
             Vec::new()
         });
-        b.count_to(Schedule::Serial, runs, ahead, |b, run, so_far| {
-            let state: Vec<Value> = cells(b, run)
-                .into_iter()
-                .zip(&starts)
-                .map(|(cell, &like)| b.value(Op::Load, &[cell], b.ty(like)))
-                .collect();
-            self.chains.iter().map(|chain| self.merge(b, chain, so_far, &state)).collect()
+        b.count_to(Schedule::Serial, runs.count, ahead, |b, run, so_far| {
+            let state = partials.load(b, run);
+            chains.iter().map(|chain| self.merge(b, chain, so_far, &state)).collect()
         })
     }
 
     /// What a run starts with: each variable, and then for each whether the run has set it.
     fn starts(&self, b: &mut Builder, ahead: &[Value]) -> Vec<Value> {
-        let start = |(chain, &value): (&Chain, &Value)| match chain.role {
-            Role::Reduction => b.constant(b.ty(value), chain.combine.identity(b.ty(value).scalar)),
+        let start = |(chain, &value): (&Chain, &Value)| match (chain.role, chain.combine) {
+            // A float that starts as its value ahead would win a tie between the two zeros again.
+            (Role::Reduction, _) | (Role::Extremum(_), Combine::Keep(_)) => {
+                chain.fresh_start(&self.plan.facts.defs, b, value)
+            }
             _ => value,
         };
-        let variables: Vec<Value> = self.chains.iter().zip(ahead).map(start).collect();
-        [variables, vec![b.constant(Scalar::Bool, 0); self.chains.len()]].concat()
+        let variables: Vec<Value> = self.plan.chains.iter().zip(ahead).map(start).collect();
+        [variables, vec![b.constant(Scalar::Bool, 0); self.plan.chains.len()]].concat()
     }
 
-    fn iterate(
-        &self,
-        b: &mut Builder,
-        mut position: Value,
-        counts: &[Value],
-        state: &[Value],
-    ) -> Vec<Value> {
-        let mut args = Vec::new();
-        for (dim, &count) in counts.iter().enumerate().rev() {
-            let counter = if dim == 0 { position } else { b.binary(Binary::URem, position, count) };
-            args.insert(0, b.resize(Cast::ZeroExtend, counter, b.ty(self.launch.args[dim]).scalar));
-            position = b.binary(Binary::UDiv, position, count);
+    fn iterate(&self, b: &mut Builder, counters: &[Value], state: &[Value]) -> Vec<Value> {
+        let (variables, flags) = state.split_at(self.plan.chains.len());
+        let (mut body, set) = (self.plan.body().clone(), b.constant(Scalar::Bool, 1));
+        for (chain, &flag) in self.plan.chains.iter().zip(flags) {
+            match chain.role {
+                Role::Latest | Role::Follower(_) => mirror(b, &mut body, chain, [flag, set], true),
+                _ => body.end.args.push(flag),
+            }
         }
-        let (variables, flags) = state.split_at(self.chains.len());
-        let (mut body, set) = (self.launch.blocks[0].clone(), b.constant(Scalar::Bool, 1));
-        self.chains
-            .iter()
-            .zip(flags)
-            .for_each(|(chain, &flag)| mirror(b, &mut body, chain, [flag, set], false));
         body.disown();
-        b.iterate(self.launch.label(), &body, &[&args, variables].concat(), &b.types(state))
+        b.iterate(
+            self.plan.foreach.label(),
+            &body,
+            &[counters, variables].concat(),
+            &b.types(state),
+        )
     }
 
     /// A variable's value after one more run.
     fn merge(&self, b: &mut Builder, chain: &Chain, so_far: &[Value], state: &[Value]) -> Value {
         let (old, new) = (so_far[chain.index], state[chain.index]);
-        let was_set = state[self.chains.len() + chain.index];
+        let was_set = state[self.plan.chains.len() + chain.index];
         let is_taken = match chain.role {
             Role::Reduction | Role::Extremum(_) => return b.combine(chain.combine, old, new),
+            Role::Scan => return new,
             Role::Follower(leader) => {
-                let Chain { role: Role::Extremum(keep), combine, .. } = self.chains[leader] else {
+                let Chain { role: Role::Extremum(keep), combine, .. } = self.plan.chains[leader]
+                else {
                     unreachable!("it leads")
                 };
                 let is_better = beats(b, combine, keep, state[leader], so_far[leader]);
@@ -181,10 +150,4 @@ fn beats(b: &mut Builder, combine: Combine, keep: Keep, new: Value, old: Value) 
     };
     let (x, y) = if keep.seeks_least() { (new, old) } else { (old, new) };
     b.compare(if keep.is_strict() { strict } else { loose }, x, y)
-}
-
-fn saturating_product(b: &mut Builder, x: Value, y: Value) -> Value {
-    let (low, high) = (b.binary(Binary::Mul, x, y), b.binary(Binary::UMulHigh, x, y));
-    let (fits, most) = (b.compare_const(Compare::Eq, high, 0), b.constant(Scalar::I64, u64::MAX));
-    b.select(fits, low, most)
 }

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::{
-    Builder, Cast, Compare, Edge, FuncId, Function, Inst, Module, Op, Scalar, Value, Variability,
+    Builder, Cast, Compare, Edge, FuncId, Function, Inst, Module, Names, Op, Scalar, Schedule,
+    Value, Variability,
 };
 
 pub fn outline_tasks(module: &mut Module) {
@@ -30,11 +31,13 @@ pub fn outline_tasks(module: &mut Module) {
             };
             b.effect(Op::Store, &[place, value]);
         }
-        b.effect(
-            Op::Launch(FuncId::new(first_task.index() + tasks.len())),
-            &[memory, inst.args[0]],
-        );
+        let (count, op) = (inst.args[0], inst.op);
+        let last = |tasks: &[Function]| FuncId::new(first_task.index() + tasks.len() - 1);
         tasks.push(task(&entry, inst, &environment, usize));
+        if let Op::For { schedule: Schedule::Tentative, .. } = op {
+            tasks.push(forgiving(&entry, last(&tasks)));
+        }
+        b.effect(Op::Launch(last(&tasks)), &[memory, count]);
     });
     module.functions.extend(tasks);
 }
@@ -86,4 +89,15 @@ fn task(entry: &Function, mut launch: Inst, environment: &Environment, usize: Sc
     b.enter(launch.blocks.remove(0), &params[1..], Edge::Repeat(launch.label()), &[]);
     let body = b.close(params.into(), Some(Edge::Leave(label)), Vec::new());
     b.finish(format!("{}_task", entry.name), launch.span, label, Vec::new(), body)
+}
+
+/// A task that runs another, and succeeds whatever becomes of that.
+fn forgiving(entry: &Function, task: FuncId) -> Function {
+    let mut b = Builder::new(Names::default(), entry.span);
+    let (label, params) =
+        (b.names.label(), [Scalar::Ptr, Scalar::I64].map(|scalar| b.names.value(scalar.into())));
+    b.open();
+    b.value(Op::TryCall(task), &params, Scalar::Bool);
+    let body = b.close(params.into(), Some(Edge::Leave(label)), Vec::new());
+    b.finish(format!("{}_attempt", entry.name), entry.span, label, Vec::new(), body)
 }

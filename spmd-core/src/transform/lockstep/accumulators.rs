@@ -47,7 +47,8 @@ impl<'a> Accumulators<'a> {
         for (chain, &value) in self.plan.chains.iter().zip(carried) {
             starts.push(match chain.role {
                 Role::Scan | Role::PerLane => value,
-                Role::Reduction => {
+                // A minimum that starts as a number, and not as NaN, can take a quicker instruction.
+                Role::Reduction if !chain.is_extreme(&self.plan.facts.defs) => {
                     let identity =
                         b.constant(b.ty(value), chain.combine.identity(b.ty(value).scalar));
                     per_lane(b, identity)
@@ -85,7 +86,8 @@ impl<'a> Accumulators<'a> {
     /// that value. The stamp then says it all, and the lanes need not keep the variable.
     fn position_kept(&self, chain: &Chain) -> Option<Value> {
         let defs = &self.plan.facts.defs;
-        let is_overwritten = matches!(chain.role, Role::Latest | Role::Follower(_));
+        let is_overwritten = matches!(chain.role, Role::Latest | Role::Follower(_))
+            && chain.combine == Combine::Ignore;
         let choices =
             chain.steps.keys().filter(|_| is_overwritten).flat_map(|&holder| choices(defs, holder));
         let mut new = choices.chain([chain.next]).filter(|&value| !chain.holds(value));
@@ -159,6 +161,7 @@ impl<'a> Accumulators<'a> {
                     Some(position) => {
                         self.position_at(b, position, [start, winner.stamp], carried[chain.index])
                     }
+                    None if chain.index == leader => winner.own_value(b, lanes),
                     None => winner.value(b, lanes),
                 },
                 (Role::Reduction, Combine::Op(op), _) => {
@@ -182,12 +185,14 @@ fn reduce(b: &mut Builder, op: Binary, lanes: Value) -> Value {
 struct Winner {
     is_this_lane: Value,
     stamp: Value,
+    /// For an extremum, the integer by which it won.
+    key: Option<Value>,
 }
 
 impl Winner {
     fn of_greatest(b: &mut Builder, stamp: Value) -> Winner {
         let greatest = reduce(b, Binary::UMax, stamp);
-        Winner { is_this_lane: b.compare(Compare::Eq, stamp, greatest), stamp: greatest }
+        Winner { is_this_lane: b.compare(Compare::Eq, stamp, greatest), stamp: greatest, key: None }
     }
 
     fn best(b: &mut Builder, combine: Combine, keep: Keep, value: Value, stamp: Value) -> Winner {
@@ -205,7 +210,20 @@ impl Winner {
         let rank = b.binary_const(Binary::Xor, stamp, flip);
         let rank = b.select(is_best, rank, unranked);
         let winner = Winner::of_greatest(b, rank);
-        Winner { stamp: b.binary_const(Binary::Xor, winner.stamp, flip), ..winner }
+        Winner { stamp: b.binary_const(Binary::Xor, winner.stamp, flip), key: Some(best), ..winner }
+    }
+
+    /// The variable that won. Its key says it all, but for the sign of a zero.
+    fn own_value(self, b: &mut Builder, lanes: Value) -> Value {
+        let scalar = b.ty(lanes).scalar;
+        match self.key {
+            None => self.value(b, lanes),
+            Some(key) if !scalar.is_float() => key,
+            Some(key) => {
+                let is_zero = b.compare_const(Compare::Eq, key, 0);
+                b.choose(is_zero, |b| self.value(b, lanes), |b| from_ordered_bits(b, key, scalar))
+            }
+        }
     }
 
     fn value(self, b: &mut Builder, lanes: Value) -> Value {
@@ -236,4 +254,14 @@ fn ordered_bits(b: &mut Builder, float: Value) -> Value {
     );
     let flipped = b.binary(Binary::Xor, size, sign);
     b.binary(Binary::Sub, flipped, sign)
+}
+
+fn from_ordered_bits(b: &mut Builder, key: Value, float: Scalar) -> Value {
+    let scalar = b.ty(key).scalar;
+    let sign = b.binary_const(Binary::AShr, key, (scalar.bits() - 1).into());
+    let flipped = b.binary(Binary::Xor, key, sign);
+    let size = b.binary(Binary::Sub, flipped, sign);
+    let sign = b.binary_const(Binary::And, key, scalar.sign_bit());
+    let bits = b.binary(Binary::Or, size, sign);
+    b.cast(Cast::Bits, bits, float)
 }

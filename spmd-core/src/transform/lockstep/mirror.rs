@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::dependence::carried::{Chain, Step};
-use crate::ir::{Block, Builder, Edge, Inst, Label, Op, Value, Var};
+use crate::ir::{Binary, Block, Builder, Edge, Inst, Label, Op, Value, Var};
 
 /// Adds to `body` a variable that starts as `old`, and becomes `new` where the chain's variable is
 /// overwritten, or takes a better candidate if `on_improvement`. It is passed on last at the end.
@@ -57,13 +57,21 @@ impl Mirror<'_> {
                 self.enter(b, &inst, label);
                 inst.blocks.iter_mut().for_each(|inner| self.block(b, inner));
             }
-            let (is_select, args, results) =
-                (inst.op == Op::Select, inst.args.clone(), inst.results.clone());
+            let (op, args, results) = (inst.op, inst.args.clone(), inst.results.clone());
             b.push(inst);
             for result in results {
                 let value = match self.chain.steps.get(&result) {
                     Some(&Step::Combines(before)) if !self.on_improvement => self.read(b, before),
-                    Some(_) if is_select => {
+                    Some(&Step::Combines(before))
+                        if matches!(op, Op::Binary(Binary::And | Binary::Or)) =>
+                    {
+                        let (other, kept) =
+                            (args[usize::from(args[0] == before)], self.read(b, before));
+                        let is_or = op == Op::Binary(Binary::Or);
+                        let [x, y] = if is_or { [self.new, kept] } else { [kept, self.new] };
+                        b.select(other, x, y)
+                    }
+                    Some(_) if op == Op::Select => {
                         let [x, y] = [1, 2].map(|arm| self.read(b, args[arm]));
                         b.select(args[0], x, y)
                     }

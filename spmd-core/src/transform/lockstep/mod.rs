@@ -25,10 +25,11 @@ mod updates;
 
 pub(super) use mirror::mirror;
 pub use pinpoint::pinpoint_stops;
+pub(super) use plan::Plan;
+pub(super) use probe::probe_task;
 pub use updates::{form_updates, keep_in_variables};
 
 use self::accumulators::Accumulators;
-use self::plan::Plan;
 use crate::analysis::Facts;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Across, Binary, Builder, Compare, Edge, Inst, Op, Schedule, Value};

@@ -3,15 +3,16 @@
 use rustc_hash::FxHashSet;
 
 use super::slicer::{Probe, Purpose, Slicer};
-use crate::analysis::dependence::access::{Access, shared_accesses};
-use crate::analysis::dependence::carried::{Chain, Role, classify, not_associative};
+use crate::analysis::dependence::access::{Access, outer_accesses};
+use crate::analysis::dependence::carried::{Chain, EarlyChecks, Role, classify, not_associative};
 use crate::analysis::dependence::memory::{Judge, SAFE, Verdict};
-use crate::analysis::{Affinity, Claim, Facts, RootSet, torn_store};
+use crate::analysis::{Affinity, Claim, Facts, Influence, RootSet, torn_store};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Block, Edge, Inst, Jump, Note, Op, Schedule};
 
 pub struct Plan<'a> {
     pub facts: &'a Facts<'a>,
+    pub influence: &'a Influence,
     /// The loop, with a `stop` in place of each way out of it.
     pub foreach: &'a Inst,
     pub is_lane_aware: bool,
@@ -39,35 +40,76 @@ impl<'a> Plan<'a> {
         foreach: &'a Inst,
         is_lane_aware: bool,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let chains = classify(&facts.defs, facts.influence(), foreach, |start| {
-            is_lane_aware && !facts.shapes().is_uniform(start)
-        })?;
-        let accesses = shared_accesses(facts, affinity, foreach);
-        let mut plan = Plan {
+        let with = |early_checks| {
+            let chains =
+                classify(&facts.defs, facts.influence(), foreach, early_checks, |start| {
+                    is_lane_aware && !facts.shapes().is_uniform(start)
+                })?;
+            let plan =
+                Plan::bare(facts, facts.influence(), affinity, foreach, chains, is_lane_aware);
+            plan.complete(affinity, !is_lane_aware && original.may_escape())
+        };
+        if is_lane_aware {
+            return with(EarlyChecks::Avoid);
+        }
+        // A scan's probe needs less than one that makes the checks under a comparison.
+        with(EarlyChecks::Stop).or_else(|_| with(EarlyChecks::Avoid))
+    }
+
+    /// The plan of a `launch`, whose one probe works out its scans. It is not for judging memory.
+    pub fn of_tasks(
+        facts: &'a Facts,
+        influence: &'a Influence,
+        launch: &'a Inst,
+        chains: Vec<Chain>,
+    ) -> Result<Self, Diagnostic> {
+        let (affinity, is_lane_aware) = (facts.affinity(launch), facts.is_lane_aware(launch));
+        let mut plan = Plan::bare(facts, influence, &affinity, launch, chains, is_lane_aware);
+        let scans: Vec<usize> = plan.scans().map(|chain| chain.index).collect();
+        if !scans.is_empty() {
+            plan.probes =
+                vec![Slicer::new(&plan, &affinity, Purpose::Extremes, &scans).slice(&[])?];
+            plan.check_unchecked(false)?;
+        }
+        Ok(plan)
+    }
+
+    fn bare(
+        facts: &'a Facts,
+        influence: &'a Influence,
+        affinity: &Affinity,
+        foreach: &'a Inst,
+        chains: Vec<Chain>,
+        is_lane_aware: bool,
+    ) -> Self {
+        Plan {
             facts,
+            influence,
             foreach,
             is_lane_aware,
             chains,
-            accesses,
+            accesses: outer_accesses(facts, affinity, foreach),
             precondition: Claim::TRUE,
             collisions: Vec::new(),
             probes: Vec::new(),
-        };
-        let pairs = plan.hazards();
-        plan.judge_memory(affinity, &pairs)?;
-        if is_lane_aware {
-            plan.check_gang_exits().map_err(|error| vec![error])?;
         }
-        let has_exits = !is_lane_aware && original.may_escape();
+    }
+
+    fn complete(mut self, affinity: &Affinity, has_exits: bool) -> Result<Self, Vec<Diagnostic>> {
+        let pairs = self.hazards();
+        self.judge_memory(affinity, &pairs)?;
+        if self.is_lane_aware {
+            self.check_gang_exits().map_err(|error| vec![error])?;
+        }
         // A probe makes its reads ahead of all stores, and so may need more addresses compared.
         let mut early = FxHashSet::default();
         loop {
-            plan.probes = plan.slice_probes(affinity, has_exits).map_err(|error| vec![error])?;
-            let (pairs, known) = (plan.early_hazards(&mut early), plan.collisions.len());
-            plan.judge_memory(affinity, &pairs)?;
-            if plan.collisions.len() == known {
-                plan.check_unchecked(has_exits).map_err(|error| vec![error])?;
-                return Ok(plan);
+            self.probes = self.slice_probes(affinity, has_exits).map_err(|error| vec![error])?;
+            let (pairs, known) = (self.early_hazards(&mut early), self.collisions.len());
+            self.judge_memory(affinity, &pairs)?;
+            if self.collisions.len() == known {
+                self.check_unchecked(has_exits).map_err(|error| vec![error])?;
+                return Ok(self);
             }
         }
     }
@@ -90,7 +132,7 @@ impl<'a> Plan<'a> {
         if !put_off.is_empty() {
             probes.push(slice(self, Purpose::Rereads, &put_off)?);
         }
-        if has_exits {
+        if has_exits || self.chains.iter().any(|chain| !chain.checks.is_empty()) {
             probes.push(slice(self, Purpose::Exits, &[])?);
         }
         if !self.collisions.is_empty() {
@@ -104,7 +146,13 @@ impl<'a> Plan<'a> {
 
     /// Whether a gang may stop though none of its lanes leaves the loop or fails.
     pub fn may_collide(&self) -> bool {
-        !self.collisions.is_empty() || self.probes.iter().any(Probe::may_miss_stores)
+        !self.collisions.is_empty()
+            || self.probes.iter().any(Probe::may_give_up)
+            || self.chains.iter().any(|chain| !chain.checks.is_empty())
+    }
+
+    pub fn scans(&self) -> impl Iterator<Item = &Chain> {
+        self.chains.iter().filter(|chain| chain.role == Role::Scan)
     }
 
     pub fn body(&self) -> &'a Block {
@@ -208,12 +256,12 @@ impl<'a> Plan<'a> {
         let may_go_astray = has_exits
             || self.probes.iter().any(|probe| probe.purpose == Purpose::Rereads)
             || self.collisions.iter().any(|pair| self.is_probed(&self.accesses[pair.ahead]));
-        if !may_go_astray {
-            return Ok(());
-        }
+        // A scan's probe does not have the value that it is compared with.
+        let is_steered = |inst: &Inst| self.scans().any(|scan| scan.steered.contains(&inst.span));
         let (mut unchecked, mut probed) = (Vec::new(), Vec::new());
         self.body().walk(&mut |inst| {
-            unchecked.extend(self.facts.effects.of(inst).is_unchecked.then_some(inst));
+            let is_unchecked = self.facts.effects.of(inst).is_unchecked;
+            unchecked.extend((is_unchecked && (may_go_astray || is_steered(inst))).then_some(inst));
             let reads = matches!(inst.op, Op::Load | Op::Call(_));
             probed.extend(
                 (reads && self.probes.iter().any(|probe| probe.runs(inst))).then_some(inst),
@@ -221,7 +269,7 @@ impl<'a> Plan<'a> {
         });
         let is_probed = |inst: &&Inst| match inst.op {
             Op::Note(Note::Unchecked) => {
-                let through = self.facts.influence().reach([inst.args[0]]);
+                let through = self.influence.reach([inst.args[0]]);
                 probed.iter().any(|read| through.has_any(&read.args))
             }
             _ => self.probes.iter().any(|probe| probe.runs(inst)),
@@ -277,8 +325,7 @@ impl<'a> Plan<'a> {
 
     /// The scans, each after those that it reads.
     fn scan_order(&self) -> Result<Vec<usize>, Diagnostic> {
-        let mut waiting: Vec<&Chain> =
-            self.chains.iter().filter(|chain| chain.role == Role::Scan).collect();
+        let mut waiting: Vec<&Chain> = self.scans().collect();
         let mut order = Vec::new();
         while let Some(first) = waiting.first() {
             let is_ready = |chain: &&Chain| {

@@ -5,7 +5,9 @@ use super::plan::Plan;
 use super::slicer::{Probe, Purpose};
 use super::traces::Traces;
 use crate::analysis::{Claim, Live, Root};
-use crate::ir::{Across, Block, Builder, Edge, FuncId, Inst, Label, Op, Scalar, Unary, Value};
+use crate::ir::{
+    Across, Block, Builder, Edge, FuncId, Inst, Label, Op, Scalar, Site, Unary, Value,
+};
 use crate::transform::dead_code::sweep;
 
 /// A copy of the loop in which each block that is sure to leave it only stops. Those stops have no
@@ -64,6 +66,7 @@ pub fn emit_probes(b: &mut Builder, plan: &Plan, args: &mut [Value]) -> Vec<(usi
                 b.iterate(plan.foreach.label(), &body, args, &[]);
             }
             Purpose::Collisions => collisions(b, plan, probe, args),
+            Purpose::Extremes => unreachable!("only a `launch` has that probe"),
         }
     }
     scanned
@@ -77,7 +80,7 @@ fn scan(b: &mut Builder, plan: &Plan, probe: &Probe, index: usize, args: &mut [V
     body.end.args = vec![chain.next];
     let flags = [0, 1].map(|truth| b.constant(Scalar::Bool, truth));
     mirror(b, &mut body, chain, flags, false);
-    args[1 + index] = b.constant(ty, chain.combine.identity(ty.scalar));
+    args[1 + index] = chain.fresh_start(&plan.facts.defs, b, start);
     let own = b.iterate(plan.foreach.label(), &body, args, &[ty, Scalar::Bool.into()]);
     let results = b.region(
         Op::Across(Across::Scan(chain.combine)),
@@ -87,6 +90,20 @@ fn scan(b: &mut Builder, plan: &Plan, probe: &Probe, index: usize, args: &mut [V
     );
     args[1 + index] = results[0];
     results[1]
+}
+
+/// Runs the probe of a `launch` on `args`. Gives what the iteration leaves in each scan.
+pub fn probe_task(b: &mut Builder, plan: &Plan, args: &[Value]) -> Vec<Value> {
+    let probe = &plan.probes[0];
+    let traces = Traces::new(b, plan, probe, &[]);
+    let mut body = slice(b, plan, probe, &traces);
+    body.end.args = plan.scans().map(|chain| chain.next).collect();
+    body.disown();
+    // A task gives up by failing. No one is told the site.
+    body.walk_mut(&mut |inst| {
+        inst.op = if inst.op == Op::Stop { Op::Check(Site::new(0)) } else { inst.op }
+    });
+    b.iterate(plan.foreach.label(), &body, args, &b.types(&body.end.args))
 }
 
 fn collisions(b: &mut Builder, plan: &Plan, probe: &Probe, args: &[Value]) {
@@ -114,7 +131,7 @@ fn collisions(b: &mut Builder, plan: &Plan, probe: &Probe, args: &[Value]) {
 /// The live part of the body, with no effect but on private memory and on `traces`. It passes
 /// nothing on at its end.
 fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block {
-    let live = &probe.live;
+    let (live, keeps_checks) = (&probe.live, plan.is_lane_aware || plan.foreach.op.is_launch());
     let mut body = plan.body().clone();
     body.end.args.clear();
     let defined = body.definitions();
@@ -132,19 +149,18 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
         if let Some(access) = access {
             traces.note_access(b, access);
         }
-        let is_mixed = access.is_some_and(|access| probe.mixed_stores.contains(&access.position));
+        if inst.op == Op::Stop || probe.stops_at(original) {
+            let never = b.constant(Scalar::Bool, 0);
+            b.effect(Op::Stop, &[never]);
+        }
         match inst.op {
-            op if op == Op::Stop || is_mixed => {
-                let never = b.constant(Scalar::Bool, 0);
-                b.effect(Op::Stop, &[never]);
-            }
             Op::Load if probe.runs(original) => match access {
                 Some(access) => traces.load(b, access),
                 None => b.push(inst),
             },
-            Op::Call(_) if probe.runs(original) && plan.is_lane_aware => b.push(inst),
+            Op::Call(_) if probe.runs(original) && keeps_checks => b.push(inst),
             Op::Call(callee) if probe.runs(original) => call_or_stop(b, inst, callee),
-            Op::Check(_) if live.values[inst.args[0]] && plan.is_lane_aware => b.push(inst),
+            Op::Check(_) if live.values[inst.args[0]] && keeps_checks => b.push(inst),
             Op::Check(_) if live.values[inst.args[0]] => b.effect(Op::Stop, &inst.args[..1]),
             Op::Store | Op::StoreOnce
                 if access.is_none() && plan.facts.roots.of(inst.args[0]).iter().any(is_private) =>

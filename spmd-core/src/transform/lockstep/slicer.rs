@@ -23,9 +23,8 @@ pub struct Probe<'a> {
     pub live: Live,
     pub calls: Vec<&'a Inst>,
     pub rereads: Vec<Reread>,
-    /// The stores, by position, that it needs where they go to private memory, but which may go to
-    /// shared memory too. It cannot make them, so it stops there.
-    pub mixed_stores: Vec<usize>,
+    /// What it needs but cannot do, and so stops at.
+    obstacles: Vec<&'a Inst>,
     /// Each load and store that it cannot compare, by position.
     pub put_off: Vec<[usize; 2]>,
 }
@@ -36,7 +35,9 @@ pub enum Purpose {
     Scan(usize),
     /// Whether the loads of the scans' probes missed a store.
     Rereads,
-    /// Whether any lane leaves the loop.
+    /// What a task of a `launch` does to all its scans, which are extrema.
+    Extremes,
+    /// Whether any lane leaves the loop, or fails a check that it may not have been meant to make.
     Exits,
     Collisions,
 }
@@ -53,9 +54,13 @@ pub struct Reread {
 }
 
 impl Probe<'_> {
-    /// Whether it may stop a gang on account of its stores.
-    pub fn may_miss_stores(&self) -> bool {
-        !self.mixed_stores.is_empty() || self.rereads.iter().any(|load| !load.compared.is_empty())
+    pub fn stops_at(&self, inst: &Inst) -> bool {
+        is_among(&self.obstacles, inst)
+    }
+
+    /// Whether it may stop a gang only because it cannot follow it.
+    pub fn may_give_up(&self) -> bool {
+        !self.obstacles.is_empty() || self.rereads.iter().any(|load| !load.compared.is_empty())
     }
 
     /// Whether it makes this load or call.
@@ -107,9 +112,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
             purpose,
             parents: parents.collect(),
             insts,
-            unavailable: facts
-                .influence()
-                .reach(unknown.iter().map(|&scan| plan.chains[scan].param)),
+            unavailable: plan.influence.reach(unknown.iter().map(|&scan| plan.chains[scan].param)),
             liveness: Liveness::new(&facts.defs, plan.body(), foreach.label()),
             calls: Vec::new(),
             settled: FxHashSet::default(),
@@ -126,7 +129,14 @@ impl<'a, 'p> Slicer<'a, 'p> {
             Purpose::Rereads => missed
                 .iter()
                 .for_each(|&[load, _]| self.liveness.need(&accesses[load].inst.results)),
+            Purpose::Extremes => {
+                self.plan.scans().for_each(|chain| self.liveness.need(&[chain.next]))
+            }
             Purpose::Exits => {
+                for &(ok, home) in self.plan.chains.iter().flat_map(|chain| &chain.checks) {
+                    self.liveness.need(&[ok]);
+                    self.liveness.need_region(home);
+                }
                 for &(_, home) in self.insts.iter().filter(|(inst, _)| inst.op == Op::Stop) {
                     self.liveness.need_region(home);
                 }
@@ -138,18 +148,42 @@ impl<'a, 'p> Slicer<'a, 'p> {
         while self.need_support() | self.need_earlier_stores(missed)? {}
         self.check_effects()?;
         self.check_put_off()?;
-        let mixed_stores = self.mixed_stores()?;
+        let obstacles = self.obstacles()?;
         let Slicer { purpose, calls, rereads, put_off, .. } = self;
-        Ok(Probe { purpose, live: self.liveness.finish(), calls, rereads, mixed_stores, put_off })
+        Ok(Probe { purpose, live: self.liveness.finish(), calls, rereads, obstacles, put_off })
     }
 
-    fn mixed_stores(&self) -> Result<Vec<usize>, Diagnostic> {
+    /// The stores that may go to private memory that the slice reads or else to shared memory, and
+    /// the loads whose only bounds check is against a scan, as in `xs[..n][k]`.
+    fn obstacles(&self) -> Result<Vec<&'a Inst>, Diagnostic> {
+        let defs = &self.plan.facts.defs;
         let stores = self.plan.accesses.iter().filter(|access| access.writes);
-        let position = |store: &Access| match self.plan.is_lane_aware {
-            true => Err(effect_in_probe(store.inst, self.purpose)),
-            false => Ok(store.position),
-        };
-        stores.filter(|store| self.stores_privately(store.inst)).map(position).collect()
+        let mut obstacles: Vec<&Inst> =
+            stores.map(|store| store.inst).filter(|store| self.stores_privately(store)).collect();
+        // The indices that only checks which the probe drops have bounded, and the other indices.
+        let (mut unbounded, mut bounded) = (Vec::new(), FxHashSet::default());
+        for &(inst, _) in &self.insts {
+            if let Op::Check(_) = inst.op
+                && let Some((Op::Compare(_), &[index, bound])) = defs.expression(inst.args[0])
+                && !self.unavailable.has(index)
+            {
+                match self.unavailable.has(bound) {
+                    true if !bounded.contains(&index) => unbounded.push(index),
+                    _ => _ = bounded.insert(index),
+                }
+            } else if inst.op == Op::Load && !unbounded.is_empty() && self.is_live(inst) {
+                let (_, offsets) = defs.offsets(inst.args[0]);
+                let is_at = |&index: &Value| match defs.constant(index) {
+                    Some(_) => self.judge.affinity.is_fixed(inst.args[0]),
+                    None => offsets.iter().any(|offset| offset.index == index),
+                };
+                obstacles.extend(unbounded.iter().any(is_at).then_some(inst));
+            }
+        }
+        match obstacles.first() {
+            Some(inst) if self.plan.is_lane_aware => Err(effect_in_probe(inst, self.purpose)),
+            _ => Ok(obstacles),
+        }
     }
 
     /// Whether an instruction may write memory of the iteration's own that the slice uses.
@@ -308,12 +342,14 @@ impl<'a, 'p> Slicer<'a, 'p> {
         let fragile = self.plan.fragile_roots();
         for pairs in self.put_off.chunk_by(|[first, _], [second, _]| first == second) {
             let [load, store] = pairs[0].map(|position| &accesses[position]);
-            let steered = facts.influence().reach([load.inst.results[0]]);
+            let steered = self.plan.influence.reach([load.inst.results[0]]);
             let may_run_on = |inst: &Inst| match inst.op {
                 Op::Call(_) => steered.has_any(&inst.args),
                 op => op.is_loop() && steered.has_edge(Edge::Leave(inst.label())),
             };
-            if !facts.roots.touched_by(load.inst).is_disjoint(&fragile)
+            // A `launch` has no later probe.
+            if self.purpose == Purpose::Extremes
+                || !facts.roots.touched_by(load.inst).is_disjoint(&fragile)
                 || self.insts.iter().any(|(inst, _)| may_run_on(inst) && self.is_live(inst))
             {
                 return Err(stale_read(load, store, self.purpose));
@@ -326,7 +362,9 @@ impl<'a, 'p> Slicer<'a, 'p> {
 impl Purpose {
     fn describe(self) -> &'static str {
         match self {
-            Purpose::Scan(_) => "how a variable that later iterations read changes",
+            Purpose::Scan(_) | Purpose::Extremes => {
+                "how a variable that later iterations read changes"
+            }
             Purpose::Exits => "whether the `foreach` is left",
             Purpose::Rereads | Purpose::Collisions => {
                 "which elements the iteration touches, which others may touch too"
@@ -351,6 +389,7 @@ fn effect_in_probe(inst: &Inst, purpose: Purpose) -> Diagnostic {
     let what = match inst.op {
         Op::Atomic(..) => "an atomic",
         Op::Call(_) => "a recursive helper that prints, or writes outside the iteration,",
+        Op::Load => "in lane-aware code, a read of a slice whose length iterations change",
         _ => "in lane-aware code, a write that may go outside the iteration",
     };
     Diagnostic::new(inst.span, format!("{what} cannot decide {}", purpose.describe()))

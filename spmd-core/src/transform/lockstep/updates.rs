@@ -45,18 +45,42 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
 
     let vars: FxHashMap<Value, Var> =
         places.iter().map(|&(pointer, ty)| (pointer, b.var(ty))).collect();
+    // A `bool` may lie over another variant's byte, which it would change if it were stored back as
+    // it was loaded. So it has a second variable, for whether the loop has stored it.
+    let bools = places.iter().filter(|&&(pointer, ty)| {
+        ty.scalar == Scalar::Bool && !is_accessed_first(&foreach.blocks[0], pointer)
+    });
+    let dirty: FxHashMap<Value, Var> = bools.map(|&(pointer, ty)| (pointer, b.var(ty))).collect();
+    let mark = |b: &mut Builder, pointer: Value, is_dirty: bool| {
+        if let Some(&var) = dirty.get(&pointer) {
+            let is_dirty = b.constant(Scalar::Bool, is_dirty.into());
+            b.set(var, is_dirty);
+        }
+    };
     foreach.blocks[0].rewrite(b, &mut |b, inst| match (
         inst.op,
         inst.args.first().and_then(|pointer| vars.get(pointer)),
     ) {
         (Op::Load, Some(&var)) => b.push(Inst { op: Op::Get(var), args: Vec::new(), ..inst }),
-        (Op::Store, Some(&var)) => b.set(var, inst.args[1]),
+        (Op::Store, Some(&var)) => {
+            b.set(var, inst.args[1]);
+            mark(b, inst.args[0], true);
+        }
         _ => b.push(inst),
     });
     let write_back = |b: &mut Builder| {
         for &(pointer, _) in &places {
             let value = b.get(vars[&pointer]);
-            b.effect(Op::Store, &[pointer, value]);
+            let is_dirty = match dirty.get(&pointer) {
+                Some(&var) => b.get(var),
+                None => b.constant(Scalar::Bool, 1),
+            };
+            b.branch(is_dirty, |b, is_dirty| {
+                if is_dirty {
+                    b.effect(Op::Store, &[pointer, value]);
+                }
+                Vec::new()
+            });
         }
     };
     let exits: Vec<Option<Edge>> = foreach.escapes().iter().map(|jump| jump.to).collect();
@@ -77,6 +101,7 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         for &(pointer, ty) in &places {
             let value = b.value(Op::Load, &[pointer], ty);
             b.set(vars[&pointer], value);
+            mark(b, pointer, false);
         }
         b.push(foreach.clone());
         write_back(b);
@@ -122,15 +147,19 @@ fn is_accessed_first(body: &Block, pointer: Value) -> bool {
     sure.any(|inst| matches!(inst.op, Op::Load | Op::Store) && inst.args[0] == pointer)
 }
 
-/// Whether the place can be loaded and stored back though the loop never accesses it. A `bool`
-/// cannot: it may lie over another variant's byte, which that would change.
+/// Whether the place can be loaded and stored back though the loop never accesses it.
 fn is_always_there(facts: &Facts, (pointer, ty): (Value, Type)) -> bool {
     let (base, offsets) = facts.defs.offsets(pointer);
-    let bytes = u64::from(ty.scalar.bytes(facts.module.usize));
-    let is_variable = matches!(facts.defs.expression(pointer), Some((Op::Local { size, .. }, _)) if size == bytes);
-    (is_variable || facts.module.borrows.contains(&(base, Borrow::Sized)))
-        && offsets.iter().all(|offset| facts.defs.constant(offset.index).is_some())
-        && ty.scalar != Scalar::Bool
+    let steps =
+        offsets.iter().map(|step| facts.defs.signed_constant(step.index)?.checked_mul(step.stride));
+    let Some(start) = steps.sum::<Option<i64>>() else { return false };
+    match facts.defs.expression(base) {
+        Some((Op::Local { size, .. }, _)) => {
+            let bytes = u64::from(ty.scalar.bytes(facts.module.usize));
+            u64::try_from(start).is_ok_and(|start| start + bytes <= size)
+        }
+        _ => facts.module.borrows.contains(&(base, Borrow::Sized)),
+    }
 }
 
 /// Makes one `update` of each load, operation and store on which lanes may collide.

@@ -90,7 +90,10 @@ impl Simplifier<'_> {
         if let Op::For { schedule, .. } = &mut inst.op {
             // A body that never repeats runs once at most.
             if repeats.is_empty()
-                && !matches!(schedule, Schedule::Lockstep | Schedule::Tasks | Schedule::Parallel)
+                && !matches!(
+                    schedule,
+                    Schedule::Lockstep | Schedule::Tasks | Schedule::Parallel | Schedule::Tentative
+                )
                 && !inst.blocks[0].any(&mut |inst| inst.op.is_lane_aware())
             {
                 *schedule = Schedule::Serial;

@@ -7,7 +7,7 @@
 use super::Vectoriser;
 use super::lanes::Lanes;
 use crate::analysis::Shape;
-use crate::ir::{Binary, Block, Edge, Inst, Jump, Label, Op, Scalar, Schedule, Unary, Value, Var};
+use crate::ir::{Binary, Block, Edge, Inst, Jump, Label, Op, Scalar, Unary, Value, Var};
 
 /// Code that costs more than this many instructions is skipped if no lane is active.
 const SKIP_COST: usize = 24;
@@ -196,18 +196,14 @@ impl Vectoriser<'_> {
 
     /// The tasks of a `launch`, which stay a loop until they are outlined.
     pub(super) fn parallel(&mut self, inst: &Inst) {
+        let Op::For { schedule, .. } = inst.op else { unreachable!("a `launch` is a `for`") };
         let count = self.lanes(inst.args[0]).uniform().expect("the domain is uniform");
         let (label, task) = (self.b.names.label(), self.b.names.value(Scalar::I64.into()));
         self.values[inst.blocks[0].params[0]] = Some(Lanes::Uniform(task));
         self.b.open();
         self.iteration(inst, &[], false);
         let body = self.b.close(vec![task], Some(Edge::Repeat(label)), Vec::new());
-        self.b.region(
-            Op::For { label, dims: 1, schedule: Schedule::Parallel },
-            vec![count],
-            vec![body],
-            &[],
-        );
+        self.b.region(Op::For { label, dims: 1, schedule }, vec![count], vec![body], &[]);
         self.turn_all_on();
     }
 
