@@ -195,6 +195,7 @@ impl Lowerer<'_, '_> {
     ) -> Flow<Vec<Value>> {
         let (is_second, join) =
             (self.piece(boundary, Scalar::Bool, Borrow::Shared), self.join(layout.clone()));
+        let earlier = boundary.borrows.len();
         let [first, second] = [0, 1].map(|variant| {
             self.branch(&join, |this| {
                 let values = fields[variant]
@@ -203,6 +204,12 @@ impl Lowerer<'_, '_> {
                 values.collect::<Flow<_>>().map(|values| this.assemble(layout, variant, values))
             })
         });
+        // If its variant is not there, a reference points nowhere.
+        for (_, borrow) in &mut boundary.borrows[earlier..] {
+            if *borrow == Borrow::Sized {
+                *borrow = Borrow::Unique;
+            }
+        }
         self.close(&join, crate::ir::Op::If, &[is_second], vec![second, first])
     }
 
