@@ -134,6 +134,15 @@ impl<'f> Defs<'f> {
         (pointer, offsets)
     }
 
+    /// The start of a pointer and the bytes from there, if they are constant.
+    pub fn constant_offset(&self, pointer: Value) -> Option<(Value, i64)> {
+        let (base, offsets) = self.offsets(pointer);
+        let add = |bytes: i64, offset: &Offset| {
+            bytes.checked_add(self.signed_constant(offset.index)?.checked_mul(offset.stride)?)
+        };
+        Some((base, offsets.iter().try_fold(0, add)?))
+    }
+
     /// The starts of pointers that are used for more than loads, stores and further offsets.
     pub fn escaped_roots(&self) -> FxHashSet<Value> {
         let mut escaped = FxHashSet::default();

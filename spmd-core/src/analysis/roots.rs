@@ -12,6 +12,9 @@ use crate::ir::{Borrow, Inst, Op, Scalar, Value};
 pub enum Root {
     /// All that can be reached through this parameter of the function.
     Param(Value),
+    /// All that can be reached through the reference at this offset of what a `&mut` parameter of
+    /// the entry points to. The borrow rules keep a write there from the other fields' memory.
+    Field(Value, i64),
     Local(Value),
     /// All that can be reached through a reference that a `launch` gave to one task.
     Own(Value),
@@ -24,7 +27,11 @@ pub struct Roots {
     pointers: FxHashMap<Value, RootSet>,
     /// Where the pointers that are stored in each object may point.
     contents: FxHashMap<Root, RootSet>,
+    /// Those of the contents that the function itself may have stored.
+    stored: FxHashMap<Root, RootSet>,
     read_only: RootSet,
+    /// The parameters whose fields are told apart.
+    unique: Vec<Value>,
     changed: bool,
 }
 
@@ -37,7 +44,10 @@ impl Roots {
     pub fn of_entry(defs: &Defs, borrows: &[(Value, Borrow)]) -> Roots {
         let shared = borrows.iter().filter(|(_, borrow)| *borrow == Borrow::Shared);
         let read_only = shared.map(|&(param, _)| Root::Param(param)).collect();
-        let mut roots = Roots { changed: true, read_only, ..Roots::default() };
+        let unique =
+            borrows.iter().filter(|(_, borrow)| matches!(borrow, Borrow::Unique | Borrow::Sized));
+        let unique = unique.map(|&(param, _)| param).collect();
+        let mut roots = Roots { changed: true, read_only, unique, ..Roots::default() };
         let body = &defs.function.body;
         for &param in body.params.iter().filter(|&&param| defs.scalar(param) == Scalar::Ptr) {
             roots.pointers.insert(param, [Root::Param(param)].into());
@@ -79,6 +89,20 @@ impl Roots {
         reached
     }
 
+    /// Where the pointer at `address` may point. One at an unknown offset may be any field.
+    fn loaded_from(&mut self, defs: &Defs, address: Value) -> RootSet {
+        let Some((param, offset)) =
+            defs.constant_offset(address).filter(|(base, _)| self.unique.contains(base))
+        else {
+            return self.behind(&self.of(address));
+        };
+        let (whole, field) = (Root::Param(param), Root::Field(param, offset));
+        for holder in [whole, field] {
+            self.changed |= grow(self.contents.entry(holder).or_default(), [field].into());
+        }
+        self.stored.get(&whole).into_iter().flatten().copied().chain([field]).collect()
+    }
+
     fn visit(&mut self, defs: &Defs, inst: &Inst) {
         let stored = match inst.op {
             Op::Store | Op::StoreOnce => self.of(inst.args[1]),
@@ -88,6 +112,7 @@ impl Roots {
         if !stored.is_empty() {
             for &root in self.touched_by(inst).difference(&self.read_only) {
                 self.changed |= grow(self.contents.entry(root).or_default(), stored.clone());
+                self.changed |= grow(self.stored.entry(root).or_default(), stored.clone());
             }
         }
         let params = inst.blocks.iter().flat_map(|block| &block.params);
@@ -97,7 +122,7 @@ impl Roots {
             let found = match (defs.def(value), inst.op) {
                 (Def::Inst(_), Op::Local { .. }) => [Root::Local(value)].into(),
                 (Def::Inst(_), Op::Own) => [Root::Own(value)].into(),
-                (Def::Inst(_), Op::Load) => self.behind(&self.of(inst.args[0])),
+                (Def::Inst(_), Op::Load) => self.loaded_from(defs, inst.args[0]),
                 (Def::Inst(_), Op::Call(_) | Op::TryCall(_)) => self.reachable(&inst.args),
                 (Def::Inst(_), _) => self.of_all(&inst.args),
                 _ => self.of_all(&defs.sources(value)),

@@ -60,7 +60,8 @@ impl Hoister<'_> {
             let can_move = match inst.op {
                 Op::LaneIndex => false,
                 Op::Load => {
-                    is_reached && self.facts.roots.of(inst.args[0]).is_disjoint(&self.written)
+                    (is_reached || self.is_field(inst.args[0]))
+                        && self.facts.roots.of(inst.args[0]).is_disjoint(&self.written)
                 }
                 Op::Binary(op) if op.divides() => is_reached,
                 op => op.is_pure(),
@@ -80,6 +81,12 @@ impl Hoister<'_> {
             is_reached = is_reached && !inst.may_stop_short();
             block.insts.push(inst);
         }
+    }
+
+    /// Whether it points to a field of a `&mut` parameter, which is always there to be loaded.
+    fn is_field(&self, pointer: Value) -> bool {
+        let is_sized = |(base, _)| self.facts.module.borrows.contains(&(base, Borrow::Sized));
+        self.facts.defs.constant_offset(pointer).is_some_and(is_sized)
     }
 
     /// Whether it is an `if` that only picks invariant values, as those of the math library do.

@@ -142,6 +142,7 @@ impl<'a> Finder<'a, '_> {
         match root {
             Root::Own(_) if self.with_own => Some(root),
             Root::Local(local) | Root::Own(local) => self.affinity.is_fixed(local).then_some(root),
+            Root::Field(..) => Some(root),
             Root::Param(param) => match borrows.iter().find(|(other, _)| *other == param) {
                 Some((_, Borrow::Shared)) => None,
                 Some((_, Borrow::Raw)) => borrows
