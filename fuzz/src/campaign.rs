@@ -14,15 +14,6 @@ use crate::program::Program;
 /// The programs that share one run of rustc.
 const BATCH: usize = 20;
 
-/// Words of the errors by which the compiler refuses what crosses iterations.
-const DEPENDENCE_ERRORS: [&str; 5] = [
-    "from the iteration before",
-    "this writes an element that",
-    "cannot follow a write to the same slice",
-    "cannot decide",
-    "this recursive call touches memory",
-];
-
 pub struct Campaign {
     pub seeds: Range<u64>,
     pub without: Vec<Feature>,
@@ -45,8 +36,12 @@ pub struct Score {
 }
 
 impl Campaign {
-    /// `progress` sees the score after each batch.
-    pub fn run(&self, toolchain: &Toolchain, progress: impl Fn(&Score) + Sync) -> Result<Score> {
+    /// After each batch, `progress` sees the score and the batch's own failures.
+    pub fn run(
+        &self,
+        toolchain: &Toolchain,
+        progress: impl Fn(&Score, &[(Program, Outcome)]) + Sync,
+    ) -> Result<Score> {
         let (seeds, score) = (Mutex::new(self.seeds.clone()), Mutex::new(Score::default()));
         let next_batch = || {
             let batch: Vec<u64> =
@@ -61,11 +56,12 @@ impl Campaign {
                 let outcomes = toolchain
                     .judge(&programs.iter().map(Program::case).collect::<Vec<_>>(), self.depth)?;
                 let mut score = score.lock().expect("no job panics");
+                let earlier = score.failures.len();
                 programs
                     .into_iter()
                     .zip(outcomes)
                     .for_each(|(program, outcome)| score.add(program, outcome));
-                progress(&score);
+                progress(&score, &score.failures[earlier..]);
             }
             Ok(())
         };
@@ -86,9 +82,7 @@ impl Score {
                 self.panics += panics;
                 self.mostly_panicking += u32::from(2 * panics > trials);
             }
-            Outcome::Failed(Fault::Refused, errors)
-                if program.takes_liberty && are_of_dependence(errors) =>
-            {
+            Outcome::Failed(Fault::Refused, errors) if are_excused(errors, &program.excuses) => {
                 self.refused += 1;
             }
             Outcome::Failed(..) => self.failures.push((program, outcome)),
@@ -96,12 +90,13 @@ impl Score {
     }
 }
 
-fn are_of_dependence(errors: &str) -> bool {
+fn are_excused(errors: &str, excuses: &[&str]) -> bool {
     let is_headline = |line: &&str| line.starts_with("error") && !line.starts_with("error: note:");
-    errors
-        .lines()
-        .filter(is_headline)
-        .all(|headline| DEPENDENCE_ERRORS.iter().any(|words| headline.contains(words)))
+    !excuses.is_empty()
+        && errors
+            .lines()
+            .filter(is_headline)
+            .all(|headline| excuses.iter().any(|words| headline.contains(words)))
 }
 
 impl Display for Score {

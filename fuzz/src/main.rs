@@ -126,11 +126,13 @@ impl Run {
         let depth = if self.check { Depth::Check } else { Depth::Run };
         let campaign =
             Campaign { seeds, without: self.without, jobs: self.jobs, stops_early: false, depth };
-        let score = campaign.run(&toolchain, |score| eprintln!("{score}"))?;
+        let score = campaign.run(&toolchain, |score, failures| {
+            for (program, outcome) in failures {
+                println!("seed {}: {outcome}\n", program.seed);
+            }
+            eprintln!("{score}");
+        })?;
         toolchain.forget_kernels()?;
-        for (program, outcome) in &score.failures {
-            println!("seed {}: {outcome}\n", program.seed);
-        }
         println!("{score}");
         Ok(score.failures.is_empty())
     }

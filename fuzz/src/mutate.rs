@@ -8,7 +8,7 @@ use fastrand::Rng;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use crate::check::{Answer, check};
-use crate::generate::generate;
+use crate::generate::{Feature, generate};
 use crate::harness::Toolchain;
 use crate::program::in_module;
 
@@ -139,7 +139,7 @@ fn expand(toolchain: &Toolchain, mutants: &[(u64, String)]) -> Result<Option<(u6
 /// parser is not ours and the code behind it is.
 pub fn mutant(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed).fork();
-    let source = generate(seed, &[]).kernel_source();
+    let source = generate(seed, &Feature::NEED_RUSTC).kernel_source();
     if rng.u8(..16) == 0 {
         return source[..rng.usize(..source.len())].to_owned();
     }

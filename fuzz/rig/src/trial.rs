@@ -46,12 +46,7 @@ impl Trial {
     /// A slice that starts or ends at a page which cannot be touched. In one trial of eight it may
     /// be an element short, which a bounds check has to notice.
     #[expect(clippy::mut_from_ref, reason = "each call maps memory of its own")]
-    pub fn slice<T: Copy>(
-        &self,
-        name: &str,
-        len: usize,
-        draw: fn(&mut Source, &Trial) -> T,
-    ) -> &mut [T] {
+    pub fn slice<T>(&self, name: &str, len: usize, draw: fn(&mut Source, &Trial) -> T) -> &mut [T] {
         let mut rng = stream(self.seed, self.number, name);
         let is_short = self.number % 8 == 7 && rng.u8(..4) == 0 && len > 1;
         let len = len - usize::from(is_short);

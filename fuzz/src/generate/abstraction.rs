@@ -38,6 +38,9 @@ const CLOSURE_TAKERS: &[&str] = &[
     "[#U, #U, #U].iter().copied().map($0).fold(#T, |x, y| if x == y { x } else { y })",
 ];
 
+/// How often a template may call a closure or a method.
+const MAX_CLOSURE_CALLS: usize = 3;
+
 const OPERATORS: &[(&str, &str, &str)] =
     &[("Add", "add", "+"), ("Sub", "sub", "-"), ("Mul", "mul", "*"), ("BitXor", "bitxor", "^")];
 
@@ -47,6 +50,8 @@ impl Generator {
         self.sealed(|g| {
             g.scope.variables.retain(|variable| variable.access == Access::Constant);
             g.scope.labels.clear();
+            g.scope.is_uniform = false;
+            g.scope.repeat(MAX_CLOSURE_CALLS);
             g.scope.returns = Some((result.clone(), Jump::up_to(g.scope.level)));
             g.scope.gang = g.scope.gang.as_ref().map(|gang| gang.seen_from_closure());
             let name = g.bind(parameter, Access::Constant);
@@ -58,7 +63,7 @@ impl Generator {
     pub(super) fn define_closure(&mut self) -> Option<Node> {
         self.needs(Feature::Closures)?;
         let (name, parameter, result) = (self.name("c"), self.any_type(), self.any_type());
-        let code = self.closure(&parameter, &result);
+        let code = self.callable(&name, |g| g.closure(&parameter, &result));
         self.scope.closures.push(Closure {
             name: name.clone(),
             parameter,
@@ -75,6 +80,7 @@ impl Generator {
         if let Some(Closure { name, parameter, .. }) =
             self.rng.choice(fit.cloned().collect::<Vec<_>>())
         {
+            self.call_again(&name)?;
             return Some(typed_code!(self, of(ty), [parameter], "$0(#T)", name));
         }
         self.one_in(3).then_some(())?;
@@ -92,6 +98,7 @@ impl Generator {
             "{ let mut f = |x: $T| { if #bool { $0 = x; } }; f(#T); if #bool { f(#T); } }";
         Some(self.sealed(|g| {
             g.scope.hide(&variable.place);
+            g.scope.repeat(MAX_CLOSURE_CALLS);
             typed_code!(g, Role::Statement, [ty], template, place)
         }))
     }
@@ -159,8 +166,10 @@ impl Generator {
         let (operator, method, sign) = self.pick(OPERATORS);
         let header = format!("impl std::ops::{operator} for {ty}");
         let is_defined = |g: &Self| g.items.iter().any(|item| item.code.starts_with(&header));
-        if !is_defined(self) {
-            let (other, body) = self.self_contained_body(ty, ty, ty)?;
+        if is_defined(self) {
+            self.call_again(&header)?;
+        } else {
+            let (other, body) = self.callable(&header, |g| g.self_contained_body(ty, ty, ty))?;
             let template = "$0 { type Output = $T; fn $1(self, $2: $T) -> $T { $3 } }";
             let code = typed_code!(
                 self,
@@ -189,6 +198,7 @@ impl Generator {
     ) -> Option<(String, Node)> {
         let (made, tables) = self.in_function(result, |g| {
             g.scope.declare("self", owner.clone(), Access::Constant);
+            g.scope.repeat(MAX_CLOSURE_CALLS);
             (g.bind(parameter, Access::Constant), g.body(result))
         });
         tables.elements().is_empty().then_some(made)

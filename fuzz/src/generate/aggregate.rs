@@ -264,6 +264,7 @@ impl Generator {
         let (place, variable) = self.writable_place(&ty)?;
         Some(self.sealed(|g| {
             g.scope.hide(&variable.place);
+            g.scope.repeat(*len);
             typed_code!(g, Role::Statement, [(**element).clone(), ty.clone()], template, place, len)
         }))
     }

@@ -1,6 +1,6 @@
 //! Expressions. Each one has its type with no help from its context, so it can go in any hole.
 
-use super::scope::{Access, Level, Variable};
+use super::scope::{Access, Variable};
 use super::template::{code, of, typed_code};
 use super::{Feature, Generator, Maker, operations};
 use crate::program::{Node, Role, Scalar, Ty};
@@ -25,6 +25,7 @@ const BRANCHES: &[Maker<Ty>] = &[
     (1, Generator::labelled_block),
     (1, Generator::loop_expression),
     (1, Generator::risky_operation),
+    (1, Generator::unchecked_access),
     (2, Generator::match_expression),
     (3, Generator::use_aggregate),
     (5, Generator::call_helper),
@@ -33,6 +34,10 @@ const BRANCHES: &[Maker<Ty>] = &[
     (2, Generator::call_generic),
     (2, Generator::call_method),
     (1, Generator::call_trait),
+    (2, Generator::iterate),
+    (1, Generator::call_kernel),
+    (1, Generator::use_other_crate),
+    (8, Generator::use_type_parameter),
 ];
 
 impl Generator {
@@ -40,24 +45,47 @@ impl Generator {
         // A `bool` leaf is seldom more than an input, so those grow more often.
         let leaf_odds = if *ty == Scalar::Bool.into() { 2 } else { 5 };
         let grows = self.rng.u32(..10) >= leaf_odds && self.can_grow(MAX_DEPTH);
-        self.scoped(|g| g.make(if grows { BRANCHES } else { LEAVES }, ty))
+        self.count_step();
+        self.scoped(|g| {
+            // In a statement with lane-aware code anywhere in it, an update may be the whole gang's.
+            if g.scope.shows_lanes {
+                g.scope.seal();
+            }
+            g.make(if grows { BRANCHES } else { LEAVES }, ty)
+        })
     }
 
     fn operation(&mut self, ty: &Ty) -> Option<Node> {
         let scalar = ty.scalar()?;
         let subject = if scalar == Scalar::Bool { self.any_number() } else { scalar };
-        let mut groups = match scalar {
+        let groups = match scalar {
             Scalar::Bool => operations::on_booleans(subject),
             _ if scalar.is_float() => operations::on_floats(scalar),
             _ => operations::on_integers(scalar),
         };
-        if scalar != Scalar::Bool && self.scope.level == Level::Late {
-            groups.push((2, operations::UNCHECKED));
-        }
         let tickets: Vec<_> =
             groups.iter().flat_map(|&(weight, group)| vec![group; weight as usize]).collect();
         let group = self.pick(&tickets);
         Some(typed_code!(self, of(ty), [subject, self.any_integer()], self.pick(group)))
+    }
+
+    fn iterate(&mut self, ty: &Ty) -> Option<Node> {
+        self.needs(Feature::Iterators)?;
+        let scalar = ty.scalar().filter(|scalar| scalar.is_integer())?;
+        let (template, table) = (self.pick(operations::ITERATIONS), self.table(ty).name);
+        let template = format!("{{ let (t, k, y) = (&$0[..5], #usize % 5, #T); {template} }}");
+        Some(typed_code!(self, of(ty), [scalar], template, table))
+    }
+
+    fn use_other_crate(&mut self, ty: &Ty) -> Option<Node> {
+        self.needs(Feature::Crates)?;
+        let scalar = ty.scalar().filter(|&scalar| scalar != Scalar::Bool)?;
+        Some(typed_code!(self, of(ty), [scalar], self.pick(operations::OTHER_CRATE)))
+    }
+
+    fn unchecked_access(&mut self, ty: &Ty) -> Option<Node> {
+        let scalar = ty.scalar().filter(|_| self.allows_unchecked())?;
+        Some(typed_code!(self, of(ty), [scalar], self.pick(operations::UNCHECKED)))
     }
 
     fn risky_operation(&mut self, ty: &Ty) -> Option<Node> {

@@ -8,6 +8,9 @@ use crate::program::{ItemKind, Node, Part, Role, Ty, list};
 /// How deep helpers call one another.
 const MAX_CALLS: u32 = 3;
 
+/// How often a recursive helper may run for one call: it calls itself twice, three levels deep.
+const MAX_RECURSIVE_CALLS: usize = 15;
+
 #[derive(Clone)]
 pub struct Helper {
     name: String,
@@ -52,6 +55,8 @@ impl Generator {
         let scope = Scope {
             returns: Some((result.clone(), Jump::up_to(Level::Free))),
             calls: self.scope.calls + 1,
+            is_uniform: false,
+            runs: self.scope.runs,
             loops: 1,
             depth: 2,
             ..Scope::of_kernel()
@@ -73,16 +78,15 @@ impl Generator {
         Some(self.call(ty, false))
     }
 
-    /// No check ahead of an iteration can run such a call, so it is as late as a load after a store.
     pub(super) fn call_recursive(&mut self, ty: &Ty) -> Option<Node> {
         self.needs(Feature::Recursion)?;
-        (self.scope.is_in_kernel() && self.scope.level >= self.level_of_calls())
-            .then(|| self.call(ty, true))
+        self.scope.is_in_kernel().then(|| self.call(ty, true))
     }
 
     fn call(&mut self, ty: &Ty, is_recursive: bool) -> Node {
         let fit = self.helpers.iter().filter(|h| h.result == *ty && h.is_recursive == is_recursive);
         let known = self.rng.choice(fit.cloned().collect::<Vec<_>>()).filter(|_| !self.one_in(4));
+        let known = known.filter(|helper| self.call_again(&helper.name).is_some());
         let helper = known.unwrap_or_else(|| self.define_helper(ty, is_recursive));
         let depth = is_recursive.then(|| code!(self, Role::Fixed, "#int as u32 % 4"));
         let values = self.arguments(depth, &helper.values);
@@ -131,7 +135,10 @@ impl Generator {
                 g.scope.declare("(*changed)", ty.clone(), Access::Mutable);
                 format!(", changed: &mut {ty}")
             });
-            let body = if is_recursive { g.recursive_body(&helper) } else { g.body(result) };
+            let body = g.callable(&helper.name, |g| match is_recursive {
+                true => g.scoped(|g| g.recursive_body(&helper)),
+                false => g.body(result),
+            });
             (values, changed.unwrap_or_default(), body)
         });
         let depth = if is_recursive { "levels: u32, " } else { "" };
@@ -142,13 +149,19 @@ impl Generator {
         );
         let body = pass_tables(body, &tables);
         let code = code!(self, Role::Fixed, "$0 { $1 }", signature, body);
-        self.define(&helper.name, ItemKind::Function, code);
+        let is_kernel = self.has(Feature::Kernels) && !is_recursive && self.one_in(4);
+        self.define(
+            &helper.name,
+            if is_kernel { ItemKind::Kernel } else { ItemKind::Function },
+            code,
+        );
         helper.tables = tables.elements();
         self.helpers.push(helper.clone());
         helper
     }
 
     fn recursive_body(&mut self, helper: &Helper) -> Node {
+        self.scope.repeat(MAX_RECURSIVE_CALLS);
         let result = &helper.result;
         let base =
             typed_code!(self, Role::Fixed, [result.clone()], "if levels == 0 { return #T; }");

@@ -1,8 +1,10 @@
 //! Parameters, which come into being when code wants one, and reads of slices.
 
+use std::fmt::Display;
+
 use super::template::{code, of, typed_code};
 use super::{Feature, Generator};
-use crate::program::{Node, Parameter, Passing, Role, Scalar, Ty};
+use crate::program::{Home, Node, Parameter, Passing, Role, Scalar, Ty};
 
 /// A slice that nothing writes while it can be read.
 #[derive(Clone, Debug)]
@@ -104,8 +106,9 @@ pub fn extents() -> Vec<Parameter> {
     ];
     let parameter = |(name, draw): (&str, &str)| Parameter {
         name: name.to_owned(),
-        element: Scalar::Usize.into(),
+        element: Scalar::Usize.to_string(),
         passing: Passing::Value,
+        home: Home::Direct,
         draw: draw.to_owned(),
     };
     draws.map(parameter).into()
@@ -117,16 +120,22 @@ pub fn any_value(ty: &Ty) -> String {
 }
 
 impl Generator {
-    pub(super) fn parameter(&mut self, element: &Ty, passing: Passing, draw: &str) -> String {
+    pub(super) fn parameter(
+        &mut self,
+        element: impl Display,
+        passing: Passing,
+        draw: &str,
+    ) -> String {
         let name = self.name(match passing {
             Passing::Value => "p",
             Passing::Slice(_) => "a",
-            Passing::Mutable | Passing::MutableSlice(_) => "o",
+            Passing::Mutable | Passing::MutableSlice(_) | Passing::Atomics(_) => "o",
         });
         self.parameters.push(Parameter {
             name: name.clone(),
-            element: element.clone(),
+            element: element.to_string(),
             passing,
+            home: Home::Direct,
             draw: draw.to_owned(),
         });
         name
@@ -134,12 +143,12 @@ impl Generator {
 
     /// A parameter with values of some use, such as small ones.
     pub(super) fn drawn_parameter(&mut self, scalar: Scalar, draw: &str) -> String {
-        self.parameter(&scalar.into(), Passing::Value, draw)
+        self.parameter(scalar, Passing::Value, draw)
     }
 
     /// A slice with one such value for each point.
     pub(super) fn drawn_slice(&mut self, scalar: Scalar, draw: &str) -> String {
-        self.parameter(&scalar.into(), Passing::Slice(Length::POINTS.source()), draw)
+        self.parameter(scalar, Passing::Slice(Length::POINTS.source()), draw)
     }
 
     pub(super) fn output(&mut self, element: &Ty, length: Length) -> String {
@@ -147,11 +156,11 @@ impl Generator {
     }
 
     pub(super) fn read_parameter(&mut self, ty: &Ty) -> Option<Node> {
-        (self.scope.is_in_kernel() && ty.can_cross()).then_some(())?;
+        self.scope.is_in_kernel().then_some(())?;
         let fit = self
             .parameters
             .iter()
-            .filter(|p| matches!(p.passing, Passing::Value) && p.element == *ty);
+            .filter(|p| matches!(p.passing, Passing::Value) && p.element == ty.to_string());
         let known =
             self.rng.choice(fit.map(|parameter| parameter.name.clone()).collect::<Vec<_>>());
         let name = known.filter(|_| !self.one_in(3));
@@ -182,8 +191,8 @@ impl Generator {
         self.input(element, Length::TABLE)
     }
 
-    pub(super) fn table_element(&mut self, role: Role, ty: &Ty) -> Option<Node> {
-        let element = self.element_holding(ty)?;
+    pub(super) fn table_element(&mut self, role: Role, ty: &Ty) -> Node {
+        let element = self.element_holding(ty);
         let mut index = self.sealed(|g| code!(g, Role::Fixed, g.pick(TABLE_INDICES)));
         if self.has(Feature::Panics) && self.one_in(6) {
             let risky = self.sealed(|g| code!(g, Role::Fixed, g.pick(RISKY_INDICES)));
@@ -192,12 +201,12 @@ impl Generator {
             });
         }
         let place = code!(self, Role::Fixed, "$0[$1]", self.table(&element).name, index);
-        Some(self.project(role, place.into(), &element, ty))
+        self.project(role, place.into(), &element, ty)
     }
 
     /// A read at an index that comes from the position of the iteration.
     pub(super) fn read_own_element(&mut self, ty: &Ty) -> Option<Node> {
-        let (position, element) = (self.position()?, self.element_holding(ty)?);
+        let (position, element) = (self.position()?, self.element_holding(ty));
         let (stride, reach) = (self.rng.usize(2..=5), self.rng.usize(1..=2));
         let (length, index) = match self.rng.u32(..14) {
             0 => (Length::POINTS, "n - 1 - $0".to_owned()),
@@ -240,8 +249,8 @@ impl Generator {
 
     /// A read at an index that comes from data.
     pub(super) fn gather(&mut self, ty: &Ty) -> Option<Node> {
-        if self.rng.bool() || !ty.can_be_element() {
-            return self.table_element(of(ty), ty);
+        if self.rng.bool() {
+            return Some(self.table_element(of(ty), ty));
         }
         let length = if self.position().is_some() && self.rng.bool() {
             Length::POINTS
@@ -253,13 +262,8 @@ impl Generator {
         Some(typed_code!(self, of(ty), [ty.clone()], template, self.input(ty, length).name))
     }
 
-    /// The type itself, or one with a part of that type, if a caller's slice can hold it.
-    fn element_holding(&mut self, ty: &Ty) -> Option<Ty> {
-        let whole = Some(self.any_type()).filter(|whole| whole.contains(ty));
-        Some(whole.unwrap_or_else(|| ty.clone())).filter(Ty::can_be_element)
-    }
-
-    pub(super) fn any_element(&mut self) -> Ty {
-        Some(self.any_type()).filter(Ty::can_be_element).unwrap_or_else(|| self.any_scalar().into())
+    /// The type itself, or one with a part of that type.
+    fn element_holding(&mut self, ty: &Ty) -> Ty {
+        Some(self.any_type()).filter(|whole| whole.contains(ty)).unwrap_or_else(|| ty.clone())
     }
 }

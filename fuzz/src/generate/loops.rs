@@ -47,6 +47,7 @@ impl Generator {
         let (name, breaks) = (self.name("l"), Jump::up_to(self.scope.level));
         let continues = if is_loop { breaks } else { Jump::NEVER };
         self.scope.loops += u32::from(is_loop);
+        self.scope.repeat(if is_loop { MAX_TRIPS } else { 1 });
         self.scope.labels.push(Label { name: name.clone(), is_loop, value, breaks, continues });
         name
     }
@@ -77,7 +78,10 @@ impl Generator {
 
     fn range_loop(&mut self, inside: Inside) -> Node {
         let scalar = self.any_integer();
-        let range = typed_code!(self, Role::Fixed, [scalar], self.pick(RANGES));
+        let mut range = typed_code!(self, Role::Fixed, [scalar], self.pick(RANGES));
+        if self.is_in_foreach() && self.one_in(4) {
+            range = code!(self, Role::Fixed, self.pick(&["foreach($0)", "launch($0)"]), range);
+        }
         let (label, counter) =
             (self.enter(true, None), self.bind(&scalar.into(), Access::Constant));
         code!(
@@ -92,7 +96,7 @@ impl Generator {
     }
 
     fn iterator_loop(&mut self, inside: Inside) -> Node {
-        let ty = self.any_element();
+        let ty = self.any_type();
         let items = match self.rng.u32(..4) {
             0 => typed_code!(self, Role::Fixed, [ty.clone()], "[#T, #T, #T]"),
             _ => {

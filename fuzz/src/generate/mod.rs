@@ -11,13 +11,17 @@ mod aggregate;
 mod expression;
 mod foreach;
 mod helper;
+mod idiom;
 mod input;
+mod kernels;
+mod lanes;
 mod literal;
 mod loops;
 mod operations;
 mod scope;
 mod statement;
 mod template;
+mod work;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -29,7 +33,8 @@ use self::helper::Helper;
 use self::input::Input;
 use self::scope::{Jump, Level, Scope};
 use self::template::code;
-use crate::program::{Item, ItemKind, Node, Parameter, Program, Role, Scalar, Ty};
+use self::work::Work;
+use crate::program::{Form, Item, ItemKind, Node, Parameter, Program, Role, Scalar, Ty};
 
 /// A part of the language. Each program uses only some, so that those meet often.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,14 +54,25 @@ pub enum Feature {
     Recursion,
     /// Slice methods, and iterators as domains and in inner loops.
     Iterators,
+    /// Lane-aware code, `Uniform` and `Varying`.
+    Lanes,
+    Atomics,
+    Printing,
+    /// Kernels that are generic, methods, made by a macro or called by another.
+    Kernels,
+    /// The items of another crate.
+    Crates,
 }
 
 impl Feature {
-    const ALL: [Feature; 12] = {
+    /// Those that the compiler cannot always take as one file of text.
+    pub const NEED_RUSTC: [Feature; 2] = [Feature::Kernels, Feature::Crates];
+
+    const ALL: [Feature; 17] = {
         use Feature::*;
         [
             Helpers, Panics, Tuples, Arrays, Structs, Enums, References, Closures, Generics,
-            Traits, Recursion, Iterators,
+            Traits, Recursion, Iterators, Lanes, Atomics, Printing, Kernels, Crates,
         ]
     };
 }
@@ -74,10 +90,12 @@ impl FromStr for Feature {
 /// The target is one of those that this CPU runs, and the rest depends only on the arguments.
 pub fn generate(seed: u64, without: &[Feature]) -> Program {
     let mut g = Generator::new(seed, without);
+    g.choose_form();
     let result = g.result_type();
     g.scope.returns = Some((result.clone(), Jump::up_to(Level::Free)));
-    let statements = g.kernel_statements();
+    let statements = g.kernel_statements(seed);
     let value = g.expression(&result);
+    g.choose_homes();
     let vector_targets = Target::available().get(1..).unwrap_or_default();
     let target = *g.rng.fork().choice(vector_targets).unwrap_or(&Target::Generic1);
     let width = g.pick(&[1, 2, 4, 4, 4, 8, 8, 8, 16, 16, 16, 32, 32, 64]);
@@ -85,9 +103,10 @@ pub fn generate(seed: u64, without: &[Feature]) -> Program {
         seed,
         target,
         width: (!g.one_in(3)).then_some(width),
-        is_module: g.has(Feature::Traits),
-        takes_liberty: g.takes_liberty,
+        is_module: g.has(Feature::Traits) || g.form == Form::Method,
         body: code!(g, Role::Fixed, "$0\n$1", statements, value),
+        excuses: g.excuses,
+        form: g.form,
         items: g.items,
         parameters: g.parameters,
         result,
@@ -102,14 +121,16 @@ struct Generator {
     aggregates: Vec<Ty>,
     /// How many more nodes may have holes.
     budget: u32,
+    work: Work,
     names: u32,
+    form: Form,
     items: Vec<Item>,
     helpers: Vec<Helper>,
     parameters: Vec<Parameter>,
     /// The slices that the function under construction can read freely.
     inputs: Vec<Input>,
     scope: Scope,
-    takes_liberty: bool,
+    excuses: Vec<&'static str>,
 }
 
 /// One way to make something, if it applies, and how often it is tried.
@@ -129,13 +150,15 @@ impl Generator {
             features,
             scalars,
             aggregates: Vec::new(),
+            work: Work::default(),
             names: 0,
+            form: Form::Function,
             items: Vec::new(),
             helpers: Vec::new(),
             parameters: input::extents(),
             inputs: Vec::new(),
             scope: Scope::of_kernel(),
-            takes_liberty: false,
+            excuses: Vec::new(),
         };
         g.define_aggregates();
         g
@@ -144,15 +167,16 @@ impl Generator {
     fn result_type(&mut self) -> Ty {
         match self.rng.u32(..4) {
             0 => Ty::Tuple(vec![self.any_scalar().into(), self.any_scalar().into()]),
-            1 => Some(self.any_type()).filter(Ty::can_cross).unwrap_or_else(|| self.any_element()),
+            1 => self.any_type(),
             _ => self.any_scalar().into(),
         }
     }
 
     /// Uniform code, around one `foreach` or two.
-    fn kernel_statements(&mut self) -> Node {
-        let (loops, mut statements) = (self.pick(&[1, 1, 1, 2]), Vec::new());
-        let share = self.budget / loops;
+    fn kernel_statements(&mut self, seed: u64) -> Node {
+        let mut statements = Vec::from_iter(self.idiom(seed));
+        let loops = self.pick(if statements.is_empty() { &[1, 1, 1, 2] } else { &[0, 1] });
+        let share = self.budget / loops.max(1);
         for _ in 0..loops {
             self.budget = 12;
             statements.extend(self.repeat(0..=2, Self::statement));

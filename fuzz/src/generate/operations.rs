@@ -162,6 +162,7 @@ const TO_INTEGER: &[&str] = &[
     "#number as u8 as $T",
     "#number as i16 as $T",
     "(#u8 as $T + #u8 as $T) >> 1",
+    "(#i16 as i32 * #i16 as i32 + #int as i16 as i32 * #small) as $T",
     "((#u32 as u64 * #u32 as u64) >> 32) as $T",
 ];
 
@@ -171,7 +172,7 @@ const UNTYPED: &[&str] = &[
     "{ let x = 100; let y: $U = x; ((x + x + x) / 7) as $T }",
     "{ let mut x = 1; x <<= #int; if #bool { x = #U; } x as $T }",
     "((1 << #u32) >> #small) as $T",
-    "(if #bool { 2000000000 } else { -7 } * 3 / 2) as $T",
+    "(if #bool { 2000000000 } else { 0 - 7 } * 3 / 2) as $T",
     "(16777216.0 + 1.0) as $T",
     "{ let x = 16777216.0; let y = x * #f32; (x + 1.0) as $T }",
 ];
@@ -185,7 +186,29 @@ const THROUGH_OTHER_TYPES: &[&str] = &[
     "{ const SQUARES: [u8; 12] = { let (mut t, mut k) = ([0; 12], 0); while k < 12 { t[k] = (k * k) as u8; k += 1; } t }; SQUARES[#usize % 12] as $T }",
 ];
 
-/// These may not decide a scan, an exit or a collision.
+/// Of a slice `t` of five, a `usize` `k` below that, and a `$T` `y`.
+pub const ITERATIONS: &[&str] = &[
+    "t[..k].iter().map(|&x| x ^ y).sum::<$T>()",
+    "t.iter().take(k).fold(y, |held, &x| held.rotate_left(#small) ^ x)",
+    "(t[k..].iter().any(|&x| x < y) ^ t[..k].iter().all(|&x| x != y)) as $T",
+    "t.iter().position(|&x| x >= y).unwrap_or(k) as $T",
+    "t.iter().copied().filter(|&x| x > y).min().unwrap_or(y)",
+    "t.windows(2).skip(k).map(|pair| pair[1] - pair[0]).max().unwrap_or(y)",
+    "std::array::from_fn::<$T, 5, _>(|j| t[j] + y)[k]",
+    "let (mut rest, mut sum) = (&t[k..], y); while let [x, more @ ..] = rest { (sum, rest) = (sum * 3 + *x, more); } sum",
+    // The first iterator never outlasts the second, as Rust leaves open how often it is asked then.
+    "let (mut calls, mut sum) = (y, 0 as $T); for (a, b) in t[..k].iter().map(|&x| { calls += 1; x ^ calls }).zip(t) { sum += a * *b; } sum ^ calls",
+    "let mut stack = ([y; 4], 0usize); for &x in t { if x < y { stack.0[stack.1 % 4] = x; stack.1 += 1; } } stack.0[k % 4] + stack.1 as $T",
+];
+
+pub const OTHER_CRATE: &[&str] = &[
+    "spmd::random::Rng::new(#u64, #u64).next_u32() as $T",
+    "{ let mut rng = spmd::random::Rng::new(#small, #u64); if #bool { rng.next_u32(); } (rng.next_f32() * 100.0) as $T }",
+    "spmd::vector::vec3(#f32, #f32, 1.0).cross(spmd::vector::Vec3::ONE * #f32).length() as $T",
+    "{ use spmd::vector::Vec2 as Pair; let mut pair = Pair::new(#f32, #f32); if #bool { pair -= Pair::X; } pair.perp().dot(pair / 3.0 + 0.5) as $T }",
+    "(spmd::vector::Quat::from_xyzw(#f32, 0.5, #f32, 1.0) * spmd::vector::Vec3::splat(#f32)).to_array()[#usize % 3] as $T",
+];
+
 pub const UNCHECKED: &[&str] = &[
     "{ let (t, k) = ([#T, #T, #T], #usize % 3); unsafe { *t.get_unchecked(k) } }",
     "{ let (mut t, k, x) = ([#T, #T], #usize % 2, #T); unsafe { t.as_mut_ptr().add(k).write(x); t.as_ptr().add(1).read() } }",
@@ -235,6 +258,7 @@ const FLOAT_METHODS: &[&str] = &[
     "#T % #T",
     "#T.min(#T) + 0.0",
     "#T.max(#T) + 0.0",
+    "#T.min(#literal).max(#int as $T) + 0.0",
     "#T.clamp(-1.5, 100.0)",
     "#T.rem_euclid(#T)",
     "#T.div_euclid(#T)",
@@ -280,6 +304,7 @@ const LOGIC: &[&str] = &[
     "#bool ^ #bool",
     "#bool == #bool",
     "#bool < #bool",
+    "coherent(#bool)",
 ];
 
 const INTEGER_TESTS: &[&str] = &[

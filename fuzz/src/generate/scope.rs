@@ -16,13 +16,10 @@ pub enum Level {
     Free,
     /// It may depend on the scans of this rank and below.
     Scan(u8),
-    /// It may depend on what its own iteration has stored, or on a recursive call. No check ahead
-    /// of the iteration can know it, so it cannot decide a scan, an exit or a collision.
-    Late,
 }
 
 impl Level {
-    pub const BEFORE_LATE: Level = Level::Scan(u8::MAX);
+    pub const HIGHEST: Level = Level::Scan(u8::MAX);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +88,12 @@ pub struct Scope {
     /// Whether the effects of the gang may happen here, and whether those that store may.
     pub has_effects: bool,
     pub stores: bool,
+    /// Whether a statement here may be lane-aware.
+    pub shows_lanes: bool,
+    /// Whether every value here is uniform.
+    pub is_uniform: bool,
+    /// How often the code here may run for one point of the domain.
+    pub runs: u64,
     /// The helpers between the kernel and here.
     pub calls: u32,
     /// The plain loops around here.
@@ -111,6 +114,9 @@ impl Scope {
             gang: None,
             has_effects: false,
             stores: false,
+            shows_lanes: false,
+            is_uniform: true,
+            runs: 1,
             calls: 0,
             loops: 0,
             depth: 0,
@@ -145,6 +151,18 @@ impl Scope {
         }
     }
 
+    /// From here on, code changes nothing that is outside, and does not jump there.
+    pub fn seal(&mut self) {
+        self.freeze();
+        self.limit_exits(Jump::NEVER);
+        (self.has_effects, self.shows_lanes) = (false, false);
+    }
+
+    /// The code from here on is in a loop with this many trips at most.
+    pub fn repeat(&mut self, trips: usize) {
+        self.runs *= trips as u64;
+    }
+
     /// Sets the rule for every jump to what is around here.
     pub fn limit_exits(&mut self, jump: Jump) {
         for label in &mut self.labels {
@@ -168,16 +186,14 @@ impl Generator {
     /// Makes code that changes nothing outside itself and does not jump out, though it may panic.
     pub(super) fn sealed<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
         self.scoped(|g| {
-            g.scope.freeze();
-            g.scope.limit_exits(Jump::NEVER);
-            g.scope.has_effects = false;
+            g.scope.seal();
             make(g)
         })
     }
 
     /// Whether a node with holes may go here. If so, it is paid for.
     pub(super) fn can_grow(&mut self, max_depth: u32) -> bool {
-        let can_grow = self.budget > 0 && self.scope.depth < max_depth;
+        let can_grow = self.budget > 0 && self.scope.depth < max_depth && self.has_time_for_node();
         self.budget -= u32::from(can_grow);
         can_grow
     }

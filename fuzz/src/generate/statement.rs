@@ -13,6 +13,8 @@ const SIMPLE: &[Maker<()>] = &[
     (8, |g, ()| Some(g.declaration())),
     (10, |g, ()| g.assignment()),
     (14, |g, ()| g.any_effect()),
+    (14, |g, ()| g.lane_declaration()),
+    (1, |g, ()| g.declared_variability()),
 ];
 
 const COMPOUND: &[Maker<()>] = &[
@@ -167,7 +169,7 @@ impl Generator {
     fn shared_reference(&mut self) -> Option<Node> {
         self.needs(Feature::References)?;
         let ty = self.any_type();
-        let (first, second) = (self.constant_place(&ty)?, self.constant_place(&ty)?);
+        let (first, second) = (self.constant_place(&ty), self.constant_place(&ty));
         let (name, condition) = (self.name("r"), self.condition());
         self.scope.declare(&format!("(*{name})"), ty, Access::Constant);
         Some(code!(
@@ -182,13 +184,11 @@ impl Generator {
     }
 
     /// A place that no later statement changes.
-    fn constant_place(&mut self, ty: &Ty) -> Option<Node> {
+    fn constant_place(&mut self, ty: &Ty) -> Node {
         let fit =
             self.scope.readable().filter(|v| v.access == Access::Constant && v.ty.contains(ty));
         match self.rng.choice(fit.cloned().collect::<Vec<_>>()) {
-            Some(v) if !self.one_in(3) => {
-                Some(self.project(Role::Fixed, v.place.into(), &v.ty, ty))
-            }
+            Some(v) if !self.one_in(3) => self.project(Role::Fixed, v.place.into(), &v.ty, ty),
             _ => self.table_element(Role::Fixed, ty),
         }
     }

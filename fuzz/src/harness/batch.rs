@@ -121,11 +121,14 @@ impl Batch<'_> {
         if self.depth == Depth::Check {
             return Ok(Outcome::Agreed { trials: 0, panics: 0 });
         }
+        let printed = self.folder.join("printed");
         let output = Command::new(self.folder.join("batch"))
             .arg(position.to_string())
             .args(case.targets.iter().map(|target| target.name()))
+            .stdout(File::create(&printed)?)
+            .stdin(File::open(&printed)?)
             .output()?;
-        let report = String::from_utf8_lossy(&output.stdout);
+        let report = String::from_utf8_lossy(&output.stderr);
         Ok(match output.status.code() {
             Some(0) => {
                 let (trials, panics) =

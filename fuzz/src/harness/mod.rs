@@ -56,7 +56,7 @@ pub enum Fault {
     /// The compiler reported an internal error, died or hung.
     CompilerBroke,
     Differed,
-    /// A signal ended the run: a fault, a trap, or the alarm.
+    /// A signal ended the run: a fault, a trap, or the limit on its time.
     Killed,
 }
 

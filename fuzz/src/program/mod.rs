@@ -1,14 +1,19 @@
 //! A generated program, and its source.
 
+mod form;
 mod node;
+mod parameter;
 mod types;
 
 use std::collections::HashSet;
 
+pub use form::{Form, Instances};
 pub use node::{Node, Part, Role, Source};
+pub use parameter::{Home, Parameter, Passing};
 use spmd_runtime::Target;
 pub use types::{Choice, Record, Scalar, Ty, list};
 
+use self::parameter::Signature;
 use crate::harness::Case;
 
 #[derive(Clone, Debug)]
@@ -17,10 +22,11 @@ pub struct Program {
     pub target: Target,
     /// With none, the compiler chooses.
     pub width: Option<u16>,
+    pub form: Form,
     /// Whether the items share one `#[spmd::module]`, or each has an attribute of its own.
     pub is_module: bool,
-    /// Whether it does something across iterations that the compiler is free to refuse.
-    pub takes_liberty: bool,
+    /// Words of the errors that the compiler is free to give, for the liberties that it takes.
+    pub excuses: Vec<&'static str>,
     /// Only those that the body needs, by name, reach the source. So it is with the parameters.
     pub items: Vec<Item>,
     pub parameters: Vec<Parameter>,
@@ -38,28 +44,15 @@ pub struct Item {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemKind {
     Function,
+    /// A kernel that serves as a helper.
+    Kernel,
     Data,
     /// A trait or an `impl`, which only a module can hold.
     Trait,
 }
 
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    pub name: String,
-    pub element: Ty,
-    pub passing: Passing,
-    /// Source for one element, in terms of the rig's `Source` `s` and `Trial` `t`.
-    pub draw: String,
-}
-
-/// Lengths are source, in terms of the rig's `Trial` `t`.
-#[derive(Clone, Debug)]
-pub enum Passing {
-    Value,
-    Mutable,
-    Slice(String),
-    MutableSlice(String),
-}
+/// Marks a kernel that only other kernels call, so that no time goes into machine code of its own.
+const CALLED_KERNEL: &str = "#[spmd::kernel(targets = \"generic-1\")]\n";
 
 impl Program {
     pub fn case(&self) -> Case {
@@ -72,25 +65,38 @@ impl Program {
             true => in_module(&self.kernel_source()),
             false => self.kernel_source(),
         };
-        let parameters = self.needed_parameters(&Source(&self.body).to_string());
-        format!("{items}\npub const SEED: u64 = {};\n\n{}", self.seed, driver(&parameters))
+        let signature = self.signature(&Source(&self.body).to_string());
+        let driver = signature.driver(&self.form.callee());
+        format!("{items}\npub const SEED: u64 = {};\n\n{driver}", self.seed)
     }
 
     /// The kernel with all that it needs, and no module around them.
     pub fn kernel_source(&self) -> String {
         let body = Source(&self.body).to_string();
-        let parameters =
-            list(self.needed_parameters(&body).into_iter().map(Parameter::declaration));
+        let signature = self.signature(&body);
         let width = self.width.map(|width| format!(", width = {width}")).unwrap_or_default();
-        let attribute = format!("#[spmd::kernel(targets = \"{}\"{width})]", self.target);
-        let kernel =
-            format!("{attribute}\npub fn kernel({parameters}) -> {} {{\n{body}\n}}\n", self.result);
+        let options = format!("targets = \"{}\"{width}", self.target);
+        let mut kernel = self.form.kernel(&options, &signature, &self.result, &body);
+        if let Some(bundle) = signature.bundle() {
+            kernel = format!("{}{bundle}\n\n{kernel}", self.attribute(ItemKind::Data));
+        }
         format!("use spmd::prelude::*;\n\n{}{kernel}", self.needed_items(words(&kernel)))
     }
 
-    fn needed_parameters(&self, body: &str) -> Vec<&Parameter> {
+    fn signature(&self, body: &str) -> Signature<'_> {
         let needed = words(body);
-        self.parameters.iter().filter(|parameter| needed.contains(&parameter.name)).collect()
+        let parameters =
+            self.parameters.iter().filter(|parameter| needed.contains(&parameter.name));
+        Signature { parameters: parameters.collect(), is_method: self.form == Form::Method }
+    }
+
+    fn attribute(&self, kind: ItemKind) -> &'static str {
+        match kind {
+            ItemKind::Kernel => CALLED_KERNEL,
+            ItemKind::Function if !self.is_module => "#[spmd::function]\n",
+            ItemKind::Data if !self.is_module => "#[spmd::data]\n",
+            _ => "",
+        }
     }
 
     fn needed_items(&self, mut needed: HashSet<String>) -> String {
@@ -99,13 +105,8 @@ impl Program {
         while let Some(position) = waiting.iter().position(|item| needed.contains(&item.name)) {
             let item = waiting.remove(position);
             let code = Source(&item.code).to_string();
-            let attribute = match item.kind {
-                ItemKind::Function if !self.is_module => "#[spmd::function]\n",
-                ItemKind::Data if !self.is_module => "#[spmd::data]\n",
-                _ => "",
-            };
             needed.extend(words(&code));
-            source += &format!("{attribute}{code}\n\n");
+            source += &format!("{}{code}\n\n", self.attribute(item.kind));
         }
         source
     }
@@ -116,46 +117,8 @@ impl Program {
     }
 }
 
-impl Parameter {
-    fn declaration(&self) -> String {
-        let Parameter { name, element, .. } = self;
-        match self.passing {
-            Passing::Value => format!("{name}: {element}"),
-            Passing::Mutable => format!("{name}: &mut {element}"),
-            Passing::Slice(_) => format!("{name}: &[{element}]"),
-            Passing::MutableSlice(_) => format!("{name}: &mut [{element}]"),
-        }
-    }
-
-    fn argument(&self) -> String {
-        let Parameter { name, draw, .. } = self;
-        match &self.passing {
-            Passing::Value => format!("t.value({name:?}, |s, t| {draw})"),
-            Passing::Mutable => format!("&mut t.slice({name:?}, 1, |s, t| {draw})[0]"),
-            Passing::Slice(len) | Passing::MutableSlice(len) => {
-                format!("t.slice({name:?}, {len}, |s, t| {draw})")
-            }
-        }
-    }
-}
-
 pub fn in_module(items: &str) -> String {
     format!("use inner::*;\n\n#[spmd::module]\nmod inner {{\n{items}}}\n")
-}
-
-fn driver(parameters: &[&Parameter]) -> String {
-    let mut source = "pub fn drive(t: &spmd_rig::Trial) {\n".to_owned();
-    for parameter in parameters {
-        source += &format!("    let {} = {};\n", parameter.name, parameter.argument());
-    }
-    let names = list(parameters.iter().map(|parameter| &parameter.name));
-    source += &format!("    t.show(\"result\", &kernel({names}));\n");
-    for Parameter { name, passing, .. } in parameters {
-        if matches!(passing, Passing::Mutable | Passing::MutableSlice(_)) {
-            source += &format!("    t.show({name:?}, &{name});\n");
-        }
-    }
-    source + "}\n"
 }
 
 /// The identifiers and numbers in some source.

@@ -100,26 +100,22 @@ impl Ty {
         self == ty || self.parts().iter().any(|part| part.contains(ty))
     }
 
+    /// Whether it, or anything in it or in its variants, passes the test.
+    fn has(&self, test: fn(&Ty) -> bool) -> bool {
+        test(self)
+            || match self {
+                Ty::Option(inner) => inner.has(test),
+                Ty::Enum(choice) => choice.variants.iter().flatten().any(|field| field.has(test)),
+                _ => self.parts().iter().any(|part| part.has(test)),
+            }
+    }
+
     pub fn has_array(&self) -> bool {
-        matches!(self, Ty::Array(..)) || self.parts().iter().any(Ty::has_array)
+        self.has(|ty| matches!(ty, Ty::Array(..)))
     }
 
-    /// Whether the language lets a caller's memory hold it.
-    pub fn can_be_element(&self) -> bool {
-        match self {
-            Ty::Option(inner) => inner.scalar().is_some_and(|scalar| scalar != Bool),
-            Ty::Enum(choice) => choice.variants.iter().flatten().all(Ty::can_be_element),
-            _ => self.parts().iter().all(Ty::can_be_element),
-        }
-    }
-
-    /// Whether a kernel can take or give it by value. Only tuples and options cross in pieces.
-    pub fn can_cross(&self) -> bool {
-        match self {
-            Ty::Tuple(fields) => fields.iter().all(Ty::can_cross),
-            Ty::Option(inner) => inner.can_cross(),
-            _ => self.can_be_element(),
-        }
+    pub fn has_variants(&self) -> bool {
+        self.has(|ty| matches!(ty, Ty::Option(_) | Ty::Enum(_)))
     }
 
     /// Source for a value of the type, made of what `leaf` gives for each scalar.

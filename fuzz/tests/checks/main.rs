@@ -27,7 +27,7 @@ fn random_kernels_agree_with_plain_rust() {
         stops_early: true,
         depth: Depth::Run,
     };
-    let score = campaign.run(&TOOLCHAIN, |_| {}).unwrap();
+    let score = campaign.run(&TOOLCHAIN, |_, _| {}).unwrap();
     println!("{score}");
     let failures = score
         .failures

@@ -1,6 +1,6 @@
 //! Reductions, scans and extrema.
 
-use super::{Plan, Schedule};
+use super::Plan;
 use crate::generate::input::Length;
 use crate::generate::scope::{Access, Level, Variable};
 use crate::generate::template::{code, typed_code};
@@ -51,6 +51,20 @@ const ON_INTEGERS: &[&[&str]] = &[
         "{ let x = $1; if $0 <= x { $0 = x; } }",
     ],
 ];
+
+/// Sums of products of narrow integers, of which only some fit the instructions for that.
+const DOT_PRODUCT: Operation = Operation {
+    scalar: Scalar::I32,
+    spellings: &["$0 += $1;", "$0 = $1 + $0;"],
+    operands: &[
+        "(#u8 as i32 * #i8 as i32)",
+        "(#i8 as i32 * #u8 as i32)",
+        "(#i16 as i32 * #i16 as i32)",
+        "(#u8 as i32 * #u8 as i32 + #i8 as i32 * #i8 as i32)",
+        "(#int as i32 * #i16 as i32)",
+    ],
+    draw: "s.any()",
+};
 
 /// The variable decides whether the right side runs, so only a scan has these.
 const SHORT_CIRCUITS: &[&[&str]] = &[&["$0 = $0 || $1;"], &["$0 = $0 && $1;"]];
@@ -135,13 +149,13 @@ impl Generator {
     }
 
     pub(super) fn plan_accumulator(&mut self, plan: &mut Plan, is_scan: bool) -> Accumulator {
-        let mut operation = self.any_operation();
+        let mut operation = if self.one_in(5) { DOT_PRODUCT } else { self.any_operation() };
         if is_scan && operation.scalar == Scalar::Bool && self.rng.bool() {
             operation.spellings = self.pick(SHORT_CIRCUITS);
         }
         let (ty, start) = (Ty::from(operation.scalar), self.pick(operation.operands));
         // Tasks may not write the same memory, even to add to it.
-        let first_home = if plan.schedule == Schedule::Gangs { 0 } else { 2 };
+        let first_home = if plan.shares_memory() { 0 } else { 2 };
         let place = match self.rng.u32(first_home..8) {
             0 => format!("(*{})", self.parameter(&ty, Passing::Mutable, operation.draw)),
             1 => {
@@ -220,13 +234,7 @@ impl Generator {
         let best = self.carry(plan, &scalar.into(), start);
         let (sign, flipped) = self.pick(&[("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")]);
         let followers = self.repeat(1..=2, |g| {
-            let ty = if g.rng.bool() { Scalar::Usize.into() } else { g.any_element() };
-            // An array lives in memory, and tasks may not write the same memory.
-            let ty = if ty.has_array() && plan.schedule != Schedule::Gangs {
-                Scalar::U32.into()
-            } else {
-                ty
-            };
+            let ty = if g.rng.bool() { Scalar::Usize.into() } else { g.carried_type(plan) };
             (g.carry(plan, &ty, "#T"), ty)
         });
         Extremum {
@@ -234,7 +242,7 @@ impl Generator {
             best,
             scalar,
             followers,
-            steers: plan.schedule == Schedule::Gangs && self.rng.bool(),
+            steers: plan.shares_memory() && self.rng.bool(),
         }
     }
 

@@ -2,10 +2,11 @@
 
 use super::accumulation::{Accumulator, Extremum};
 use super::memory::{Bins, Compaction, Owned, Scatter, Tangle};
+use super::script::Script;
 use super::{Liberty, Plan, Schedule};
-use crate::generate::Generator;
 use crate::generate::scope::Level;
 use crate::generate::template::{code, typed_code};
+use crate::generate::{Feature, Generator};
 use crate::program::{Node, Role, Ty};
 
 #[derive(Clone)]
@@ -25,6 +26,8 @@ pub enum Effect {
     Scatter(Scatter),
     /// Reads and writes that collide as run-time values decide.
     Tangle(Tangle),
+    /// Atomics, printing, or an update in lane-aware code.
+    Script(Script),
     /// Leaves the loop, and says where.
     Search {
         witness: String,
@@ -39,7 +42,16 @@ impl Effect {
 
     /// Whether the compiler may have to look ahead at what the iterations will do.
     pub fn needs_check(&self) -> bool {
-        self.ceiling() < Level::Late
+        match self {
+            Effect::Accumulate(accumulator) => {
+                accumulator.rank.is_some() || accumulator.is_in_memory
+            }
+            // With data in an index, it may take a check to tell that the elements are its own.
+            Effect::Own(owned) => owned.element.has_array(),
+            Effect::Overwrite { ty, .. } => ty.has_array(),
+            Effect::Script(_) => false,
+            _ => true,
+        }
     }
 
     /// The highest level of a statement that has it.
@@ -47,18 +59,22 @@ impl Effect {
         match self {
             Effect::Accumulate(Accumulator { rank: Some(rank), .. })
             | Effect::Compaction(Compaction { rank, .. }) => Level::Scan(rank - 1),
-            Effect::Scatter(_) | Effect::Tangle(_) | Effect::Search { .. } => Level::BEFORE_LATE,
-            // With data in an index, it may take a check to tell that the elements are its own.
-            Effect::Own(owned) if owned.element.has_array() => Level::BEFORE_LATE,
-            // Some spellings of these are compiled as a scan, or with a check for collisions.
-            Effect::Extremum(_) | Effect::Bins(_) => Level::BEFORE_LATE,
-            _ => Level::Late,
+            _ => Level::HIGHEST,
         }
     }
 
     /// The plain loops that may be around it. A compaction has only so much room.
     pub fn max_loops(&self) -> u32 {
-        if matches!(self, Effect::Compaction(_)) { 1 } else { u32::MAX }
+        match self {
+            _ if self.happens_once() => 0,
+            Effect::Compaction(_) => 1,
+            _ => u32::MAX,
+        }
+    }
+
+    /// Whether an iteration may have it only once, as lockstep would change the order of more.
+    fn happens_once(&self) -> bool {
+        matches!(self, Effect::Script(script) if script.happens_once)
     }
 
     fn stores(&self) -> bool {
@@ -80,6 +96,20 @@ impl Generator {
             let effect = self.plan_effect(plan);
             plan.effects.push(effect);
         }
+        let mut scripts = Vec::new();
+        if plan.is_lane_aware {
+            scripts = self.repeat(1..=2, |g| g.plan_lane_script(plan));
+        }
+        // Outside a `foreach`, the language does not say how often a uniform one runs.
+        if plan.schedule != Schedule::ByHand {
+            scripts.extend(
+                (self.has(Feature::Atomics) && self.one_in(4)).then(|| self.plan_atomics()),
+            );
+            scripts.extend(
+                (self.has(Feature::Printing) && self.one_in(6)).then(|| self.plan_printing()),
+            );
+        }
+        plan.effects.extend(scripts.into_iter().map(Effect::Script));
         // What a scan reads is lost unless something stores it.
         if plan.effects.is_empty() || plan.scans > 0 || self.rng.bool() {
             let owned = self.plan_owned(plan);
@@ -88,17 +118,17 @@ impl Generator {
     }
 
     fn plan_effect(&mut self, plan: &mut Plan) -> Effect {
-        // Tasks have reductions, extrema and elements of their own. No more is safe to call independent.
-        let row = if plan.schedule == Schedule::Gangs {
-            self.rng.u32(..13)
-        } else {
-            self.pick(&[0, 1, 5, 10])
+        let row = match plan.schedule {
+            _ if plan.shares_memory() => self.rng.u32(..13),
+            Schedule::Gangs | Schedule::Independent => self.pick(&[0, 1, 2, 4, 5, 10]),
+            Schedule::Tasks | Schedule::TasksOfGangs => self.pick(&[0, 1, 4, 5, 10]),
+            Schedule::ByHand => 10,
         };
         match row {
             0 | 1 => Effect::Accumulate(self.plan_accumulator(plan, false)),
             2 | 3 => Effect::Accumulate(self.plan_accumulator(plan, true)),
             4 => {
-                let ty = self.any_element();
+                let ty = self.carried_type(plan);
                 Effect::Overwrite { variable: self.carry(plan, &ty, "#T"), ty }
             }
             5 => Effect::Extremum(self.plan_extremum(plan)),
@@ -108,7 +138,7 @@ impl Generator {
             9 => Effect::Tangle(self.plan_tangle(plan)),
             10 => Effect::Own(self.plan_owned(plan)),
             _ => {
-                let ty = self.any_element();
+                let ty = self.any_type();
                 Effect::Search { witness: self.carry(plan, &ty, "#T"), ty }
             }
         }
@@ -121,7 +151,8 @@ impl Generator {
         let is_in_its_half = if self.scope.stores { !effect.leaves() } else { !effect.stores() };
         let is_low_enough =
             self.scope.level <= effect.ceiling() || gang.liberty == Some(Liberty::AnyFlow);
-        (is_in_its_half && is_low_enough && self.scope.loops <= effect.max_loops()).then(|| {
+        let has_room = self.scope.loops <= effect.max_loops() && !effect.happens_once();
+        (is_in_its_half && is_low_enough && has_room).then(|| {
             is_used.set(true);
             self.emit(effect)
         })
@@ -129,7 +160,7 @@ impl Generator {
 
     /// A value from a slice that the loop writes.
     pub(in crate::generate) fn read_effect(&mut self, ty: &Ty) -> Option<Node> {
-        let gang = self.scope.gang.clone().filter(|_| self.scope.level >= self.level_of_loads())?;
+        let gang = self.scope.gang.clone()?;
         match &self.rng.choice(&gang.effects)?.0 {
             effect if self.scope.level > effect.ceiling() => None,
             Effect::Own(owned) => self.read_owned(owned, ty),
@@ -161,6 +192,7 @@ impl Generator {
             Effect::Bins(bins) => g.update_bin(bins),
             Effect::Scatter(scatter) => g.scatter(scatter),
             Effect::Tangle(tangle) => g.store_tangled(tangle),
+            Effect::Script(script) => g.play(script),
             Effect::Search { witness, ty } => {
                 let own = g.scope.gang.as_ref().map_or(0, |gang| gang.label_count - 1);
                 let (label, found) = (g.scope.labels[own].name.clone(), g.expression(ty));

@@ -62,7 +62,7 @@ pub struct Tangle {
 }
 
 /// Room for what one iteration adds to a compaction, in all but rare programs.
-const COMPACTION_ROOM: Length = Length::PerPoint { times: 12, plus: 4 };
+pub const COMPACTION_ROOM: Length = Length::PerPoint { times: 12, plus: 4 };
 
 /// Indices into `$0` on which lanes collide. `$1` is the position.
 const COLLIDING_INDICES: &[&str] = &[
@@ -86,7 +86,7 @@ impl Generator {
             let slice = self.planned_output(plan, &scalar.into(), Length::times(len));
             return Owned { slice, element: scalar.into(), layout: Layout::Word(len) };
         }
-        let (element, stride) = (self.any_element(), self.rng.usize(2..=MAX_TRIPS));
+        let (element, stride) = (self.written_type(plan), self.rng.usize(2..=MAX_TRIPS));
         let single = |index: &str| Layout::Single(index.to_owned());
         let (layout, length) = match self.rng.u32(..12) {
             0 => (single("n - 1 - $0"), Length::POINTS),
@@ -140,6 +140,7 @@ impl Generator {
             ]);
             let (types, len) = ([owned.element.clone()], format!("{len}usize"));
             return self.sealed(|g| {
+                g.scope.repeat(MAX_TRIPS);
                 typed_code!(g, Role::Statement, types, template, slice, position, len)
             });
         }
@@ -147,8 +148,15 @@ impl Generator {
         let is_matrix = matches!(owned.layout, Layout::Column | Layout::Row(MAX_TRIPS));
         let sweep = (is_matrix && self.scope.counters.is_empty()).then(|| self.name("j"));
         self.scope.counters.extend(sweep.clone());
+        self.scope.repeat(if sweep.is_some() { MAX_TRIPS } else { 1 });
         let place = self.owned_place(owned, Role::Fixed, &part);
-        let store = self.assign(place.into(), &part);
+        let store = match self.rng.u32(..12) {
+            0 => {
+                let template = "{ let x = #T; prefetch(&$0); store_streaming(&mut $0, x); }";
+                typed_code!(self, Role::Statement, [part], template, place)
+            }
+            _ => self.assign(place.into(), &part),
+        };
         match sweep {
             Some(counter) => code!(
                 self,
@@ -165,7 +173,7 @@ impl Generator {
     /// Now and then, the step of an insertion sort: a variable and an element change places.
     pub(super) fn exchange(&mut self, owned: &Owned) -> Option<Node> {
         let ty = self.any_part(&owned.element);
-        (self.scope.level >= self.level_of_loads() && self.one_in(3)).then_some(())?;
+        self.one_in(3).then_some(())?;
         let (variable, _) = self.writable_place(&ty)?;
         let template = match self.rng.u32(..3) {
             0 if self.has(Feature::References) => {
@@ -196,15 +204,12 @@ impl Generator {
         let scalar =
             self.pick(&[Scalar::Usize, Scalar::Usize, Scalar::Usize, Scalar::U32, Scalar::I32]);
         let count = match self.rng.u32(..6) {
-            0 => format!(
-                "(*{})",
-                self.parameter(&scalar.into(), Passing::Mutable, "s.below(3) as _")
-            ),
+            0 => format!("(*{})", self.parameter(scalar, Passing::Mutable, "s.below(3) as _")),
             1 => self.carry(plan, &scalar.into(), "#T & 3"),
             _ => self.carry(plan, &scalar.into(), "0"),
         };
         let outputs = self.repeat(1..=2, |g| {
-            let element = g.any_element();
+            let element = g.any_type();
             (g.planned_output(plan, &element, COMPACTION_ROOM), element)
         });
         Compaction { rank: plan.scan(&count, scalar), count, outputs, is_in_place: self.one_in(3) }
@@ -258,7 +263,7 @@ impl Generator {
             (self.any_operation(), Length::Fixed(self.pick(&[1, 3, 16, 256])));
         Bins {
             slice: self.parameter(
-                &operation.scalar.into(),
+                operation.scalar,
                 Passing::MutableSlice(length.source()),
                 operation.draw,
             ),
@@ -274,7 +279,7 @@ impl Generator {
 
     pub(super) fn plan_scatter(&mut self, plan: &mut Plan) -> Scatter {
         let (element, length) =
-            (self.any_element(), self.pick(&[Length::Fixed(3), Length::TABLE, Length::POINTS]));
+            (self.any_type(), self.pick(&[Length::Fixed(3), Length::TABLE, Length::POINTS]));
         Scatter { slice: self.planned_output(plan, &element, length), element }
     }
 

@@ -7,16 +7,17 @@ mod accumulation;
 mod domain;
 mod effect;
 mod memory;
+mod script;
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use self::domain::Domain;
 use self::effect::Effect;
-use super::Generator;
 use super::input::{Input, any_value};
 use super::scope::{Access, Jump, Label, Level, Variable};
 use super::template::{code, typed_code};
+use super::{Feature, Generator};
 use crate::program::{Node, Passing, Role, Scalar, Ty};
 
 /// What the body of a `foreach` knows of the loop.
@@ -27,10 +28,12 @@ pub struct Gang {
     pub label_count: usize,
     /// Each with whether the body has it yet.
     effects: Vec<(Effect, Cell<bool>)>,
-    /// The levels above `Free` that statements may have. With none, nothing needs a check ahead
-    /// of the iteration, so nothing is too late.
+    /// The levels above `Free` that statements may have.
     levels: Vec<Level>,
+    /// Whether the compiler may have to look ahead at what the iterations will do.
+    looks_ahead: bool,
     liberty: Option<Liberty>,
+    schedule: Schedule,
 }
 
 /// Something that the compiler may refuse, and has to get right if it does not.
@@ -46,6 +49,18 @@ enum Liberty {
     AnyFlow,
 }
 
+/// Words of the errors by which the compiler may answer a [`Liberty`].
+const DEPENDENCE_ERRORS: [&str; 5] = [
+    "from the iteration before",
+    "this writes an element that",
+    "cannot follow a write to the same slice",
+    "cannot decide",
+    "this recursive call touches memory",
+];
+
+/// Lanes look ahead for exits and collisions, which they cannot do through an unchecked access.
+const UNCHECKED_ERROR: &str = "this access has to be checked";
+
 /// How the iterations run.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Schedule {
@@ -55,17 +70,22 @@ enum Schedule {
     Independent,
     /// `launch` takes the place of `foreach`.
     Tasks,
-    /// A `launch` over the rows holds a `foreach` over each row.
+    /// A `launch` over rows or tiles holds a `foreach` over each.
     TasksOfGangs,
+    /// A plain loop steps by the width, and each lane works out its own position.
+    ByHand,
 }
 
 /// What has been decided about a loop before its body is made.
 #[derive(Default)]
 struct Plan {
     schedule: Schedule,
+    is_lane_aware: bool,
     effects: Vec<Effect>,
     /// The declarations ahead of the loop.
     before: Vec<Node>,
+    /// Those after it, which combine what each lane has.
+    after: Vec<Node>,
     /// The variables that the loop leaves, which go to the caller.
     carried: Vec<(String, Ty)>,
     /// The variables that the body sees, besides those of the domain.
@@ -76,14 +96,24 @@ struct Plan {
     liberty: Option<Liberty>,
 }
 
+impl Plan {
+    /// Whether iterations may meet in memory, for the compiler to put them in order.
+    fn shares_memory(&self) -> bool {
+        self.schedule == Schedule::Gangs && !self.is_lane_aware
+    }
+}
+
 impl Gang {
     pub fn seen_from_closure(&self) -> Rc<Gang> {
         let (position, levels) = (self.position.clone(), self.levels.clone());
-        Rc::new(Gang { position, label_count: 0, effects: Vec::new(), levels, liberty: None })
-    }
-
-    fn latest_level(&self) -> Level {
-        self.levels.last().copied().unwrap_or(Level::Free)
+        Rc::new(Gang {
+            position,
+            label_count: 0,
+            effects: Vec::new(),
+            levels,
+            liberty: None,
+            ..*self
+        })
     }
 }
 
@@ -107,6 +137,7 @@ impl Generator {
         };
         let mut statements = std::mem::take(&mut plan.before);
         statements.push(whole);
+        statements.append(&mut plan.after);
         for (name, ty) in plan.carried {
             statements.push(self.hand_over(&name, &ty));
             self.scope.declare(&name, ty, Access::Mutable);
@@ -122,13 +153,18 @@ impl Generator {
 
     fn plan(&mut self) -> Plan {
         use Liberty::*;
+        use Schedule::*;
         let liberty = self
             .one_in(10)
             .then(|| self.pick(&[FreeVariable, ConstantDistance, LateExit, AnyFlow]));
-        self.takes_liberty |= liberty.is_some();
-        let others = [Schedule::Independent, Schedule::Tasks, Schedule::TasksOfGangs];
-        let schedule = Some(self.pick(&others)).filter(|_| liberty.is_none() && self.one_in(7));
-        let mut plan = Plan { schedule: schedule.unwrap_or_default(), liberty, ..Plan::default() };
+        self.excuses.extend(liberty.iter().flat_map(|_| DEPENDENCE_ERRORS));
+        let is_lane_aware = liberty.is_none() && self.has(Feature::Lanes) && self.one_in(3);
+        let schedule = match is_lane_aware {
+            true => self.pick(&[Gangs, Gangs, Gangs, Gangs, TasksOfGangs, ByHand]),
+            false if liberty.is_some() || !self.one_in(5) => Gangs,
+            false => self.pick(&[Independent, Tasks, Tasks, TasksOfGangs, TasksOfGangs]),
+        };
+        let mut plan = Plan { schedule, is_lane_aware, liberty, ..Plan::default() };
         if liberty == Some(FreeVariable) {
             let ty = Ty::from(self.any_integer());
             let place = self.carry(&mut plan, &ty, "#T");
@@ -136,6 +172,18 @@ impl Generator {
         }
         self.plan_effects(&mut plan);
         plan
+    }
+
+    /// A type for a variable that crosses iterations. An array lives in memory.
+    fn carried_type(&mut self, plan: &Plan) -> Ty {
+        let ty = Some(self.any_type()).filter(|ty| plan.shares_memory() || !ty.has_array());
+        ty.unwrap_or_else(|| self.any_scalar().into())
+    }
+
+    /// A type for a slice that the loop writes. Lane-aware code must not tear an enum.
+    fn written_type(&mut self, plan: &Plan) -> Ty {
+        let ty = Some(self.any_type()).filter(|ty| !(plan.is_lane_aware && ty.has_variants()));
+        ty.unwrap_or_else(|| self.any_scalar().into())
     }
 
     /// Declares a variable that crosses iterations, and gives its name.
@@ -156,19 +204,22 @@ impl Generator {
     fn gang_loop(&mut self, plan: &Plan) -> Node {
         self.scope.freeze();
         self.scope.counters.clear();
+        if plan.schedule == Schedule::ByHand {
+            // They may hold a `foreach`.
+            self.scope.closures.clear();
+        }
         self.scope.variables.extend(plan.visible.iter().cloned());
         let Domain { around, header, prologue, position, is_dense, mut effects } =
-            self.domain(plan.schedule);
+            self.domain(plan);
         effects.extend(plan.effects.iter().cloned());
         let searches =
             effects.iter().any(Effect::leaves) || plan.liberty == Some(Liberty::LateExit);
-        let is_checked = searches || effects.iter().any(Effect::needs_check);
-        let levels =
-            (1..=plan.scans).map(Level::Scan).chain(is_checked.then_some(Level::Late)).collect();
+        let looks_ahead = plan.liberty.is_some() || effects.iter().any(Effect::needs_check);
+        let levels = (1..=plan.scans).map(Level::Scan).collect();
 
         let label = self.name("l");
         let (exits, continues) = (
-            if searches { Jump::up_to(Level::BEFORE_LATE) } else { Jump::NEVER },
+            if searches { Jump::up_to(Level::HIGHEST) } else { Jump::NEVER },
             Jump::up_to(Level::Free),
         );
         self.scope.limit_exits(exits);
@@ -181,8 +232,17 @@ impl Generator {
         });
         let effects = effects.into_iter().map(|effect| (effect, Cell::new(false))).collect();
         let label_count = self.scope.labels.len();
-        self.scope.gang =
-            Some(Rc::new(Gang { position, label_count, effects, levels, liberty: plan.liberty }));
+        let Plan { liberty, schedule, .. } = *plan;
+        self.scope.gang = Some(Rc::new(Gang {
+            position,
+            label_count,
+            effects,
+            levels,
+            looks_ahead,
+            liberty,
+            schedule,
+        }));
+        (self.scope.shows_lanes, self.scope.is_uniform) = (plan.is_lane_aware, false);
         (self.scope.has_effects, self.scope.depth) = (true, 0);
 
         let mut body =
@@ -246,7 +306,7 @@ impl Generator {
     /// A search that ends just before the iterations that would panic or fault.
     fn doomed_search(&mut self) -> Node {
         let (position, ty) =
-            (self.position().expect("this is the body of a loop"), self.any_element());
+            (self.position().expect("this is the body of a loop"), self.any_type());
         let short = self.parameter(&ty, Passing::Slice("t.n / 2 + 1".to_owned()), &any_value(&ty));
         let (ty, template) = self.pick(&[
             (ty, "let @0 = $1[$2]; if $2 == n / 2 { break; }"),
@@ -260,20 +320,30 @@ impl Generator {
         self.scope.gang.as_ref().map(|gang| gang.position.clone())
     }
 
+    pub(super) fn is_in_foreach(&self) -> bool {
+        let schedule = self.scope.gang.as_ref().map(|gang| gang.schedule);
+        !matches!(schedule, None | Some(Schedule::Tasks | Schedule::ByHand))
+    }
+
+    /// Whether a `foreach` here either has all lanes on, or is inside another.
+    pub(super) fn allows_foreach(&self) -> bool {
+        self.scope.gang.as_ref().is_none_or(|gang| gang.schedule != Schedule::ByHand)
+    }
+
+    /// Where lanes look ahead, one is a liberty, and so is seldom taken.
+    pub(super) fn allows_unchecked(&mut self) -> bool {
+        let Some(looks_ahead) = self.scope.gang.as_ref().map(|gang| gang.looks_ahead) else {
+            return false;
+        };
+        let takes_liberty = looks_ahead && self.one_in(8);
+        self.excuses.extend(takes_liberty.then_some(UNCHECKED_ERROR));
+        takes_liberty || !looks_ahead
+    }
+
     /// A level for a statement here: that of its surroundings, or a higher one.
     pub(super) fn raised_level(&mut self) -> Level {
         let raised =
             self.scope.gang.as_ref().and_then(|gang| self.rng.choice(&gang.levels)).copied();
         raised.filter(|_| self.one_in(3)).unwrap_or(Level::Free).max(self.scope.level)
-    }
-
-    /// The level of what a recursive call gives.
-    pub(super) fn level_of_calls(&self) -> Level {
-        self.scope.gang.as_ref().map_or(Level::Free, |gang| gang.latest_level())
-    }
-
-    /// The level of what is read from a slice that the loop writes.
-    fn level_of_loads(&self) -> Level {
-        if self.scope.stores { self.level_of_calls() } else { Level::Free }
     }
 }

@@ -1,11 +1,20 @@
 //! The prelude of a kernel's plain form. It shares no code with spmd, so it is a second opinion.
 
+mod lanes;
+
 use std::ops::Range;
 
+pub use self::lanes::*;
 pub use self::{foreach as foreach_tiled, foreach as foreach_independent, foreach as launch};
 
 pub type Uniform<T> = T;
 pub type Varying<T> = T;
+
+pub fn prefetch<T>(_: &T) {}
+
+pub fn store_streaming<T>(place: &mut T, value: T) {
+    *place = value;
+}
 
 pub trait Domain<const DIMENSIONS: usize> {
     type Point;
