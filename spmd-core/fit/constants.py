@@ -95,6 +95,9 @@ def logarithms(f):
     form = "2 atanh(x / 2) = x + x^3 (round(1 / 12) + p(x^2))"
     function, head = lambda x: 2 * atanh(x / 2), lambda x: x + twelfth * x**3
     yield f.series("LN_PRECISE", form, f.pick(4, 8), function, head, 3, reach * SLACK)
+    target = lambda z: (function(sqrt(z)) - sqrt(z)) / sqrt(z) ** 3
+    form, weight = "2 atanh(x / 2) - x = x^3 p(x^2)", lambda z: 1 / target(z)
+    yield f.polynomial("LN_TAIL", form, f.pick(4, 8), target, weight, 0, (reach * SLACK) ** 2)
 
 
 def circular(f):

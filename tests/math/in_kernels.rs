@@ -144,3 +144,22 @@ fn the_usual_whole_answers_are_exact() {
         }
     });
 }
+
+#[spmd::kernel(targets = "sse2, avx2, avx512skx")]
+fn powers(x: f64, y: f64) -> (f32, f64) {
+    ((x as f32).powf(y as f32), x.powf(y))
+}
+
+#[test]
+fn whole_powers_that_fit_are_exact() {
+    on_each_target(|| {
+        for base in (-1000..=1000i64).filter(|base| base.abs() > 1) {
+            let all = std::iter::successors(Some(1), |power: &i64| power.checked_mul(base));
+            for (exponent, power) in all.take_while(|power| power.abs() < 1 << 53).enumerate() {
+                let (single, double) = powers(base as f64, exponent as f64);
+                assert_eq!(double, power as f64, "{base}^{exponent}");
+                assert!(single == power as f32 || power.abs() > 1 << 24, "{base}^{exponent}");
+            }
+        }
+    });
+}

@@ -46,6 +46,11 @@ impl Inputs {
             (Inputs::Angles, 2) => (whole(rng) * FRAC_PI_2, 0.0),
             (Inputs::Angles, _) => (whole(rng) + rng.f64(), 0.0),
             (Inputs::Powers, 0) => (within(rng, 4.0), within(rng, 60.0).round()),
+            (Inputs::Powers, 3) => {
+                // On both sides of where the quick path ends.
+                let (ln, exponent) = (within(rng, LN_2 / 2.0), within(rng, 2.0).round());
+                (ln.exp() * exponent.exp2(), within(rng, 2.0) / ln.powi(3))
+            }
             (Inputs::Powers, kind) => {
                 let x = if kind == 1 { any::<T>(rng).abs() } else { 1.1 + within(rng, 0.45) };
                 (x, within(rng, reach) / x.ln())

@@ -21,7 +21,7 @@ impl<T: Float> Angle<T> {
     // sin r or cos r. Picking the coefficients costs less than evaluating both.
     fn wave(self, is_cosine: bool) -> T {
         let (first, square) = (select(is_cosine, 1.0, self.r), self.r * self.r);
-        let curve = polynomial(square, select(is_cosine, T::__COS, T::__SIN));
+        let curve = polynomial(square, T::__wave_terms(is_cosine));
         if !self.has_low { return mad(first * square, curve, first); }
         first + mad(first * square, curve, self.low * select(is_cosine, -self.r, 1.0))
     }
@@ -37,6 +37,19 @@ impl<T: Float> Angle<T> {
         let (sine, cosine) = (self.wave(false), self.wave(true));
         select(self.is_odd(), (cosine, sine), (sine, cosine))
     }
+}
+
+impl f32 {
+    const __WAVES: [[f32; 4]; 2] = [f32::__SIN, f32::__COS];
+
+    // The targets with FMA also look a table up in one instruction, where a blend needs two constants.
+    fn __wave_terms(is_cosine: bool) -> [f32; 4] {
+        select(has_fma(), f32::__WAVES[is_cosine as usize], select(is_cosine, f32::__COS, f32::__SIN))
+    }
+}
+
+impl f64 {
+    fn __wave_terms(is_cosine: bool) -> [f64; 7] { select(is_cosine, f64::__COS, f64::__SIN) }
 }
 
 fn reduce_moderate<T: Float>(size: T, has_low: bool) -> (T::Unsigned, T, T) {

@@ -54,9 +54,13 @@ fn ln_2_multiple_and_rest<T: Float>(x: T) -> (Whole<T>, T) {
 // n and e^r for a pair.
 fn exp_of_pair<T: Float>(high: T, low: T) -> (Whole<T>, T) {
     let (n, head, step) = reduce_by_ln_2(high);
-    let tail = mad(n.value, step, low);
+    (n, exp_of_reduced(head, mad(n.value, step, low)))
+}
+
+// e^r for an r in two parts. The leading term does not lose what their sum rounds away.
+fn exp_of_reduced<T: Float>(head: T, tail: T) -> T {
     let r = head + tail;
-    (n, 1.0 + (head + mad(r * r, polynomial(r, T::__EXP), tail)))
+    1.0 + (head + mad(r * r, polynomial(r, T::__EXP), tail))
 }
 
 // n and e^r.

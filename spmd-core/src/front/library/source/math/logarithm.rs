@@ -3,13 +3,16 @@
 // Gives m and e. For a zero or infinity, m is 1 and e is infinite. Below zero, m is NaN.
 fn mantissa_and_exponent<T: Float>(x: T) -> (T, T) {
     if has_float_parts() { return split_finite(x); }
-    let normal = split_normal(x);
-    // A sign bit also puts the exponent out of range.
-    if fabs(normal.1) < (T::MAX_EXP - 2) as T { normal } else { split_abnormal(x) }
+    let normal = split_normal(x, 0.75);
+    if is_normal_exponent(normal.1) { normal } else { split_abnormal(x) }
 }
 
-fn split_normal<T: Float>(x: T) -> (T, T) {
-    let least = (0.75 as T).to_bits();
+// Whether `split_normal` held. A sign bit also puts the exponent out of range.
+fn is_normal_exponent<T: Float>(e: T) -> bool { fabs(e) < (T::MAX_EXP - 2) as T }
+
+// Gives an m from `least` to twice that.
+fn split_normal<T: Float>(x: T, least: T) -> (T, T) {
+    let least = least.to_bits();
     let above = x.to_bits() - least;
     let m = T::from_bits((above & (T::MIN_POSITIVE.to_bits() - 1)) + least);
     if size_of::<T>() == 4 { return (m, (above as T::Signed >> T::__FRACTION_BITS) as T); }
@@ -22,7 +25,7 @@ fn split_normal<T: Float>(x: T) -> (T, T) {
 fn split_finite<T: Float>(x: T) -> (T, T) {
     if has_float_parts() { return (mantissa(x), exponent(x) - exponent(mantissa(x))); }
     let is_subnormal = x < T::MIN_POSITIVE;
-    let (m, e) = split_normal(select(is_subnormal, x * (1.0 / T::EPSILON), x));
+    let (m, e) = split_normal(select(is_subnormal, x * (1.0 / T::EPSILON), x), 0.75);
     (m, e - select(is_subnormal, T::__FRACTION_BITS as T, 0.0))
 }
 

@@ -1,13 +1,14 @@
 // Powers and roots.
 
 impl<T: Float> T {
-    // e^(y ln x) magnifies the error of its exponent, so that is a pair.
     fn powf(self, y: T) -> T {
-        let (n, near_one) = if is_fast() { exp_parts(y * fabs(self).__ln(false), false) } else {
-            let (ln, ln_low) = ln_as_pair(fabs(self));
-            let (high, low) = exact_product(y, ln);
-            exp_of_pair(high, mad(y, ln_low, low))
-        };
+        if has_fma() && !is_fast() {
+            let (n, near_one, holds) = quick_power(self, y);
+            let raised = n.raise(near_one);
+            return if holds { raised } else { rare_power(self, y) };
+        }
+        let size = fabs(self);
+        let (n, near_one) = if is_fast() { exp_parts(y * size.__ln(false), false) } else { careful_power(size, y) };
         let raised = n.raise(near_one);
         let is_usual = (self > 0.0) & (self < T::INFINITY) & n.is_moderate();
         if is_usual { raised } else { unusual_power(self, y, n, near_one) }
@@ -39,6 +40,45 @@ impl<T: Float> T {
 fn refined_inverse_cbrt<T: Float, C>(x: T, y: T, series: C) -> T {
     let h = mad(-x * y, y * y, 1.0);
     mad(y * h, polynomial(h, series), y)
+}
+
+// e^(y ln x) magnifies the error of its exponent, so that is a pair. Gives n and e^r.
+fn careful_power<T: Float>(x: T, y: T) -> (Whole<T>, T) {
+    let (ln, ln_low) = ln_as_pair(x);
+    let (high, low) = exact_product(y, ln);
+    exp_of_pair(high, mad(y, ln_low, low))
+}
+
+// As `careful_power`, with FMA, and whether it holds and n is moderate. Of the series u + u^3 / 12 + ..
+// only u is a pair. That is enough while y times the rest is below 1/8: for a y of up to 35 with any
+// x, and much further near a power of two.
+fn quick_power<T: Float>(x: T, y: T) -> (Whole<T>, T, bool) {
+    let (m, e) = split_normal(x, Consts::<T>::FRAC_1_SQRT_2);
+    // The multipliers are the busy units, so this halves m and finds the slope without them.
+    let half = T::from_bits(m.to_bits() - T::MIN_POSITIVE.to_bits());
+    let (f, mean) = (m - 1.0, half + 0.5);
+    let (u, slope) = (f / mean, mean / m);
+    let (ln, ln_low) = exact_sum(e * T::__LN_2[0], u);
+    let ln_low = mad(mad(-u, half - 0.5, f - u), slope, mad(e, T::__LN_2[1], ln_low));
+    let (high, low) = exact_product(y, ln);
+    let (low, cubic) = (mad(y, ln_low, low), y * u * (u * u));
+
+    // Two terms are enough to find n, which then need not wait for the polynomial.
+    let about = mad(cubic, T::__LN_TAIL[0], high);
+    let is_moderate = fabs(about) < Whole::<T>::MODERATE * Consts::<T>::LN_2;
+    let holds = is_normal_exponent(e) & (fabs(cubic) < 1.5) & is_moderate;
+    let n = Whole::<T>::nearest_product(about, Consts::<T>::LOG2_E);
+    let tail = mad(cubic, polynomial(u * u, T::__LN_TAIL), mad(n.value, -T::__LN_2[1], low));
+    (n, exp_of_reduced(mad(n.value, -T::__LN_2[0], high), tail), holds)
+}
+
+// Most of what gets here is a zero or negative x, or a result out of range, which need no more digits.
+#[cold]
+fn rare_power<T: Float>(x: T, y: T) -> T {
+    let size = fabs(x);
+    let is_quick = (fabs(y) <= 32.0) & ((size == 0.0) | (size >= T::MIN_POSITIVE));
+    let (n, near_one) = if is_quick { let (n, near_one, _) = quick_power(size, y); (n, near_one) } else { careful_power(size, y) };
+    unusual_power(x, y, n, near_one)
 }
 
 // `n` and `near_one` are for |x|, and hold if that is finite and not zero.
