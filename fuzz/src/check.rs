@@ -24,7 +24,9 @@ pub fn check(source: &str) -> Answer {
     let (source, (sender, receiver)) = (source.to_owned(), mpsc::channel());
     let work = move || {
         let front = compile_source(&source, "kernel");
-        let prepared = front.and_then(|(module, _)| pipeline::prepare(module, &pipeline::validate));
+        let prepared = front.and_then(|(module, _)| {
+            pipeline::prepare(module, Default::default(), &pipeline::validate)
+        });
         _ = sender.send(prepared.err().unwrap_or_default());
     };
     let worker = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work);

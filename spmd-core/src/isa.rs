@@ -1,19 +1,21 @@
 //! What the compiler needs to know of each instruction set.
 
 use crate::ir::{Feature, Scalar};
-use crate::options::Target;
+use crate::options::{Optimisation, Optimisations, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isa {
     pub target: Target,
+    pub optimisations: Optimisations,
     pub vector_bits: u32,
-    pub vector_registers: u32,
     /// Whether masks have registers of their own. If not, they are vectors of all-ones and zeros.
     pub has_mask_registers: bool,
     /// Whether it has instructions for `floor` and its kin.
     pub rounds: bool,
     /// Whether it converts between floats and 64-bit lanes.
     pub converts_wide: bool,
+    /// Whether it has a shuffle of bytes by any pattern.
+    pub shuffles_bytes: bool,
     /// Whether it rotates each lane by its own count.
     pub rotates: bool,
     /// How many registers of a constant table it can search faster than it gathers.
@@ -32,9 +34,10 @@ impl Isa {
         let sse2 = Isa {
             target,
             vector_bits: 128,
-            vector_registers: 16,
+            optimisations: Optimisations::default(),
             has_mask_registers: false,
             rounds: false,
+            shuffles_bytes: false,
             rotates: false,
             table_registers: 0,
             has_fast_gathers: false,
@@ -42,7 +45,7 @@ impl Isa {
             masked_access_bits: None,
             packing_bits: None,
         };
-        let sse4 = Isa { rounds: true, ..sse2 };
+        let sse4 = Isa { rounds: true, shuffles_bytes: true, ..sse2 };
         let avx2 = Isa {
             vector_bits: 256,
             table_registers: 8,
@@ -52,7 +55,7 @@ impl Isa {
         };
         let skx = Isa {
             vector_bits: 512,
-            vector_registers: 32,
+
             has_mask_registers: true,
             rotates: true,
             has_fast_gathers: true,
@@ -74,6 +77,19 @@ impl Isa {
     pub fn baseline() -> Isa {
         let least = Isa::of(Target::Sse2).expect("it is a vector target");
         Isa { target: Target::Generic1, ..least }
+    }
+
+    #[must_use]
+    pub fn with(self, optimisations: Optimisations) -> Isa {
+        Isa { optimisations, ..self }
+    }
+
+    pub fn uses(self, optimisation: Optimisation) -> bool {
+        self.optimisations.has(optimisation)
+    }
+
+    pub fn scatters(self, element: Scalar) -> bool {
+        self.has_mask_registers && element.bits() >= 32
     }
 
     pub fn has(self, feature: Feature) -> bool {
@@ -98,6 +114,7 @@ impl Isa {
         (128..=self.vector_bits).contains(&bits)
             && self.packing_bits.is_some_and(|bits| element.bits() >= bits)
             && element != Scalar::Ptr
+            && self.uses(Optimisation::Packing)
     }
 
     /// The CPU features that its code may use, which are those that dispatch tests for.

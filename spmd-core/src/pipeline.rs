@@ -2,10 +2,11 @@
 //!
 //! Neither part needs LLVM, and the first finds every error in the user's code.
 
-use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity};
+use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity, shows_lanes};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builder, Function, Inst, Module, Op, Value, verify};
 use crate::isa::Isa;
+use crate::options::{Optimisation, Optimisations};
 use crate::transform::*;
 
 /// Unrolling can make an array splittable, and that a loop's length constant, but seldom for long.
@@ -22,10 +23,16 @@ pub fn validate(pass: &str, module: &Module) {
 }
 
 /// Takes what the front end made to scalar IR in lockstep form.
-pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnostic>> {
+pub fn prepare(
+    module: Module,
+    optimisations: Optimisations,
+    observer: Observer,
+) -> Result<Module, Vec<Diagnostic>> {
     observer("front_end", &module);
     // What a helper decides may have to be worked out ahead of its call, however large it is.
-    let first = prepare_with(module.clone(), Inlining::WhereItPays, observer);
+    let attempt =
+        |module, inlining| prepare_with(Pipeline { module, optimisations, observer }, inlining);
+    let first = attempt(module.clone(), Inlining::WhereItPays);
     let is_blamed = |errors: &[Diagnostic]| {
         let mut is_blamed = |inst: &Inst| {
             matches!(inst.op, Op::Call(_)) && errors.iter().any(|error| error.span == inst.span)
@@ -34,19 +41,14 @@ pub fn prepare(module: Module, observer: Observer) -> Result<Module, Vec<Diagnos
     };
     match first {
         Ok(prepared) if repeats_large_helper(&prepared) => {
-            prepare_with(module, Inlining::Everywhere, observer).or(Ok(prepared))
+            attempt(module, Inlining::Everywhere).or(Ok(prepared))
         }
-        Err(errors) if is_blamed(&errors) => prepare_with(module, Inlining::Everywhere, observer),
+        Err(errors) if is_blamed(&errors) => attempt(module, Inlining::Everywhere),
         settled => settled,
     }
 }
 
-fn prepare_with(
-    module: Module,
-    inlining: Inlining,
-    observer: Observer,
-) -> Result<Module, Vec<Diagnostic>> {
-    let mut p = Pipeline { module, observer };
+fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagnostic>> {
     let (entry, read_only) = (p.module.entry, p.module.read_only());
     let tidy_any = |function: &mut Function, id| {
         let read_only = if id == entry { &read_only[..] } else { &[] };
@@ -68,6 +70,7 @@ fn prepare_with(
     p.run("strip_variability", strip_variability);
     p.tidy();
 
+    let has_visible_lanes = p.module.has(shows_lanes);
     p.each_function("join_repeats", join_repeats);
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
     p.each_loop("privatise_totals", Op::is_launch, privatise_totals);
@@ -75,11 +78,11 @@ fn prepare_with(
     p.try_each_loop("lower_launch", Op::is_launch, lower_launch, &mut errors);
 
     // Checks go as far out as they can: out of the whole grid, and failing that out of each row.
-    p.hoist();
-    p.each_loop("tile", Op::is_foreach, tile);
+    p.hoist(p.optimisations.has(Optimisation::ShortLoops));
+    p.optional(Optimisation::Tiles, |p| p.each_loop("tile", Op::is_foreach, tile));
     p.each_function("nest_dimensions", nest_dimensions);
     p.each_function("close_inductions", close_inductions);
-    p.hoist();
+    p.hoist(false);
     p.each_loop("keep_in_variables", Op::is_foreach, keep_in_variables);
     p.each_loop("form_updates", Op::is_foreach, form_updates);
     p.try_each_loop("lower_to_lockstep", Op::is_foreach, lower_to_lockstep, &mut errors);
@@ -88,29 +91,46 @@ fn prepare_with(
     }
 
     p.each_function("strip_notes", strip_notes);
-    p.run("group_loads", |module| {
-        group_loads(&mut module.functions[module.entry], &read_only, module.usize)
-    });
-    p.each_function("pinpoint_stops", pinpoint_stops);
-    p.each_function("apply_ranges", apply_ranges);
-    p.each_loop("merge_words", Op::is_foreach, merge_words);
-    p.each_function("lower_counted_loops", lower_counted_loops);
-    p.each_function("form_dot_products", form_dot_products);
-    p.run("narrow", narrow);
-    p.tidy();
+    optimise(&mut p, has_visible_lanes);
     Ok(p.module)
+}
+
+/// The passes on lockstep form that are only there for speed.
+fn optimise(p: &mut Pipeline, has_visible_lanes: bool) {
+    use Optimisation::*;
+    p.optional(GroupLoads, |p| p.run("group_loads", group_loads));
+    p.optional(Pinpoint, |p| p.each_function("pinpoint_stops", pinpoint_stops));
+    p.optional(Ranges, |p| p.each_function("apply_ranges", apply_ranges));
+    p.optional(Extremes, |p| p.each_function("simplify_extremes", simplify_extremes));
+    p.optional(MergeWords, |p| p.each_loop("merge_words", Op::is_foreach, merge_words));
+    p.optional(PairChannels, |p| p.each_loop("pair_channels", Op::is_foreach, pair_channels));
+    if !has_visible_lanes {
+        p.optional(CarryLoads, |p| p.each_loop("carry_loads", Op::is_foreach, carry_loads));
+    }
+    p.each_function("lower_counted_loops", lower_counted_loops);
+    p.optional(DotProducts, |p| p.each_function("form_dot_products", form_dot_products));
+    p.optional(Narrow, |p| p.run("narrow", narrow));
+    p.tidy();
+    p.optional(DotProducts, |p| p.each_loop("pair_products", Op::is_foreach, pair_products));
+    if !has_visible_lanes {
+        p.optional(Refill, |p| p.each_loop("refill", Op::is_foreach, refill));
+    }
 }
 
 /// Keeps, of the paths that the library has in what [`prepare`] made, those for one target.
 pub fn adapt(module: &Module, isa: Isa, observer: Observer) -> Module {
-    let mut p = Pipeline { module: module.clone(), observer };
+    let mut p = Pipeline { module: module.clone(), optimisations: isa.optimisations, observer };
     p.each_function("resolve_features", |function| resolve_features(function, isa));
     p.module
 }
 
 /// Takes what [`adapt`] made to vector IR.
 pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> Module {
-    let mut p = Pipeline { module: vectorise(module, isa, gang), observer };
+    let mut p = Pipeline {
+        module: vectorise(module, isa, gang),
+        optimisations: isa.optimisations,
+        observer,
+    };
     p.each_function("vectorise", |_| {});
     p.each_function("split_locals", |function| _ = split_locals(function));
     p.each_function("lower_gathers", |function| {
@@ -140,6 +160,7 @@ fn tidy(function: &mut Function, read_only: &[Value]) {
 
 struct Pipeline<'a> {
     module: Module,
+    optimisations: Optimisations,
     observer: Observer<'a>,
 }
 
@@ -206,9 +227,19 @@ impl Pipeline<'_> {
         self.run("tidy", |module| tidy(&mut module.functions[entry], &read_only));
     }
 
-    fn hoist(&mut self) {
+    fn optional(&mut self, optimisation: Optimisation, run: impl FnOnce(&mut Self)) {
+        if self.optimisations.has(optimisation) {
+            run(self);
+        }
+    }
+
+    fn hoist(&mut self, spares_short: bool) {
         self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
-        self.each_loop("hoist_checks", Op::is_foreach, hoist_checks);
+        self.optional(Optimisation::HoistChecks, |p| {
+            p.each_loop("hoist_checks", Op::is_foreach, |facts, b, foreach| {
+                hoist_checks(facts, b, foreach, spares_short)
+            })
+        });
         self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
     }
 }

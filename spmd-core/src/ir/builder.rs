@@ -20,6 +20,15 @@ pub struct Builder {
     open: Vec<Vec<Inst>>,
 }
 
+/// A loop whose body is being built.
+#[derive(Clone, Copy, Debug)]
+pub struct BitLoop {
+    pub bit: Value,
+    label: Label,
+    bits: Value,
+    waiting: Value,
+}
+
 impl Builder {
     /// A builder with no open block.
     pub fn new(names: Names, span: Span) -> Builder {
@@ -226,6 +235,15 @@ impl Builder {
         self.offset(pointer, bytes, 1)
     }
 
+    /// The address of one lane of an [`Op::Gather`] or an [`Op::Scatter`].
+    pub fn indexed(&mut self, base: Value, index: Value, scale: u8, usize: Scalar) -> Value {
+        let (start, index) = match self.ty(index).scalar {
+            Scalar::Ptr => (index, self.cast(Cast::Address, base, usize)),
+            _ => (base, self.resize(Cast::SignExtend, index, usize)),
+        };
+        self.offset(start, index, scale.into())
+    }
+
     /// Ends the innermost open block as a scope with no results.
     pub fn close_scope(&mut self, label: Label, end: Option<Edge>) {
         let block = self.close(Vec::new(), end, Vec::new());
@@ -259,6 +277,39 @@ impl Builder {
         });
         let types = self.types(&blocks[0].end.args);
         self.region(Op::If(label), vec![condition], blocks.into(), &types)
+    }
+
+    /// An `if` with no results, and nothing in its second arm.
+    pub fn when(&mut self, condition: Value, mut then: impl FnMut(&mut Builder)) {
+        self.branch(condition, |b, holds| {
+            if holds {
+                then(b);
+            }
+            Vec::new()
+        });
+    }
+
+    /// A loop over the numbers of the bits that are set in an `i64`, from the lowest up.
+    pub fn for_each_bit(&mut self, bits: Value, body: impl FnOnce(&mut Builder, Value)) {
+        let open = self.open_bit_loop(bits);
+        body(self, open.bit);
+        self.close_bit_loop(open);
+    }
+
+    /// [`Self::for_each_bit`] in two halves, for a body that needs more than the builder.
+    pub fn open_bit_loop(&mut self, bits: Value) -> BitLoop {
+        let (label, waiting) = (self.names.label(), self.names.value(Scalar::I64.into()));
+        self.open();
+        let any = self.compare_const(Compare::Ne, waiting, 0);
+        self.jump_unless(any, Edge::Leave(label), Vec::new());
+        BitLoop { bit: self.unary(Unary::TrailingZeros, waiting), label, bits, waiting }
+    }
+
+    pub fn close_bit_loop(&mut self, BitLoop { label, bits, waiting, .. }: BitLoop) {
+        let below = self.binary_const(Binary::Sub, waiting, 1);
+        let rest = self.binary(Binary::And, waiting, below);
+        let body = self.close(vec![waiting], Some(Edge::Repeat(label)), vec![rest]);
+        self.region(Op::Loop(label), vec![bits], vec![body], &[]);
     }
 
     /// An `if` with one result, whose arms run to their ends.

@@ -32,9 +32,10 @@ pub use builder::Builder;
 pub use copy::Copier;
 pub use evaluate::evaluate;
 use index_vec::{IndexVec, define_index_type};
+pub(crate) use named::named_enum;
 pub use op::{
-    Across, Atomic, Combine, Demand, Feature, Keep, Mode, Note, Op, Ordering, Schedule, Turns,
-    Variability,
+    Across, Atomic, Combine, Demand, Feature, Keep, Mode, Note, Op, Ordering, Schedule, Signs,
+    Turns, Variability,
 };
 pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};

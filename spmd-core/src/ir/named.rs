@@ -8,6 +8,8 @@ macro_rules! named_enum {
         pub enum $enum { $($(#[$doc])* $variant,)* }
 
         impl $enum {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
@@ -18,4 +20,4 @@ macro_rules! named_enum {
         }
     };
 }
-pub(super) use named_enum;
+pub(crate) use named_enum;

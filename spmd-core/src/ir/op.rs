@@ -26,9 +26,13 @@ pub enum Op {
     QuickMulAdd,
     /// Scalar IR only: whether the target has the feature.
     Has(Feature),
-    /// `(x, y)`: the `i32` product of two signed `i16`s, or of an unsigned and a signed `i8`. Lanes
-    /// may pass parts of it to one another, so only the total over the gang is fixed.
-    DotShare,
+    /// `(x, y)`: the `i32` product of two `i8`s, or of two signed `i16`s. Lanes may pass parts of it
+    /// to one another, so only the total over the gang is fixed.
+    DotShare(Signs),
+    /// `(a, b, c, d)`: `a * b + c * d`, of signed `i16`s and as an `i32`.
+    MulPairs,
+    /// `(x, y)`: the operation on each 16-bit half of two `i32`s. A divisor is a constant.
+    InHalves(Binary),
     /// `(condition, if_true, if_false)`
     Select,
 
@@ -132,6 +136,8 @@ pub enum Op {
     MaskOf,
     /// `(pointer, mask)`. Lanes that are off touch no memory, and get arbitrary values.
     MaskedLoad,
+    /// `(pointer)`: a `Load` of a vector that may reach past its object, but not past its page.
+    Overread,
     /// `(pointer, vector, mask)`
     MaskedStore,
     /// `(pointer, vector)`: a `Store` that may go past the caches.
@@ -187,6 +193,27 @@ named_enum! {
         FloatParts = "float_parts",
         /// The casts to and from `f16`.
         Halves = "halves",
+    }
+}
+
+named_enum! {
+    /// How two factors are read.
+    pub enum Signs {
+        Signed = "signed",
+        /// Only the second is signed.
+        Mixed = "mixed",
+        Unsigned = "unsigned",
+    }
+}
+
+impl Signs {
+    /// What widens each factor.
+    pub fn extensions(self) -> [Cast; 2] {
+        match self {
+            Signs::Signed => [Cast::SignExtend; 2],
+            Signs::Mixed => [Cast::ZeroExtend, Cast::SignExtend],
+            Signs::Unsigned => [Cast::ZeroExtend; 2],
+        }
     }
 }
 
@@ -344,6 +371,8 @@ named_enum! {
         /// A gang at a time, with no promise of order: each lane carries values of its own, and
         /// the lanes of a gang finish one instruction before any starts the next.
         Lockstep = "lockstep",
+        /// As `Lockstep`, for just one gang with all its lanes on, whatever the count.
+        Whole = "whole",
     }
 }
 
@@ -366,7 +395,7 @@ impl Op {
             Op::Binary(op) => !op.divides(),
             Op::Const(_) | Op::Arbitrary | Op::Copy | Op::Table(_) | Op::Offset { .. } => true,
             Op::Unary(_) | Op::Compare(_) | Op::Cast(_) | Op::MulAdd | Op::Select => true,
-            Op::QuickMulAdd | Op::Has(_) | Op::DotShare => true,
+            Op::QuickMulAdd | Op::Has(_) | Op::DotShare(_) | Op::MulPairs | Op::InHalves(_) => true,
             Op::LaneIndex
             | Op::LaneCount
             | Op::Permute

@@ -236,6 +236,8 @@ impl Parser {
             "print" => Op::Print(self.handle('!')?),
             "across_reduce" => Op::Across(Across::Reduce(self.named(Binary::from_name)?)),
             "across_scan" => Op::Across(Across::Scan(self.named(Combine::from_name)?)),
+            "dot_share" => Op::DotShare(self.named(super::Signs::from_name)?),
+            "in_halves" => Op::InHalves(self.named(Binary::from_name)?),
             "update" => Op::Update(self.named(Binary::from_name)?),
             "shuffle" => Op::Shuffle(self.handle('~')?),
             "reduce" => Op::Reduce(self.named(Binary::from_name)?),
@@ -277,7 +279,8 @@ fn bare_op(name: &str) -> Option<Op> {
         Op::MaskedLoad,
         Op::MaskedStore,
         Op::StreamStore,
-        Op::DotShare,
+        Op::MulPairs,
+        Op::Overread,
         Op::PackedStore,
     ];
     (Unary::from_name(name).map(Op::Unary))

@@ -40,7 +40,10 @@ impl Display for Op {
             Op::MulAdd => f.write_str("mul_add"),
             Op::QuickMulAdd => f.write_str("quick_mul_add"),
             Op::Has(feature) => write!(f, "has {}", feature.name()),
-            Op::DotShare => f.write_str("dot_share"),
+            Op::DotShare(signs) => write!(f, "dot_share {}", signs.name()),
+            Op::MulPairs => f.write_str("mul_pairs"),
+            Op::InHalves(op) => write!(f, "in_halves {}", op.name()),
+            Op::Overread => f.write_str("overread"),
             Op::Select => f.write_str("select"),
             Op::Local { size, align, declared } => {
                 write!(f, "local {size} {align} {}", declared.name())

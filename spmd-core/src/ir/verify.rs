@@ -147,8 +147,19 @@ impl Verifier<'_> {
             (Op::MulAdd | Op::QuickMulAdd, [x, y, z], [r]) => {
                 [x, y, z] == [r; 3] && r.scalar.is_float()
             }
-            (Op::DotShare, [x, y], [r]) => {
-                x == y && matches!(x.scalar, Scalar::I8 | Scalar::I16) && *r == x.with(Scalar::I32)
+            (Op::DotShare(signs), [x, y], [r]) => {
+                x == y
+                    && matches!(
+                        (x.scalar, signs),
+                        (Scalar::I8, _) | (Scalar::I16, super::Signs::Signed)
+                    )
+                    && *r == x.with(Scalar::I32)
+            }
+            (Op::MulPairs, [_, _, _, _], [r]) => {
+                r.scalar == Scalar::I32 && args == [r.with(Scalar::I16); 4]
+            }
+            (Op::InHalves(op), [x, y], [r]) => {
+                [x, y] == [r; 2] && r.scalar == Scalar::I32 && !op.takes_floats()
             }
             (Op::Has(_), [], [r]) => *r == truth,
             (Op::Select, [c, x, y], [r]) => {
@@ -225,7 +236,9 @@ impl Verifier<'_> {
             }
             (Op::Permute, [v, lanes], [r]) => v == r && *lanes == v.with(Scalar::I32),
             (Op::Reduce(op), [v], [x]) => lane_of(v, x) && reduces(op, x.scalar),
-            (Op::StreamStore, [p, v], []) => *p == pointer && v.is_vector(),
+            (Op::StreamStore, [p, v], []) | (Op::Overread, [p], [v]) => {
+                *p == pointer && v.is_vector()
+            }
             (Op::MaskBits, [m], [r]) | (Op::MaskOf, [r], [m]) => {
                 masks(m, m) && *r == Scalar::I64.into()
             }

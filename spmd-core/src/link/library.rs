@@ -74,7 +74,7 @@ fn compile(
     isa: Isa,
     width: Option<Width>,
 ) -> Result<(String, Vec<u8>), String> {
-    let target = isa.target.name();
+    let (target, isa) = (isa.target.name(), isa.with(job.platform.debug.optimisations));
     let observer = job.observer(target);
     let adapted = pipeline::adapt(prepared, isa, &observer);
     let gang = Gang::choose(&adapted, isa, width, job.module.has(shows_lanes));

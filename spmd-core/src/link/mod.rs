@@ -131,7 +131,11 @@ impl<'a> Job<'a> {
         let has_code = !self.targets.is_empty() && obstacle.is_none();
         // Only a kernel with no errors has a library.
         if !(has_code && library::is_cached(self)) {
-            let prepared = pipeline::prepare(self.module.clone(), &self.observer("scalar"))?;
+            let prepared = pipeline::prepare(
+                self.module.clone(),
+                self.platform.debug.optimisations,
+                &self.observer("scalar"),
+            )?;
             if has_code && goal == Goal::Build {
                 library::write(self, &prepared).map_err(|error| vec![error])?;
             }

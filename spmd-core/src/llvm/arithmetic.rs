@@ -32,7 +32,15 @@ impl<'c> Emitter<'_, 'c> {
             }
             (Op::Cast(op), &[x]) => self.cast(op, self.plain(x), ty),
             (Op::MulAdd, args) => self.raw.simple_intrinsic("fma", &self.get_all(args)),
-            (Op::DotShare, &[x, y]) => self.dot_share(x, y, ty),
+            (Op::DotShare(signs), &[x, y]) => self.dot_share([x, y], signs, ty),
+            (Op::MulPairs, args) => self.mul_pairs(&self.get_all(args), ty),
+            (Op::InHalves(op), &[x, y]) => {
+                let halves = Scalar::I16.vector(2 * ty.lanes.unwrap_or(1));
+                let recast =
+                    |value, ty| self.raw.cast(Opcode::LLVMBitCast, value, self.shared.types.of(ty));
+                let [x, y] = [x, y].map(|word| recast(self.get(word), halves));
+                recast(self.binary(op, x, y, halves), ty)
+            }
             (Op::Select, &[condition, x, y]) => {
                 self.raw.select(self.plain(condition), self.get(x), self.get(y))
             }

@@ -97,7 +97,7 @@ impl<'c> Emitter<'_, 'c> {
             Op::Note(_) => return self.prefetch(inst.args[0]),
             Op::StreamStore => return self.stream(inst.args[0], inst.args[1]),
             op if op.writes() => return self.store(inst),
-            Op::Load | Op::MaskedLoad | Op::Gather { .. } => vec![self.load(inst)],
+            Op::Load | Op::Overread | Op::MaskedLoad | Op::Gather { .. } => vec![self.load(inst)],
             _ => vec![self.compute(inst)],
         };
         self.define_all(&inst.results, results);

@@ -95,7 +95,7 @@ impl<'c> Emitter<'_, 'c> {
         (0..).zip(addresses).try_fold(empty, insert).expect(POSITIONED).into()
     }
 
-    fn concatenate(&self, mut vectors: Vec<Val<'c>>) -> Val<'c> {
+    pub(super) fn concatenate(&self, mut vectors: Vec<Val<'c>>) -> Val<'c> {
         while vectors.len() > 1 {
             let lanes = vectors[0].into_vector_value().get_type().get_size();
             vectors = vectors

@@ -30,6 +30,10 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Gather { scale }, &[base, indices, mask, _]) => {
                 ("masked.gather", self.addresses(base, indices, scale), mask)
             }
+            // LLVM must not learn which object it is, and so that the load is too large for it.
+            (Op::Overread, &[pointer]) => {
+                return self.raw.freeze(self.raw.load(ty, self.raw.opaque(self.get(pointer))));
+            }
             // A local's unwritten bytes are arbitrary to us, but in LLVM each use may see others.
             _ if self
                 .roots

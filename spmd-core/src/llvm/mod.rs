@@ -8,6 +8,7 @@ mod gather;
 mod memory;
 mod multiply;
 mod raw;
+mod shuffle;
 mod vector;
 
 use std::sync::Once;

@@ -2,34 +2,60 @@
 
 use super::Emitter;
 use super::raw::{Opcode, Val};
-use crate::ir::{Scalar, Type, Value};
+use crate::ir::{Cast, Scalar, Signs, Type, Value};
 use crate::options::Target;
 
 impl<'c> Emitter<'_, 'c> {
     /// The sums fill the first lanes, and the others are zero, which LLVM then never adds.
-    pub(super) fn dot_share(&self, x: Value, y: Value, result: Type) -> Val<'c> {
-        let (raw, isa, mut ty) = (&self.raw, self.shared.unit.isa, self.ty(x));
-        let [mut x, mut y] = [x, y].map(|factor| self.get(factor));
-        if ty.scalar == Scalar::I8 && isa.target < Target::Avx512Icl {
-            ty = ty.with(Scalar::I16);
-            x = raw.cast(Opcode::LLVMZExt, x, self.shared.types.of(ty));
-            y = raw.cast(Opcode::LLVMSExt, y, self.shared.types.of(ty));
-        }
+    pub(super) fn dot_share(&self, factors: [Value; 2], signs: Signs, result: Type) -> Val<'c> {
+        let (raw, ty) = (&self.raw, self.ty(factors[0]));
         let lanes = u32::from(ty.lanes.expect("it is a vector"));
-        let bits = (lanes * ty.scalar.bits()).min(isa.vector_bits);
+        let bits = (lanes * ty.scalar.bits()).min(self.shared.unit.isa.vector_bits);
         let width = bits / ty.scalar.bits();
         let register = |first: u32| {
-            self.dot_register(
-                [x, y].map(|whole| raw.shuffle(whole, whole, first..first + width)),
-                ty.scalar,
-                bits,
-            )
+            let factors = factors
+                .map(|whole| raw.shuffle(self.get(whole), self.get(whole), first..first + width));
+            match ty.scalar {
+                Scalar::I8 if self.shared.unit.isa.target >= Target::Avx512Icl => {
+                    self.dot_bytes(factors, signs, bits)
+                }
+                Scalar::I8 => self.dot_bytes_as_words(factors, signs, bits),
+                _ => self.dot_register(factors, ty.scalar, bits),
+            }
         };
         let registers = (0..lanes).step_by(width as usize).map(register);
         let sums =
             registers.reduce(|x, y| raw.binary(Opcode::LLVMAdd, x, y)).expect("it has lanes");
         let picks = (0..result.lanes.map_or(0, u32::from)).map(|lane| lane.min(bits / 32));
         raw.shuffle(sums, sums.get_type().const_zero(), picks)
+    }
+
+    /// The instruction works within each 128 bits, so its results come out of order. LLVM takes the
+    /// shuffle that sorts them on to where the lanes are packed again, and it cancels there.
+    pub(super) fn mul_pairs(&self, factors: &[Val<'c>], result: Type) -> Val<'c> {
+        let (raw, lanes) = (&self.raw, u32::from(result.lanes.unwrap_or(1)));
+        if lanes < 8 {
+            let wide = |index: usize| {
+                raw.cast(Opcode::LLVMSExt, factors[index], self.shared.types.of(result))
+            };
+            let [x, y] =
+                [0, 2].map(|first| raw.binary(Opcode::LLVMMul, wide(first), wide(first + 1)));
+            return raw.binary(Opcode::LLVMAdd, x, y);
+        }
+        let width = lanes.min(self.shared.unit.isa.vector_bits / 16);
+        let sums = |first: u32| {
+            let picks =
+                (0..width).map(|slot| first + slot / 8 * 8 + slot % 8 / 2 + slot % 2 * lanes);
+            let interleaved =
+                [0, 1].map(|side| raw.shuffle(factors[side], factors[side + 2], picks.clone()));
+            self.dot_register(interleaved, Scalar::I16, width * 16)
+        };
+        let registers = (0..lanes).step_by(width as usize).flat_map(|first| [first, first + 4]);
+        let unsorted = self.concatenate(registers.map(sums).collect());
+        let place = |lane: u32| {
+            lane / width * width + lane % 8 / 4 * (width / 2) + lane % width / 8 * 4 + lane % 4
+        };
+        raw.shuffle(unsorted, unsorted, (0..lanes).map(place))
     }
 
     /// The upper halves of unsigned 16-bit products. LLVM would widen the lanes to test them.
@@ -42,6 +68,38 @@ impl<'c> Emitter<'_, 'c> {
             };
             self.raw.intrinsic(name, &[], args, Some(args[0].get_type())).expect("it has a result")
         })
+    }
+
+    /// The instruction takes an unsigned and a signed byte. A factor of the other kind is moved by
+    /// 128, and a second product makes up for that.
+    fn dot_bytes(&self, [x, y]: [Val<'c>; 2], signs: Signs, bits: u32) -> Val<'c> {
+        let (raw, top) = (&self.raw, self.raw.constant(x.get_type(), 128));
+        let (moved, dot) = (
+            |byte| raw.binary(Opcode::LLVMXor, byte, top),
+            |x, y| self.dot_register([x, y], Scalar::I8, bits),
+        );
+        match signs {
+            Signs::Mixed => dot(x, y),
+            Signs::Signed => raw.binary(Opcode::LLVMSub, dot(moved(x), y), dot(top, y)),
+            Signs::Unsigned => raw.binary(Opcode::LLVMSub, dot(x, moved(y)), dot(x, top)),
+        }
+    }
+
+    /// Shifts widen the even and the odd bytes where they are.
+    fn dot_bytes_as_words(&self, factors: [Val<'c>; 2], signs: Signs, bits: u32) -> Val<'c> {
+        let (raw, words) =
+            (&self.raw, self.shared.types.of(Scalar::I16.vector((bits / 16) as u16)));
+        let [even, odd] = [8, 0].map(|lift| {
+            let widened = std::array::from_fn(|index| {
+                let pairs = raw.cast(Opcode::LLVMBitCast, factors[index], words);
+                let lifted = raw.binary(Opcode::LLVMShl, pairs, raw.constant(words, lift));
+                let is_signed = signs.extensions()[index] == Cast::SignExtend;
+                let down = if is_signed { Opcode::LLVMAShr } else { Opcode::LLVMLShr };
+                raw.binary(down, lifted, raw.constant(words, 8))
+            });
+            self.dot_register(widened, Scalar::I16, bits)
+        });
+        raw.binary(Opcode::LLVMAdd, even, odd)
     }
 
     fn dot_register(&self, factors: [Val<'c>; 2], element: Scalar, bits: u32) -> Val<'c> {

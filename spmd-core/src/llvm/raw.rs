@@ -121,7 +121,7 @@ impl<'a, 'c> Raw<'a, 'c> {
         self.build([x], |b, [x]| unsafe { sys::LLVMBuildFreeze(b, x, NO_NAME) })
     }
 
-    /// The same integer, in a general register, with all that LLVM knew of it hidden.
+    /// The same integer or pointer, in a general register, with all that LLVM knew of it hidden.
     pub fn opaque(&self, x: Val<'c>) -> Val<'c> {
         let ty = x.get_type().fn_type(&[x.get_type().into()], false);
         let nothing = self.context.create_inline_asm(

@@ -19,11 +19,6 @@ impl<'c> Emitter<'_, 'c> {
                     (self.plain(vector).into_vector_value(), self.get(lane).into_int_value());
                 raw.builder.build_extract_element(vector, lane, "").expect(POSITIONED)
             }
-            (Op::Shuffle(pattern), vectors)
-                if ty.scalar == Scalar::Bool && self.shared.types.mask.is_none() =>
-            {
-                self.shuffle_masks(vectors, &self.source.names.patterns[pattern])
-            }
             (Op::Shuffle(pattern), vectors) => {
                 self.shuffle(vectors, &self.source.names.patterns[pattern])
             }
@@ -44,14 +39,15 @@ impl<'c> Emitter<'_, 'c> {
                 (0..lanes).try_fold(vector, pick).expect(POSITIONED).into()
             }
             // LLVM would put such a mask together lane by lane.
-            (Op::MaskOf, &[bits])
-                if self.shared.types.mask.is_some_and(|lane| lane.bits() >= lanes) =>
-            {
+            (Op::MaskOf, &[bits]) if self.shared.types.mask.is_some() => {
                 let lane = self.shared.types.mask.expect("masks are integers");
-                let bits =
-                    raw.cast(Opcode::LLVMTrunc, self.get(bits), int_type(raw.context, lane.bits()));
-                let own = raw.vector((0..lanes).map(|index| self.constant(lane, 1 << index)));
-                let found = raw.binary(Opcode::LLVMAnd, self.splat(bits, own), own);
+                let words = self.shared.types.of(lane.vector((64 / lane.bits()) as u16));
+                let words = raw.cast(Opcode::LLVMBitCast, self.get(bits), words);
+                let words = raw.shuffle(words, words, (0..lanes).map(|index| index / lane.bits()));
+                let own = raw.vector(
+                    (0..lanes).map(|index| self.constant(lane, 1 << (index % lane.bits()))),
+                );
+                let found = raw.binary(Opcode::LLVMAnd, words, own);
                 let is_on = raw.builder.build_int_compare(
                     IntPredicate::EQ,
                     found.into_vector_value(),
@@ -90,33 +86,6 @@ impl<'c> Emitter<'_, 'c> {
             self.plain(mask),
             int_type(self.raw.context, lanes.into()),
         )
-    }
-
-    /// LLVM 22 compiles a shuffle that shifts zeros into a narrow mask as a shift of the whole mask
-    /// register, whose upper bits may be set. So zeros come from an `and`, and never from a shuffle.
-    fn shuffle_masks(&self, masks: &[Value], picks: &[u16]) -> Val<'c> {
-        let width = self.ty(masks[0]).lanes.expect("a shuffle takes vectors");
-        let is_zero =
-            |pick: u16| self.get(masks[usize::from(pick / width)]).into_vector_value().is_null();
-        let stand_in = picks.iter().copied().find(|&pick| !is_zero(pick)).unwrap_or(0);
-        let others: Vec<u16> =
-            picks.iter().map(|&pick| if is_zero(pick) { stand_in } else { pick }).collect();
-        let kept = picks.iter().map(|&pick| self.constant(Scalar::Bool, (!is_zero(pick)).into()));
-        self.raw.binary(Opcode::LLVMAnd, self.shuffle(masks, &others), self.raw.vector(kept))
-    }
-
-    /// LLVM shuffles two vectors at a time, so each further one is merged into the result so far.
-    fn shuffle(&self, vectors: &[Value], picks: &[u16]) -> Val<'c> {
-        let width = u32::from(self.ty(vectors[0]).lanes.expect("a shuffle takes vectors"));
-        let (picks, vectors) = (picks.iter().map(|&pick| u32::from(pick)), self.get_all(vectors));
-        let first_two = picks.clone().map(|pick| if pick < 2 * width { pick } else { 0 });
-        let start = self.raw.shuffle(vectors[0], *vectors.get(1).unwrap_or(&vectors[0]), first_two);
-        (2..).zip(vectors.iter().skip(2)).fold(start, |so_far, (position, &vector)| {
-            let merge = |(lane, pick): (u32, u32)| {
-                if pick / width == position { width + pick % width } else { lane }
-            };
-            self.raw.shuffle(so_far, vector, (0..).zip(picks.clone()).map(merge))
-        })
     }
 
     fn reduce(&self, op: Binary, vector: Value) -> Val<'c> {

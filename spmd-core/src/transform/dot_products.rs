@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Defs, Range, Ranges};
-use crate::ir::{Across, Binary, Cast, Edge, Function, Inst, Op, Scalar, Value};
+use crate::ir::{Across, Binary, Cast, Edge, Function, Inst, Op, Scalar, Signs, Value};
 
 pub fn form_dot_products(function: &mut Function) {
     let products = summed_products(function);
@@ -14,25 +14,30 @@ pub fn form_dot_products(function: &mut Function) {
     let ranges = Ranges::new(&Defs::new(function));
     function.rewrite(|b, inst| {
         let product = inst.results.first().filter(|result| products.contains(result));
-        let Some((&result, (scalar, order))) =
+        let Some((&result, (scalar, signs, order))) =
             product.and_then(|result| Some((result, narrowest(&ranges, *result)?)))
         else {
             return b.push(inst);
         };
         let factors = order.map(|index| b.cast(Cast::Truncate, inst.args[index], scalar));
-        let share = b.value(Op::DotShare, &factors, Scalar::I32);
+        let share = b.value(Op::DotShare(signs), &factors, Scalar::I32);
         b.redefine(result, share);
     });
 }
 
-/// The type that holds the factors of a product, and the order that [`Op::DotShare`] takes them in.
-fn narrowest(ranges: &Ranges, product: Value) -> Option<(Scalar, [usize; 2])> {
-    let range = |index| ranges.of_argument(product, index);
-    let is_signed = |index, scalar| range(index).signed.within(Range::full(scalar).signed);
-    let is_byte = |index| range(index).unsigned.within(Range::full(Scalar::I8).unsigned);
-    let bytes = [[0, 1], [1, 0]].into_iter().find(|&[x, y]| is_byte(x) && is_signed(y, Scalar::I8));
-    let words = (is_signed(0, Scalar::I16) && is_signed(1, Scalar::I16)).then_some([0, 1]);
-    bytes.map(|order| (Scalar::I8, order)).or(words.map(|order| (Scalar::I16, order)))
+/// The type that holds the factors of a product, how they are read, and the order that they go in.
+fn narrowest(ranges: &Ranges, product: Value) -> Option<(Scalar, Signs, [usize; 2])> {
+    let bytes = Signs::ALL
+        .iter()
+        .flat_map(|&signs| [(Scalar::I8, signs, [0, 1]), (Scalar::I8, signs, [1, 0])]);
+    bytes.chain([(Scalar::I16, Signs::Signed, [0, 1])]).find(|&(scalar, signs, order)| {
+        order.into_iter().zip(signs.extensions()).all(|(index, extension)| {
+            ranges
+                .of_argument(product, index)
+                .signed
+                .within(Range::cast(extension, Scalar::I32, Range::full(scalar)).signed)
+        })
+    })
 }
 
 fn summed_products(function: &Function) -> Vec<Value> {

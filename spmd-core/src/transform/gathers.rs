@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Defs;
 use crate::ir::{Block, Builder, Cast, Function, Inst, Op, Scalar, Value};
 use crate::isa::Isa;
+use crate::options::Optimisation;
 
 /// The most bytes, and the most elements, that a lane loads at once.
 const MAX_RUN: (u32, usize) = (16, 4);
@@ -113,7 +114,8 @@ impl Lowering<'_> {
 
     /// Cuts a family into stretches of neighbours, whose lengths are powers of two.
     fn runs<'m>(&self, size: u32, members: &'m [Member]) -> Vec<&'m [Member]> {
-        let longest = ((MAX_RUN.0 / size) as usize).min(MAX_RUN.1).min(self.part_lanes.into());
+        let most = if self.isa.uses(Optimisation::MergeGathers) { MAX_RUN.1 } else { 1 };
+        let longest = ((MAX_RUN.0 / size) as usize).min(most).min(self.part_lanes.into());
         let mut runs = Vec::new();
         for mut rest in members.chunk_by(|a, b| a.offset + i64::from(size) == b.offset) {
             while !rest.is_empty() {

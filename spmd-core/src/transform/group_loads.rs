@@ -6,13 +6,14 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Defs;
-use crate::ir::{Block, Builder, Function, Inst, Op, Scalar, Type, Value};
+use crate::ir::{Block, Builder, Inst, Module, Op, Scalar, Type, Value};
 
 /// Fields are neighbours within each stretch of this many bytes, which one lane can load at once.
 const NEIGHBOURHOOD: i64 = 16;
 
-/// `read_only` are the parameters that point to memory which nothing writes.
-pub fn group_loads(function: &mut Function, read_only: &[Value], usize: Scalar) {
+pub fn group_loads(module: &mut Module) {
+    let (read_only, usize) = (&module.read_only(), module.usize);
+    let function = &mut module.functions[module.entry];
     let defs = Defs::new(function);
     let mut finder = Finder {
         defs: &defs,

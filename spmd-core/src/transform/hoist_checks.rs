@@ -7,13 +7,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loops::with_fallback;
-use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number};
+use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number, fewest_iterations};
 use crate::ir::{Binary, Block, Builder, Compare, Inst, Op, Scalar, Value};
 
 /// Short enough for 32-bit indices, with room to add a small constant to them.
 const LONGEST_TABLE: i64 = (1 << 31) - (1 << 16);
 
-pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst) {
+/// With `spares_short`, the plain loop also runs where there are too few iterations for a gang to pay.
+pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst, spares_short: bool) {
     let affinity = facts.affinity(&foreach);
     let mut hoister = Hoister {
         affinity: &affinity,
@@ -31,6 +32,7 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst) {
     }
     let Hoister { mut claims, passed, widened, .. } = hoister;
     claims.extend(short_tables(facts, &affinity, &foreach));
+    claims.extend(spares_short.then(|| is_long_enough(facts, &foreach)).flatten());
     if claims.is_empty() {
         return b.push(foreach);
     }
@@ -52,6 +54,14 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst) {
         fast.blocks[0].rewrite(b, &mut drop_checks);
         b.append(fast)
     });
+}
+
+fn is_long_enough(facts: &Facts, foreach: &Inst) -> Option<Claim> {
+    let fewest = fewest_iterations(&facts.defs, facts.shapes(), foreach).cast_signed();
+    let counts = foreach.controls().iter().map(|&count| Number::unsigned(count));
+    let points =
+        counts.fold(Number::Const(1), |points, count| points * count.with(Binary::UMin, fewest));
+    (fewest > 1).then(|| Number::Const(fewest).is(Compare::ULe, points))
 }
 
 /// That 32-bit indices do for the slices that the loop looks things up in. With a slice too long

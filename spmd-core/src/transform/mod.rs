@@ -2,9 +2,11 @@
 
 mod apply_ranges;
 mod build_ssa;
+mod carry_loads;
 mod dead_code;
 mod dot_products;
 mod expand;
+mod float_extremes;
 mod gang_variables;
 mod gathers;
 mod group_loads;
@@ -16,7 +18,10 @@ mod lockstep;
 mod loops;
 mod merge_words;
 mod narrow;
+mod pair_channels;
+mod pair_products;
 mod peel_fields;
+mod refill;
 mod resolve_features;
 mod simplify;
 mod split_locals;
@@ -28,9 +33,11 @@ mod vectorise;
 
 pub use apply_ranges::apply_ranges;
 pub use build_ssa::build_ssa;
+pub use carry_loads::carry_loads;
 pub use dead_code::remove_dead_code;
 pub use dot_products::form_dot_products;
 pub use expand::expand;
+pub use float_extremes::simplify_extremes;
 pub use gang_variables::{
     check_gang_variables, choose_statements, demote_stores, mark_gang_stores, share_uniform_arrays,
 };
@@ -46,7 +53,10 @@ pub use loops::{
 };
 pub use merge_words::merge_words;
 pub use narrow::narrow;
+pub use pair_channels::pair_channels;
+pub use pair_products::pair_products;
 pub use peel_fields::peel_fields;
+pub use refill::refill;
 pub use resolve_features::resolve_features;
 pub use simplify::simplify;
 pub use split_locals::split_locals;

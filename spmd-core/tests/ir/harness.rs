@@ -20,7 +20,11 @@ pub fn compile(source: &str) -> Compiled {
 pub fn compile_for(source: &str, target: Target) -> Compiled {
     let (module, options) = compile_source(source, "k").expect("the front end takes it");
     let (isa, shows_lanes) = (Isa::of(target).expect("it is compiled"), module.has(shows_lanes));
-    let module = adapt(&prepare(module, &validate).expect("it is allowed"), isa, &validate);
+    let module = adapt(
+        &prepare(module, isa.optimisations, &validate).expect("it is allowed"),
+        isa,
+        &validate,
+    );
     let gang = Gang::choose(&module, isa, options.width, shows_lanes);
     Compiled { module: specialise(&module, isa, gang, &validate), gang }
 }

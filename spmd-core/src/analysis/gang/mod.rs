@@ -1,25 +1,32 @@
 //! Chooses how wide a gang is.
 
+mod timing;
 mod work;
 
+pub use self::timing::{MAX_STRIDE, Timing, is_gather};
 use self::work::Work;
+use super::{Defs, Shapes};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Module, Op, Scalar};
+use crate::ir::{Block, Inst, Module, Op, Scalar};
 use crate::isa::Isa;
-use crate::options::{MAX_LANES, Width};
+use crate::options::{MAX_LANES, Optimisation, Width};
 
 /// The most bytes of arrays that one lane may hold.
 const MAX_LANE_BYTES: u64 = 64 << 10;
 /// The stack that a gang's arrays should fit in, if the width is ours to choose.
 const GANG_BYTES: u64 = 256 << 10;
 
-/// Bodies are short below this many instructions, and long from the next on.
+/// Below this many instructions, the loop's own cost is worth sharing between parts.
 const SHORT_BODY: usize = 24;
-const LONG_BODY: usize = 100;
-/// A chain of this many float operations fills the processor's queues with work that has to wait.
-const DEEP_BODY: usize = 8;
-/// With a chain this long, that waiting costs more than spilling does.
-const VERY_DEEP_BODY: usize = 24;
+
+/// Past this many instructions, copies of a body cost more to compile and to fetch than they gain.
+const HUGE_BODY: usize = 1200;
+
+/// A longer chain fills the processor's queues with work that has to wait.
+const SHALLOW_CYCLES: usize = 56;
+
+/// A gang that takes fewer cycles than this is never far behind a plain loop.
+const QUICK_GANG: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gang {
@@ -34,21 +41,23 @@ pub struct Gang {
 
 impl Gang {
     pub fn choose(module: &Module, isa: Isa, fixed: Option<Width>, shows_lanes: bool) -> Gang {
-        let work = Work::of(module);
+        let work = Work::of(module, isa.vector_bits as usize / 32);
         // Narrow lanes would only make for a long tail, where lanes take turns.
         let element = element(&work).max(if work.is_serial { Scalar::I32 } else { Scalar::I8 });
         let register_lanes = (isa.vector_bits / element.bits()) as u16;
         // Lane-aware code is written with one register in mind.
-        let parts = if shows_lanes { 1 } else { parts(&work, element, isa) };
+        let parts = if shows_lanes || !isa.uses(Optimisation::InFlight) { 1 } else { parts(&work) };
         let fitting = (GANG_BYTES / lane_bytes(module).max(1)).clamp(4, MAX_LANES.into());
         let lanes = fixed.map_or((register_lanes * parts).min(1 << fitting.ilog2()), Width::lanes);
         let part_lanes = register_lanes.min(lanes);
-        Gang {
-            lanes,
-            part_lanes,
-            tail_lanes: if shows_lanes { lanes } else { part_lanes },
-            element,
-        }
+        let only_takes_turns =
+            work.is_serial && work.length < SHORT_BODY && module.functions.len() == 1;
+        let tail_lanes = match () {
+            _ if shows_lanes => lanes,
+            _ if only_takes_turns && lanes == part_lanes => 1,
+            _ => part_lanes,
+        };
+        Gang { lanes, part_lanes, tail_lanes, element }
     }
 }
 
@@ -59,30 +68,41 @@ fn element(work: &Work) -> Scalar {
         so_far += count;
         count > 0 && so_far * 2 >= total
     };
-    work.sizes.iter().position(has_share).map_or(Scalar::I32, |size| Scalar::int(8 << size))
+    let half = work.sizes.iter().position(has_share);
+    let element = half.map_or(Scalar::I32, |size| Scalar::int(8 << size));
+    match element {
+        // Bytes that are widened to 16 bits come and go quickest a whole register at a time.
+        Scalar::I16 if 4 * work.sizes[0] >= total => Scalar::I8,
+        _ if work.multiplies_pairs => element.min(Scalar::I16),
+        _ => element,
+    }
 }
 
 /// Chains of dependent operations leave the processor idle, unless several run at once. That pays
-/// as long as their values stay in registers, or nearly.
-fn parts(work: &Work, element: Scalar, isa: Isa) -> u16 {
-    let registers =
-        |class: usize| work.live[class] * ((8 << class) as usize).div_ceil(element.bits() as usize);
-    let masks = if isa.has_mask_registers { 0 } else { work.live[4] + usize::from(work.diverges) };
-    let each = ((0..4).map(registers).sum::<usize>() + masks).max(1);
-    let wanted = match work.length {
+/// even where values spill, but where the processor is busy already, spills are all that it adds.
+fn parts(work: &Work) -> u16 {
+    let (busy, latency) = (work.timing.busy(), work.timing.latency);
+    match work.length {
         _ if work.is_serial => 1,
-        _ if work.has_chain || work.float_depth >= DEEP_BODY => 4,
-        // These steps are quick, and each part adds to the work at the end.
-        _ if work.keeps_extremes => 2,
-        // Here only the cost of the loop itself is shared. The processor overlaps gangs by itself.
+        ..SHORT_BODY if work.joins_lanes => 2,
         ..SHORT_BODY => 4,
-        SHORT_BODY..LONG_BODY => 1,
-        // This is more than the processor looks ahead.
-        _ => 2,
-    };
-    let room = if work.float_depth >= VERY_DEEP_BODY && !work.has_chain { 6 } else { 3 };
-    let fitting = (isa.vector_registers as usize * room / 2 / each).clamp(1, wanted);
-    1 << fitting.ilog2()
+        HUGE_BODY.. => 1,
+        // The processor overlaps such gangs by itself.
+        _ if !work.has_chain && latency < SHALLOW_CYCLES => 1,
+        _ if latency >= busy => 4,
+        _ if work.has_chain && 2 * latency >= busy => 2,
+        _ => 1,
+    }
+}
+
+/// How many iterations a `foreach` needs for a gang to be as quick as a plain loop.
+pub fn fewest_iterations(defs: &Defs, shapes: &Shapes, foreach: &Inst) -> u64 {
+    const USUAL_LANES: usize = 16;
+    let [gang, plain] =
+        [USUAL_LANES, 1].map(|lanes| Timing::of(defs, shapes, &foreach.blocks[0], lanes));
+    // The processor overlaps the iterations of a plain loop, two or so at a time.
+    let each = plain.busy().max(plain.latency / 2).max(1);
+    if gang.alone() < QUICK_GANG { 0 } else { (gang.alone() / each).min(USUAL_LANES) as u64 }
 }
 
 /// The locals that each lane may need its own of, in any one function.

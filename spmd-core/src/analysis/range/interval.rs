@@ -106,12 +106,17 @@ impl Range {
         }
     }
 
-    /// Takes each end that `grown` passes to the end of the type.
+    /// Takes each end that `grown` passes to the end of the type. That of an `i32` is tried first,
+    /// as it lets a wider type be narrowed.
     pub fn widen(self, grown: Range, scalar: Scalar) -> Range {
         let widen = |old: Interval, new: Interval, full: Interval| {
             Interval::new(
                 if new.min < old.min { full.min } else { old.min },
-                if new.max > old.max { full.max } else { old.max },
+                match new.max {
+                    max if max <= old.max => old.max,
+                    max if max <= i32::MAX.into() && scalar == Scalar::I64 => i32::MAX.into(),
+                    _ => full.max,
+                },
             )
         };
         let full = Range::full(scalar);

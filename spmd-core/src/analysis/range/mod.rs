@@ -15,7 +15,7 @@ use crate::options::MAX_LANES;
 /// The walk in which a carried value that still grows is widened to the ends of its type.
 const WIDEN_AT: usize = 1;
 /// The walk in which all carried values are given up on.
-const GIVE_UP_AT: usize = 8;
+const GIVE_UP_AT: usize = 10;
 
 #[derive(Debug)]
 pub struct Ranges {
@@ -229,12 +229,39 @@ impl<'a> Walk<'a> {
             (Op::Binary(Binary::Sub), &[x, y]) if self.is_below(inst.args[1], inst.args[0]) => {
                 Range::binary(Binary::USubSat, scalar, x, y)
             }
+            (Op::Binary(Binary::Add), &[x, y]) => {
+                let sum = Range::binary(Binary::Add, scalar, x, y);
+                self.most_of_blend(inst)
+                    .map_or(sum, |most| sum.meet(Range::between(scalar, 0, most), scalar))
+            }
             (Op::Binary(op), &[x, y]) => Range::binary(op, scalar, x, y),
             (Op::Cast(op), &[x]) => Range::cast(op, scalar, x),
             (Op::Compare(op), &[x, y]) if !op.takes_floats() => Range::compare(op, x, y)
                 .map_or(Range::full(scalar), |outcome| exactly(outcome.into())),
             _ => Range::full(scalar),
         }
+    }
+
+    /// The most that `x * weight + y * (whole - weight)` comes to, where the ranges of its two
+    /// products alone would allow twice that.
+    fn most_of_blend(&self, sum: &Inst) -> Option<i128> {
+        let factors = |product: Value| match self.defs.expression(product)? {
+            (Op::Binary(Binary::Mul), &[x, y]) => Some([[x, y], [y, x]]),
+            _ => None,
+        };
+        let (first, second) = (factors(sum.args[0])?, factors(sum.args[1])?);
+        let most = |value: Value| self.all(&[value])[0].unsigned.max;
+        let blend = |([x, weight], [y, rest]): ([Value; 2], [Value; 2])| {
+            let (Op::Binary(Binary::Sub), &[whole, part]) = self.defs.expression(rest)? else {
+                return None;
+            };
+            let whole = i128::from(self.defs.constant(whole)?);
+            (part == weight && most(weight) <= whole)
+                .then(|| most(x).max(most(y)).saturating_mul(whole))
+        };
+        let pairs =
+            first.into_iter().flat_map(|x| second.into_iter().flat_map(move |y| [(x, y), (y, x)]));
+        pairs.filter_map(blend).min()
     }
 
     fn branch(&mut self, inst: &Inst, leave: Edge) {

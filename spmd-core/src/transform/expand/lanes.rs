@@ -1,6 +1,56 @@
 //! The slow path of an operation, in as little code as it takes.
 
-use crate::ir::{Binary, Builder, Compare, Edge, Op, Scalar, Value, Variability};
+use crate::ir::{Builder, Op, Scalar, Type, Value, Variability};
+
+/// Only targets with 64-bit pointers have vector code.
+pub const INDEX: Scalar = Scalar::I64;
+
+/// A vector in memory, from where single lanes are cheap to get.
+#[derive(Clone, Copy)]
+pub struct Spill {
+    memory: Value,
+    pub ty: Type,
+}
+
+impl Spill {
+    pub fn new(b: &mut Builder, ty: Type) -> Spill {
+        let local = Op::Local { size: Spill::bytes(ty), align: 16, declared: Variability::Shared };
+        Spill { memory: b.value(local, &[], Scalar::Ptr), ty }
+    }
+
+    pub fn of(b: &mut Builder, vector: Value) -> Spill {
+        let spill = Spill::new(b, b.ty(vector));
+        b.effect(Op::Store, &[spill.memory, vector]);
+        spill
+    }
+
+    pub fn bytes(ty: Type) -> u64 {
+        u64::from(ty.scalar.bytes(INDEX)) * u64::from(ty.lanes.expect("it is a vector"))
+    }
+
+    /// A vector of the same type at another address.
+    pub fn at(self, memory: Value) -> Spill {
+        Spill { memory, ..self }
+    }
+
+    pub fn lanes(self) -> u16 {
+        self.ty.lanes.expect("it is a vector")
+    }
+
+    /// The address of a lane.
+    pub fn lane(self, b: &mut Builder, lane: Value) -> Value {
+        b.offset(self.memory, lane, self.ty.scalar.bytes(INDEX).into())
+    }
+
+    pub fn read_lane(self, b: &mut Builder, lane: Value) -> Value {
+        let pointer = self.lane(b, lane);
+        b.value(Op::Load, &[pointer], self.ty.scalar)
+    }
+
+    pub fn read(self, b: &mut Builder) -> Value {
+        b.value(Op::Load, &[self.memory], self.ty)
+    }
+}
 
 /// Applies `each` to one lane of the vectors at a time, in a loop over copies on the stack.
 pub fn lane_by_lane(
@@ -9,37 +59,13 @@ pub fn lane_by_lane(
     to: Scalar,
     each: impl FnOnce(&mut Builder, &[Value]) -> Value,
 ) -> Value {
-    // Only targets with 64-bit pointers have vector code.
-    const INDEX: Scalar = Scalar::I64;
-    let lanes = b.ty(vectors[0]).lanes.expect("it is a vector");
-    let allocate = |b: &mut Builder, scalar: Scalar| {
-        let size = u64::from(scalar.bytes(INDEX)) * u64::from(lanes);
-        b.value(Op::Local { size, align: 16, declared: Variability::Shared }, &[], Scalar::Ptr)
-    };
-    let mut inputs = Vec::new();
-    for &vector in vectors {
-        let (scalar, memory) = (b.ty(vector).scalar, allocate(b, b.ty(vector).scalar));
-        b.effect(Op::Store, &[memory, vector]);
-        inputs.push((memory, scalar));
-    }
-    let (output, first) = (allocate(b, to), b.constant(INDEX, 0));
-
-    let (label, lane) = (b.names.label(), b.names.value(INDEX.into()));
-    b.open();
-    let place = |b: &mut Builder, memory, scalar: Scalar| {
-        b.offset(memory, lane, scalar.bytes(INDEX).into())
-    };
-    let read = |&(memory, scalar): &(Value, Scalar)| {
-        let pointer = place(b, memory, scalar);
-        b.value(Op::Load, &[pointer], scalar)
-    };
-    let values: Vec<Value> = inputs.iter().map(read).collect();
-    let (result, pointer) = (each(b, &values), place(b, output, to));
-    b.effect(Op::Store, &[pointer, result]);
-    let next = b.binary_const(Binary::Add, lane, 1);
-    let has_more = b.compare_const(Compare::ULt, next, lanes.into());
-    b.jump_unless(has_more, Edge::Leave(label), Vec::new());
-    let body = b.close(vec![lane], Some(Edge::Repeat(label)), vec![next]);
-    b.region(Op::Loop(label), vec![first], vec![body], &[]);
-    b.value(Op::Load, &[output], to.vector(lanes))
+    let inputs: Vec<Spill> = vectors.iter().map(|&vector| Spill::of(b, vector)).collect();
+    let output = Spill::new(b, inputs[0].ty.with(to));
+    let all = b.constant(Scalar::I64, u64::MAX >> (64 - output.lanes()));
+    b.for_each_bit(all, |b, lane| {
+        let values: Vec<Value> = inputs.iter().map(|input| input.read_lane(b, lane)).collect();
+        let (result, pointer) = (each(b, &values), output.lane(b, lane));
+        b.effect(Op::Store, &[pointer, result]);
+    });
+    output.read(b)
 }

@@ -3,6 +3,7 @@
 mod division;
 mod float;
 mod lanes;
+mod masked;
 
 use rustc_hash::FxHashMap;
 
@@ -10,11 +11,15 @@ use self::division::Reciprocal;
 use crate::analysis::Defs;
 use crate::ir::{Binary, Builder, Cast, FloatMode, Function, Inst, Op, Scalar, Unary, Value};
 use crate::isa::Isa;
+use crate::options::Optimisation;
 
 pub fn expand(function: &mut Function, isa: Isa) {
     let source = function.clone();
     let defs = Defs::new(&source);
-    let reciprocals = make_reciprocals(function, &defs);
+    let reciprocals = match isa.uses(Optimisation::Reciprocals) {
+        true => make_reciprocals(function, &defs),
+        false => FxHashMap::default(),
+    };
     function.rewrite(|b, inst| {
         // Reassociation would fold the tricks here away.
         b.float = FloatMode::Strict;
@@ -22,9 +27,27 @@ pub fn expand(function: &mut Function, isa: Isa) {
             inst.results.first().is_some_and(|&result| result < source.names.values.next_idx());
         match is_original.then(|| expansion(b, &inst, &defs, isa, &reciprocals)).flatten() {
             Some(value) => b.redefine(inst.results[0], value),
-            None => b.push(inst),
+            None => store(b, inst, &defs, isa),
         }
     });
+}
+
+/// Appends what takes the place of a masked store or a scatter, or any other instruction as it is.
+fn store(b: &mut Builder, inst: Inst, defs: &Defs, isa: Isa) {
+    match (inst.op, inst.args.as_slice()) {
+        (Op::MaskedStore, &[pointer, vector, mask])
+            if !isa.masks_accesses_to(defs.scalar(vector)) =>
+        {
+            masked::store(b, pointer, vector, mask)
+        }
+        // With all lanes on, LLVM makes a store for each and no branch.
+        (Op::Scatter { scale }, &[base, indices, vector, mask])
+            if !isa.scatters(defs.scalar(vector)) && defs.constant(mask).is_none() =>
+        {
+            masked::scatter(b, &[base, indices, vector, mask], scale)
+        }
+        _ => b.push(inst),
+    }
 }
 
 fn expansion(
@@ -53,10 +76,10 @@ fn expansion(
             float::saturate(b, x, ty.scalar, op == FloatToSigned)
         }
         (Op::Binary(op @ (Binary::FMin | Binary::FMax)), &[x, y]) => {
-            let infinity = ty.scalar.float_bits(f64::INFINITY);
-            let is_number =
-                defs.constant(y).is_some_and(|bits| bits & !ty.scalar.sign_bit() <= infinity);
-            float::extreme(b, op, x, y, is_number)
+            float::extreme(b, op, x, y, false)
+        }
+        (Op::MaskedLoad, &[pointer, mask]) if !isa.masks_accesses_to(ty.scalar) => {
+            masked::load(b, pointer, mask, ty)
         }
         // LLVM knows what to do with a constant, but not how to multiply 64-bit lanes in full.
         (Op::Binary(op), &[x, y])

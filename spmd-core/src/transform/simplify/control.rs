@@ -92,7 +92,11 @@ impl Simplifier<'_> {
             if repeats.is_empty()
                 && !matches!(
                     schedule,
-                    Schedule::Lockstep | Schedule::Tasks | Schedule::Parallel | Schedule::Tentative
+                    Schedule::Lockstep
+                        | Schedule::Whole
+                        | Schedule::Tasks
+                        | Schedule::Parallel
+                        | Schedule::Tentative
                 )
                 && !inst.blocks[0].any(&mut |inst| inst.op.is_lane_aware())
             {

@@ -8,6 +8,7 @@ use super::Vectoriser;
 use super::lanes::Lanes;
 use crate::analysis::Shape;
 use crate::ir::{Binary, Block, Edge, Inst, Jump, Label, Op, Scalar, Unary, Value, Var};
+use crate::options::Optimisation;
 
 /// Code that costs more than this many instructions is skipped if no lane is active.
 const SKIP_COST: usize = 24;
@@ -73,6 +74,7 @@ impl Vectoriser<'_> {
         let outer_indices = std::mem::take(&mut self.indices);
         for (position, inst) in block.insts.iter().enumerate() {
             if self.status == Status::Unknown
+                && self.isa.uses(Optimisation::Skips)
                 && is_worth_skipping(&block.insts[position..], &block.end)
             {
                 self.require_live_lane();

@@ -174,17 +174,7 @@ impl Vectoriser<'_> {
         }
         let spilled: Vec<Option<Value>> = values.iter().map(|&lanes| self.spill(lanes)).collect();
         let mut run = |this: &mut Self, lane: Value| {
-            let read = |(&lanes, spilled): (&Lanes, &Option<Value>)| match (lanes, spilled) {
-                (Lanes::Varying(vector, _), &Some(memory)) => {
-                    let (scalar, lane) = (
-                        this.b.ty(vector).scalar,
-                        this.b.resize(Cast::ZeroExtend, lane, this.usize),
-                    );
-                    let pointer = this.b.offset(memory, lane, scalar.bytes(this.usize).into());
-                    this.b.value(Op::Load, &[pointer], scalar)
-                }
-                _ => this.extract(lanes, lane),
-            };
+            let read = |(&lanes, &spilled)| this.read_lane(lanes, spilled, lane);
             let values: Vec<Value> = values.iter().zip(&spilled).map(read).collect();
             body(this, &values);
         };
@@ -205,23 +195,26 @@ impl Vectoriser<'_> {
             });
             return;
         }
-        let (waiting, mask) = (self.b.var(Scalar::I64), self.mask());
+        let mask = self.mask();
         let bits = self.b.mask_bits(mask);
-        self.b.set(waiting, bits);
-        self.real_loop(|this, leave| {
-            let bits = this.b.get(waiting);
-            let any = this.b.compare_const(Compare::Ne, bits, 0);
-            this.b.jump_unless(any, leave, Vec::new());
-            let lane = this.b.unary(Unary::TrailingZeros, bits);
-            run(this, lane);
-            let below = this.b.binary_const(Binary::Sub, bits, 1);
-            let rest = this.b.binary(Binary::And, bits, below);
-            this.b.set(waiting, rest);
-        });
+        let open = self.b.open_bit_loop(bits);
+        run(self, open.bit);
+        self.b.close_bit_loop(open);
+    }
+
+    /// As [`Self::extract`], for a value that may have been spilled.
+    pub(super) fn read_lane(&mut self, lanes: Lanes, spilled: Option<Value>, lane: Value) -> Value {
+        let (Lanes::Varying(vector, _), Some(memory)) = (lanes, spilled) else {
+            return self.extract(lanes, lane);
+        };
+        let (scalar, lane) =
+            (self.b.ty(vector).scalar, self.b.resize(Cast::ZeroExtend, lane, self.usize));
+        let pointer = self.b.offset(memory, lane, scalar.bytes(self.usize).into());
+        self.b.value(Op::Load, &[pointer], scalar)
     }
 
     /// Puts a vector on the stack, from where single lanes are cheaper to get.
-    fn spill(&mut self, lanes: Lanes) -> Option<Value> {
+    pub(super) fn spill(&mut self, lanes: Lanes) -> Option<Value> {
         let Lanes::Varying(vector, _) = lanes else { return None };
         let scalar = Some(self.b.ty(vector).scalar).filter(|&scalar| scalar != Scalar::Bool)?;
         let size = u64::from(scalar.bytes(self.usize)) * u64::from(self.gang.lanes);

@@ -33,6 +33,17 @@ impl Vectoriser<'_> {
         self.carried_now(inst, &state)
     }
 
+    pub(super) fn whole_gang(&mut self, inst: &Inst) -> Vec<Lanes> {
+        let (state, base) =
+            (self.start_carrying(inst), self.b.constant(self.defs.scalar(inst.args[0]), 0));
+        self.values[inst.blocks[0].params[0]] = Some(Lanes::Linear { base, stride: 1 });
+        self.in_gang = true;
+        let nexts = self.iteration(inst, &state, false);
+        self.in_gang = false;
+        state.iter().zip(nexts).for_each(|(&var, next)| self.b.set(var, next));
+        self.carried_now(inst, &state)
+    }
+
     /// Starts the gang at `position`, or leaves if that is not below `end`. Gives its first iteration.
     fn next_gang(&mut self, inst: &Inst, position: Var, end: Value, leave: Edge) -> Value {
         let base = self.b.get(position);
@@ -46,14 +57,15 @@ impl Vectoriser<'_> {
     /// less code, and less time on a short input.
     fn tail(&mut self, inst: &Inst, state: &[Var], position: Var, count: Value) {
         let (whole, whole_mask) = (self.gang, self.mask);
-        self.gang.lanes = whole.tail_lanes;
+        (self.gang.lanes, self.gang.part_lanes) =
+            (whole.tail_lanes, whole.part_lanes.min(whole.tail_lanes));
         self.mask = self.b.var(self.mask_type());
         self.real_loop(|this, leave| {
             let base = this.next_gang(inst, position, count, leave);
             let left = this.b.binary(Binary::Sub, count, base);
             let active = this.b.binary_const(Binary::UMin, left, this.gang.lanes.into());
             let mask = this.first_lanes(active);
-            this.set_mask(mask, Status::Mixed);
+            this.set_mask(mask, if this.gang.lanes == 1 { Status::AllOn } else { Status::Mixed });
             let part: Vec<Var> = state.iter().map(|&var| this.first_part(var)).collect();
             let nexts = this.iteration(inst, &part, false);
             for ((&var, part), next) in state.iter().zip(part).zip(nexts) {

@@ -3,7 +3,7 @@
 use super::Vectoriser;
 use super::control::Status;
 use super::lanes::Lanes;
-use crate::ir::{Binary, Cast, Inst, Note, Op, Scalar, Value};
+use crate::ir::{Binary, Inst, Note, Op, Scalar, Signs, Value};
 
 const CACHE_LINE: i64 = 64;
 
@@ -28,7 +28,7 @@ impl Vectoriser<'_> {
     }
 
     /// Lanes only share their products while all are on, and fill a register.
-    pub(super) fn dot_share(&mut self, inst: &Inst) -> Lanes {
+    pub(super) fn dot_share(&mut self, inst: &Inst, signs: Signs) -> Lanes {
         let (result, scalar) = (inst.results[0], self.defs.scalar(inst.args[0]));
         let is_uniform = self.shapes.is_uniform(result);
         let [x, y] = [0, 1].map(|index| {
@@ -37,11 +37,10 @@ impl Vectoriser<'_> {
         });
         let fills = scalar.bits() * u32::from(self.gang.part_lanes) >= 128;
         let value = if !is_uniform && fills && self.status == Status::AllOn {
-            self.b.value(Op::DotShare, &[x, y], self.b.ty(x).with(Scalar::I32))
+            self.b.value(inst.op, &[x, y], self.b.ty(x).with(Scalar::I32))
         } else {
-            let first = if scalar == Scalar::I8 { Cast::ZeroExtend } else { Cast::SignExtend };
-            let (x, y) =
-                (self.b.cast(first, x, Scalar::I32), self.b.cast(Cast::SignExtend, y, Scalar::I32));
+            let [first, second] = signs.extensions();
+            let (x, y) = (self.b.cast(first, x, Scalar::I32), self.b.cast(second, y, Scalar::I32));
             self.b.binary(Binary::Mul, x, y)
         };
         Lanes::stored(value, self.shapes.of(result))

@@ -17,6 +17,16 @@ pub struct Indexed {
     pub spare: Option<i64>,
 }
 
+/// An offset, or a part of one.
+#[derive(Clone, Copy)]
+struct Step {
+    index: Value,
+    numbers: Interval,
+    stride: i64,
+    /// Whether the program itself makes the pointer that it leads to.
+    is_whole: bool,
+}
+
 /// A varying part of an address.
 struct Term {
     lanes: Value,
@@ -36,10 +46,15 @@ impl Vectoriser<'_> {
         };
         // Whether the least indices lead between a pointer that the program made and its target.
         let (mut terms, mut only_rises) = (Vec::new(), true);
-        for offset in offsets {
-            let rises =
-                self.ranges.of_argument(offset.result, 1).signed.min >= 0 && offset.stride > 0;
-            only_rises &= rises || terms.is_empty() && self.shapes.is_uniform(offset.index);
+        let steps: Vec<Step> = offsets.iter().flat_map(|offset| self.steps(offset)).collect();
+        for offset in steps {
+            let farthest = offset.numbers.max.saturating_mul(offset.stride.into());
+            // The parts of an index only lead towards the target if they cannot wrap.
+            let rises = offset.numbers.min >= 0
+                && offset.stride > 0
+                && (offset.is_whole || farthest < 1 << 60);
+            only_rises &= rises
+                || terms.is_empty() && offset.is_whole && self.shapes.is_uniform(offset.index);
             match self.lanes(offset.index) {
                 Lanes::Uniform(index) => base = self.b.offset(base, index, offset.stride),
                 Lanes::Linear { base: index, stride } => {
@@ -62,6 +77,37 @@ impl Vectoriser<'_> {
         self.sum_terms(base, &terms, only_rises)
     }
 
+    /// Takes the uniform terms and constant factors out of an index that needs 64 bits, if what is
+    /// left needs fewer.
+    fn steps(&self, offset: &Offset) -> Vec<Step> {
+        let numbers = self.ranges.of_argument(offset.result, 1).signed;
+        let whole = Step { index: offset.index, numbers, stride: offset.stride, is_whole: true };
+        let (mut rest, mut steps) = (whole, Vec::new());
+        let is_narrow =
+            |step: Step| step.numbers.within(Interval::new(i32::MIN.into(), u32::MAX.into()));
+        while !is_narrow(rest) && matches!(self.lanes(rest.index), Lanes::Varying(..)) {
+            let Some((op, &[x, y])) = self.defs.expression(rest.index) else { return vec![whole] };
+            let [x, y] = [(0, x), (1, y)].map(|(position, index)| {
+                let numbers = self.ranges.of_argument(rest.index, position).signed;
+                Step { index, numbers, stride: rest.stride, is_whole: false }
+            });
+            rest = match (op, [x, y], self.defs.signed_constant(y.index)) {
+                (Op::Binary(Binary::Add), [own, fixed] | [fixed, own], _)
+                    if self.shapes.is_uniform(fixed.index) =>
+                {
+                    steps.push(fixed);
+                    own
+                }
+                (Op::Binary(Binary::Mul), _, Some(factor)) => {
+                    Step { stride: x.stride.wrapping_mul(factor), ..x }
+                }
+                _ => return vec![whole],
+            };
+        }
+        steps.push(rest);
+        steps
+    }
+
     /// For lanes that point into different objects.
     fn by_address(&mut self, root: Value, offsets: &[Offset]) -> Indexed {
         let (mut base, mut addresses) = (self.b.constant(Scalar::Ptr, 0), self.vector(root));
@@ -78,8 +124,8 @@ impl Vectoriser<'_> {
     }
 
     /// Splits off the constant in an index, so that neighbours such as `k` and `k + 1` share the rest.
-    fn term(&mut self, offset: Offset) -> (Term, i64) {
-        let numbers = self.ranges.of_argument(offset.result, 1).signed;
+    fn term(&mut self, offset: Step) -> (Term, i64) {
+        let numbers = offset.numbers;
         let is_small = numbers.within(Interval::new(
             (NEAR + i64::from(i32::MIN)).into(),
             (i64::from(i32::MAX) - NEAR).into(),

@@ -1,6 +1,6 @@
 //! Makes room for all lanes in each local that they do not share.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Defs, Effects, Entrance, Offset, Shapes};
 use crate::ir::{Builder, Function, Op, Scalar, Value, Variability};
@@ -9,16 +9,17 @@ use crate::transform::remove_dead_code;
 /// Afterwards every local is uniform, and each lane's pointer says which part is its own.
 ///
 /// If a local is only ever indexed, the lanes' copies of each element are put side by side, so an
-/// access at a uniform index is contiguous. If not, each lane gets a whole copy.
+/// access at a uniform index is contiguous. If not, each lane gets a whole copy. Gives the locals
+/// of the first kind.
 pub fn spread_locals(
     function: &mut Function,
     effects: &Effects,
     entrance: &Entrance,
     lanes: u16,
     usize: Scalar,
-) {
+) -> FxHashSet<Value> {
     if !function.body.any(&mut |inst| matches!(inst.op, Op::Local { .. })) {
-        return;
+        return FxHashSet::default();
     }
     let source = function.clone();
     let defs = Defs::new(&source);
@@ -81,4 +82,6 @@ pub fn spread_locals(
         b.push(inst);
     });
     remove_dead_code(function);
+    let defs = Defs::new(function);
+    areas.into_values().map(|area| defs.offsets(area).0).collect()
 }

@@ -3,9 +3,9 @@
 
 use super::Vectoriser;
 use super::control::Status;
+use super::groups::Grouped;
 use super::indexed::Indexed;
 use super::lanes::{Lanes, Line};
-use super::strided::Grouped;
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
 
 /// How the lanes of an access lie in memory.
@@ -40,7 +40,7 @@ impl Vectoriser<'_> {
                 if !matches!(self.lanes(pointer), Lanes::Linear { stride, .. } if stride.unsigned_abs() == u64::from(element.bytes(self.usize))) {
                     self.require_live_lane();
                 }
-                self.by_layout(pointer, element, false, |this, layout| vec![this.load_lanes(pointer, layout, element)])[0]
+                self.by_layout(pointer, element, false, |this, layout| vec![this.load_lanes(inst, layout, element)])[0]
             }),
         };
         if scalar == Scalar::Bool {
@@ -60,7 +60,7 @@ impl Vectoriser<'_> {
             return self.b.effect(Op::Store, &[pointer, value]);
         }
         if let (Some(grouped), Lanes::Linear { base, stride }) =
-            (self.groups.get(&[pointer, inst.args[1]]), self.lanes(pointer))
+            (self.groups.stores.get(&[pointer, inst.args[1]]), self.lanes(pointer))
         {
             let Grouped::Last(members) = grouped.clone() else { return };
             return self.store_group(base, stride, element, members);
@@ -130,11 +130,7 @@ impl Vectoriser<'_> {
         }
         let Indexed { base, indices, scale, .. } = self.indexed(pointer);
         self.for_each_lane(&[Lanes::Varying(indices, None), lanes], |this, values| {
-            let (start, index) = match this.b.ty(values[0]).scalar {
-                Scalar::Ptr => (values[0], this.b.cast(Cast::Address, base, this.usize)),
-                _ => (base, this.b.resize(Cast::SignExtend, values[0], this.usize)),
-            };
-            let pointer = this.b.offset(start, index, scale.into());
+            let pointer = this.b.indexed(base, values[0], scale, this.usize);
             body(this, pointer, values[1]);
         });
     }
@@ -164,7 +160,7 @@ impl Vectoriser<'_> {
         }
     }
 
-    fn last_lane(&mut self) -> Value {
+    pub(super) fn last_lane(&mut self) -> Value {
         let mask = self.mask();
         let bits = self.b.mask_bits(mask);
         let zeros = self.b.unary(Unary::LeadingZeros, bits);
@@ -218,32 +214,23 @@ impl Vectoriser<'_> {
         self.b.offset_const(pointer, elements * i64::from(element.bytes(self.usize)), self.usize)
     }
 
-    /// Makes a contiguous access: a plain one if all lanes are on, or else a masked one. Where the
-    /// instruction set has none, that takes a branch for each lane, so a full mask is tested for.
-    fn contiguous(
-        &mut self,
-        element: Scalar,
-        mask: Value,
-        mut access: impl FnMut(&mut Self, Option<Value>) -> Vec<Value>,
-    ) -> Vec<Value> {
-        if self.status == Status::AllOn {
-            access(self, None)
-        } else if self.isa.masks_accesses_to(element) {
-            access(self, Some(mask))
-        } else {
-            let is_full = self.b.reduce(Binary::And, mask);
-            self.branch(is_full, |this, is_full| access(this, (!is_full).then_some(mask)))
-        }
+    /// Whether every lane has a place of its own at `pointer`, which it may touch though it is off.
+    fn is_interleaved(&self, pointer: Value, element: Scalar) -> bool {
+        let size = i64::from(element.bytes(self.usize));
+        matches!(self.lanes(pointer), Lanes::Linear { stride, .. } if stride == size)
+            && self.interleaved.contains(&self.defs.offsets(pointer).0)
     }
 
-    fn load_lanes(&mut self, pointer: Value, layout: Layout, element: Scalar) -> Value {
-        let (width, mask) = (self.gang.lanes, self.mask());
+    fn load_lanes(&mut self, load: &Inst, layout: Layout, element: Scalar) -> Value {
+        let (pointer, width, mask) = (load.args[0], self.gang.lanes, self.mask());
         let ty = element.vector(width);
         let forward = |this: &mut Self, start: Value, mask: Value| {
-            this.contiguous(element, mask, |this, mask| match mask {
-                Some(mask) => vec![this.b.value(Op::MaskedLoad, &[start, mask], ty)],
-                None => vec![this.b.value(Op::Load, &[start], ty)],
-            })[0]
+            if this.status == Status::AllOn || this.is_interleaved(pointer, element) {
+                this.require_live_lane();
+                this.b.value(Op::Load, &[start], ty)
+            } else {
+                this.b.value(Op::MaskedLoad, &[start, mask], ty)
+            }
         };
         match layout {
             Layout::Forward(first) => forward(self, first, mask),
@@ -253,7 +240,10 @@ impl Vectoriser<'_> {
                 let vector = forward(self, start, mask);
                 self.reversed(vector)
             }
-            Layout::Strided(first, stride) => self.load_strided(first, stride, element),
+            Layout::Strided(first, stride) => {
+                let neighbours = self.groups.loads.get(&load.results[0]).copied();
+                self.load_strided(first, stride, element, neighbours.unwrap_or_default())
+            }
             Layout::Packed(_) | Layout::Scattered => self.gather(pointer, element),
         }
     }
@@ -262,11 +252,17 @@ impl Vectoriser<'_> {
         let (element, mask) = (self.b.ty(vector).scalar, self.mask());
         let whole = if self.streamed.contains(&pointer) { Op::StreamStore } else { Op::Store };
         let forward = |this: &mut Self, start: Value, vector: Value, mask: Value| {
-            this.contiguous(element, mask, |this, mask| {
-                let op = if mask.is_some() { Op::MaskedStore } else { whole };
-                this.b.effect(op, &[start, vector].into_iter().chain(mask).collect::<Vec<_>>());
-                Vec::new()
-            });
+            if this.status == Status::AllOn {
+                this.b.effect(whole, &[start, vector]);
+            } else if this.is_interleaved(pointer, element) {
+                // Processors do not forward a masked store to the load that soon follows.
+                this.require_live_lane();
+                let others = this.b.value(Op::Load, &[start], this.b.ty(vector));
+                let blended = this.b.select(mask, vector, others);
+                this.b.effect(Op::Store, &[start, blended]);
+            } else {
+                this.b.effect(Op::MaskedStore, &[start, vector, mask]);
+            }
         };
         match layout {
             Layout::Forward(first) => forward(self, first, vector, mask),
@@ -275,19 +271,7 @@ impl Vectoriser<'_> {
                 let (vector, mask) = (self.reversed(vector), self.reversed(mask));
                 forward(self, start, vector, mask);
             }
-            Layout::Packed(start) if self.isa.packs(element, self.gang.part_lanes) => {
-                self.b.effect(Op::PackedStore, &[start, vector, mask])
-            }
-            Layout::Packed(start) => {
-                let next = self.b.var(Scalar::Ptr);
-                self.b.set(next, start);
-                self.for_each_lane(&[Lanes::Varying(vector, None)], |this, values| {
-                    let pointer = this.b.get(next);
-                    this.b.effect(Op::Store, &[pointer, values[0]]);
-                    let after = this.step(pointer, 1, element);
-                    this.b.set(next, after);
-                });
-            }
+            Layout::Packed(start) => self.store_packed(start, vector),
             Layout::Strided(first, stride) => self.store_strided(first, stride, &[(0, vector)]),
             Layout::Scattered => {
                 let Indexed { base, indices, scale, .. } = self.indexed(pointer);

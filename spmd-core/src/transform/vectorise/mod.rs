@@ -9,24 +9,26 @@ mod arithmetic;
 mod control;
 mod effects;
 mod foreach;
+mod groups;
 mod hints;
 mod indexed;
 mod lanes;
 mod locals;
 mod memory;
+mod packed;
 mod strided;
 mod tables;
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::control::{Landing, Status};
+use self::groups::Groups;
 use self::lanes::Lanes;
-use self::strided::Grouped;
 use crate::analysis::{Affinity, Defs, Effects, Entrance, Gang, Polynomial, Ranges, Shape, Shapes};
 use crate::ir::{
-    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Table, TableId, Type,
-    Value, Var,
+    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Schedule, Table,
+    TableId, Type, Value, Var,
 };
 use crate::isa::Isa;
 
@@ -38,7 +40,8 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
     while let Some((id, entrance, lanes)) = instances.get(functions.next_idx()).cloned() {
         let gang = Gang { lanes, ..gang };
         let mut function = module.functions[id].clone();
-        locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
+        let interleaved =
+            locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
         let defs = Defs::new(&function);
         let (shapes, ranges) = (&Shapes::new(&defs, &effects, &entrance), &Ranges::new(&defs));
         let unaliased = if id == module.entry { module.unaliased() } else { Vec::new() };
@@ -50,8 +53,9 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             defs: &defs,
             shapes,
             ranges,
-            groups: strided::group_stores(&affinity, shapes, module.usize, &unaliased),
+            groups: groups::find_groups(&affinity, shapes, module.usize, &unaliased),
             effects: &effects,
+            interleaved,
             read_only: if id == module.entry { module.read_only() } else { Vec::new() },
             isa,
             gang,
@@ -92,7 +96,9 @@ struct Vectoriser<'a> {
     ranges: &'a Ranges,
     effects: &'a Effects,
     read_only: Vec<Value>,
-    groups: FxHashMap<[Value; 2], Grouped>,
+    /// The locals in which the lanes' copies of each element lie side by side.
+    interleaved: FxHashSet<Value>,
+    groups: Groups,
     isa: Isa,
     gang: Gang,
     usize: Scalar,
@@ -156,13 +162,14 @@ impl Vectoriser<'_> {
             Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
             Op::Within(..) => self.unmasked(inst),
             op if op.is_launch() => return self.parallel(inst),
+            Op::For { schedule: Schedule::Whole, .. } => self.whole_gang(inst),
             Op::For { .. } => self.lockstep(inst),
             Op::Atomic(..) => self.atomic(inst),
             Op::Call(callee) | Op::TryCall(callee) | Op::ColdCall(callee) => {
                 self.call(inst, callee)
             }
             Op::Across(op) => self.across(inst, op),
-            Op::DotShare => vec![self.dot_share(inst)],
+            Op::DotShare(signs) => vec![self.dot_share(inst, signs)],
             Op::Load => vec![self.load(inst)],
             _ if !inst.results.is_empty() => vec![self.arithmetic(inst)],
             _ => return self.effect(inst),

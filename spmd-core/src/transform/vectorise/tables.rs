@@ -3,11 +3,13 @@
 use super::Vectoriser;
 use crate::analysis::Offset;
 use crate::ir::{Binary, Cast, Op, Scalar, Table, Value};
+use crate::options::Optimisation;
 
 impl Vectoriser<'_> {
     /// `None` unless `pointer` is one varying index into a table that fits.
     pub(super) fn look_up(&mut self, pointer: Value, element: Scalar) -> Option<Value> {
-        let (offset, entries) = self.entries(pointer, element)?;
+        let (offset, entries) =
+            self.entries(pointer, element).filter(|_| self.isa.uses(Optimisation::Tables))?;
         let halves = if element.bits() == 64 { &[0, 32][..] } else { &[0] };
         let columns = halves
             .iter()

@@ -1,8 +1,11 @@
 //! What a kernel is compiled for: its own options, and the settings of the build.
 
+mod optimisation;
+
 use std::path::PathBuf;
 use std::str::FromStr;
 
+pub use optimisation::{Optimisation, Optimisations};
 pub use spmd_runtime::Target;
 
 /// The widest gang.
@@ -77,6 +80,7 @@ pub struct DebugOptions {
     pub validate: bool,
     /// Write each stage to disk.
     pub dump: bool,
+    pub optimisations: Optimisations,
 }
 
 impl FromStr for DebugOptions {
@@ -88,7 +92,13 @@ impl FromStr for DebugOptions {
             match word {
                 "validate" => options.validate = true,
                 "dump" => options.dump = true,
-                _ => return Err(format!("unknown word `{word}`; the words are validate, dump")),
+                _ => {
+                    let off = word.strip_prefix("no-").and_then(Optimisation::from_name).ok_or_else(|| {
+let switches: Vec<_> = Optimisation::ALL.iter().map(|off| off.name()).collect();
+format!("unknown word `{word}`; the words are validate, dump, and no- before any of {}", switches.join(", "))
+})?;
+                    options.optimisations = options.optimisations.without(off);
+                }
             }
         }
         Ok(options)

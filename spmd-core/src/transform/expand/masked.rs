@@ -1,0 +1,79 @@
+//! Masked accesses, where the instruction set has none. LLVM would branch for each lane.
+
+use super::lanes::{INDEX, Spill};
+use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Type, Unary, Value};
+
+/// No page of memory is smaller.
+const PAGE_BYTES: u64 = 4096;
+
+/// Loads the whole vector if that stays within the page of an active lane, where it cannot fault.
+pub fn load(b: &mut Builder, pointer: Value, mask: Value, ty: Type) -> Value {
+    let (bits, address) = (b.mask_bits(mask), b.cast(Cast::Address, pointer, INDEX));
+    let in_page = b.binary_const(Binary::And, address, PAGE_BYTES - 1);
+    let stays = b.compare_const(Compare::ULe, in_page, PAGE_BYTES - Spill::bytes(ty));
+    let has_lane = b.compare_const(Compare::Ne, bits, 0);
+    let is_safe = b.binary(Binary::And, stays, has_lane);
+    let by_lanes = |b: &mut Builder| {
+        let spill = Spill::new(b, ty);
+        b.for_each_bit(bits, |b, lane| {
+            let (from, to) = (spill.at(pointer).lane(b, lane), spill.lane(b, lane));
+            copy(b, from, to, ty.scalar.into());
+        });
+        spill.read(b)
+    };
+    b.choose(is_safe, |b| b.value(Op::Overread, &[pointer], ty), by_lanes)
+}
+
+pub fn store(b: &mut Builder, pointer: Value, vector: Value, mask: Value) {
+    let (ty, is_full) = (b.ty(vector), b.reduce(Binary::And, mask));
+    b.branch(is_full, |b, is_full| {
+        if is_full {
+            b.effect(Op::Store, &[pointer, vector]);
+            return Vec::new();
+        }
+        let (spill, bits) = (Spill::of(b, vector), b.mask_bits(mask));
+        let above = b.binary_const(Binary::Add, bits, 1);
+        let gaps = b.binary(Binary::And, bits, above);
+        let is_prefix = b.compare_const(Compare::Eq, gaps, 0);
+        b.branch(is_prefix, |b, is_prefix| {
+            match is_prefix {
+                true => store_prefix(b, spill, pointer, bits),
+                false => b.for_each_bit(bits, |b, lane| {
+                    let (from, to) = (spill.lane(b, lane), spill.at(pointer).lane(b, lane));
+                    copy(b, from, to, ty.scalar.into());
+                }),
+            }
+            Vec::new()
+        })
+    });
+}
+
+/// The end of a loop leaves the first lanes on. They go in pieces, one for each bit of their count.
+fn store_prefix(b: &mut Builder, spill: Spill, pointer: Value, bits: Value) {
+    let count = b.unary(Unary::CountOnes, bits);
+    for lanes in (0..spill.lanes().ilog2()).rev().map(|power| 1 << power) {
+        let own = b.binary_const(Binary::And, count, lanes.into());
+        let is_needed = b.compare_const(Compare::Ne, own, 0);
+        b.when(is_needed, |b| {
+            let first = b.binary_const(Binary::And, count, !(2 * u64::from(lanes) - 1));
+            let (from, to) = (spill.lane(b, first), spill.at(pointer).lane(b, first));
+            copy(b, from, to, spill.ty.scalar.vector(lanes));
+        });
+    }
+}
+
+/// `args` are those of the scatter.
+pub fn scatter(b: &mut Builder, &[base, indices, vector, mask]: &[Value; 4], scale: u8) {
+    let ([indices, values], bits) = ([indices, vector].map(|v| Spill::of(b, v)), b.mask_bits(mask));
+    b.for_each_bit(bits, |b, lane| {
+        let (index, value) = (indices.read_lane(b, lane), values.read_lane(b, lane));
+        let pointer = b.indexed(base, index, scale, INDEX);
+        b.effect(Op::Store, &[pointer, value]);
+    });
+}
+
+fn copy(b: &mut Builder, from: Value, to: Value, ty: Type) {
+    debug_assert_ne!(ty.scalar, Scalar::Bool);
+    let value = b.value(Op::Load, &[from], ty);
+    b.effect(Op::Store, &[to, value]);
+}
