@@ -5,6 +5,7 @@
 #[macro_use]
 mod harness;
 
+mod channels;
 mod collisions;
 mod control;
 mod domains;
@@ -19,6 +20,7 @@ mod panics;
 mod pitfalls;
 mod probes;
 mod reductions;
+mod refills;
 mod scans;
 mod searches;
 mod signatures;

@@ -410,6 +410,11 @@ impl Op {
         }
     }
 
+    /// As [`Self::is_pure`], or a division, which has to stay behind its check.
+    pub fn only_computes(self) -> bool {
+        self.is_pure() || matches!(self, Op::Binary(_))
+    }
+
     /// Whether it may write memory.
     pub fn writes(self) -> bool {
         matches!(

@@ -85,21 +85,32 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
-    /// Shifts widen the even and the odd bytes where they are.
     fn dot_bytes_as_words(&self, factors: [Val<'c>; 2], signs: Signs, bits: u32) -> Val<'c> {
-        let (raw, words) =
-            (&self.raw, self.shared.types.of(Scalar::I16.vector((bits / 16) as u16)));
-        let [even, odd] = [8, 0].map(|lift| {
-            let widened = std::array::from_fn(|index| {
-                let pairs = raw.cast(Opcode::LLVMBitCast, factors[index], words);
-                let lifted = raw.binary(Opcode::LLVMShl, pairs, raw.constant(words, lift));
-                let is_signed = signs.extensions()[index] == Cast::SignExtend;
-                let down = if is_signed { Opcode::LLVMAShr } else { Opcode::LLVMLShr };
-                raw.binary(down, lifted, raw.constant(words, 8))
-            });
+        let (raw, lanes) = (&self.raw, bits / 16);
+        let words = self.shared.types.of(Scalar::I16.vector(lanes as u16));
+        let widen = |bytes: Val<'c>, extension: Cast, half: u32| {
+            let (extend, down) = match extension {
+                Cast::SignExtend => (Opcode::LLVMSExt, Opcode::LLVMAShr),
+                _ => (Opcode::LLVMZExt, Opcode::LLVMLShr),
+            };
+            if self.shared.unit.isa.shuffles_bytes {
+                return raw.cast(
+                    extend,
+                    raw.shuffle(bytes, bytes, half * lanes..(half + 1) * lanes),
+                    words,
+                );
+            }
+            // SSE2 has no instruction that widens, but shifts do it for the even and the odd bytes.
+            let pairs = raw.cast(Opcode::LLVMBitCast, bytes, words);
+            let lifted = raw.binary(Opcode::LLVMShl, pairs, raw.constant(words, (8 * half).into()));
+            raw.binary(down, lifted, raw.constant(words, 8))
+        };
+        let [first, second] = [0, 1].map(|half| {
+            let widened =
+                [0, 1].map(|index| widen(factors[index], signs.extensions()[index], half));
             self.dot_register(widened, Scalar::I16, bits)
         });
-        raw.binary(Opcode::LLVMAdd, even, odd)
+        raw.binary(Opcode::LLVMAdd, first, second)
     }
 
     fn dot_register(&self, factors: [Val<'c>; 2], element: Scalar, bits: u32) -> Val<'c> {

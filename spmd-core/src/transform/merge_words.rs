@@ -68,7 +68,7 @@ fn find_words(
     duties: &mut FxHashMap<usize, Duty>,
 ) {
     let mut run: Vec<Numbered> = Vec::new();
-    for inst in block.insts.iter().filter(|inst| !inst.op.is_pure()) {
+    for inst in block.insts.iter().filter(|inst| !inst.op.only_computes()) {
         if matches!(inst.op, Op::Load | Op::Store) {
             *position += 1;
             run.push((*position, inst));
@@ -88,11 +88,11 @@ fn assign_duties(
     duties: &mut FxHashMap<usize, Duty>,
 ) {
     let unaliased = facts.module.unaliased();
-    let mut by_slice: FxHashMap<Value, Vec<Numbered>> = FxHashMap::default();
+    let mut by_slice: FxHashMap<Root, Vec<Numbered>> = FxHashMap::default();
     for &(position, access) in run {
         match Vec::from_iter(facts.roots.of(access.args[0]))[..] {
-            [Root::Param(param)] if unaliased.contains(&param) => {
-                by_slice.entry(param).or_default().push((position, access))
+            [root @ (Root::Param(param) | Root::Field(param, _))] if unaliased.contains(&param) => {
+                by_slice.entry(root).or_default().push((position, access))
             }
             [] | [Root::Local(_)] => {}
             _ => return,

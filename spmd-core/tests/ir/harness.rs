@@ -4,7 +4,7 @@ use spmd_core::analysis::{Gang, shows_lanes};
 use spmd_core::front::compile_source;
 use spmd_core::ir::{Block, Inst, Module, Op, Type};
 use spmd_core::isa::Isa;
-use spmd_core::options::Target;
+use spmd_core::options::{Optimisation, Optimisations, Target};
 use spmd_core::pipeline::{adapt, prepare, specialise, validate};
 
 /// The vector IR of the kernel `k`.
@@ -18,8 +18,17 @@ pub fn compile(source: &str) -> Compiled {
 }
 
 pub fn compile_for(source: &str, target: Target) -> Compiled {
+    compile_with(source, target, Optimisations::default())
+}
+
+pub fn compile_without(source: &str, target: Target, optimisation: Optimisation) -> Compiled {
+    compile_with(source, target, Optimisations::default().without(optimisation))
+}
+
+fn compile_with(source: &str, target: Target, optimisations: Optimisations) -> Compiled {
     let (module, options) = compile_source(source, "k").expect("the front end takes it");
-    let (isa, shows_lanes) = (Isa::of(target).expect("it is compiled"), module.has(shows_lanes));
+    let (isa, shows_lanes) =
+        (Isa::of(target).expect("it is compiled").with(optimisations), module.has(shows_lanes));
     let module = adapt(
         &prepare(module, isa.optimisations, &validate).expect("it is allowed"),
         isa,

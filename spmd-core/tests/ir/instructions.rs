@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use spmd_core::isa::Isa;
 use spmd_core::llvm::{self, Unit};
+use spmd_core::options::Optimisation;
 use spmd_core::options::Target::{self, Avx2, Avx512Icl, Sse2};
 
-use crate::harness::{compile_for, kernel};
+use crate::harness::{compile_for, compile_without, kernel};
 
 fn assembly(source: &str, target: Target) -> String {
     let (compiled, text) = (compile_for(source, target), RefCell::new(String::new()));
@@ -83,10 +84,9 @@ fn math_calls_nothing_outside_the_kernel() {
 #[test]
 fn a_rare_path_is_made_once_for_all_its_calls() {
     let copies = |value| {
-        let compiled = compile_for(
-            &kernel("xs: &mut [f32]", &format!("let x = xs[i]; xs[i] = {value};")),
-            Avx2,
-        );
+        let source = kernel("xs: &mut [f32]", &format!("let x = xs[i]; xs[i] = {value};"));
+        // A plain loop for short inputs would have a copy of its own.
+        let compiled = compile_without(&source, Avx2, Optimisation::ShortLoops);
         compiled.module.functions.iter().filter(|function| function.is_cold).count()
     };
     assert!(copies("x.sin()") > 0);
@@ -108,6 +108,9 @@ fn dot_products() {
         ("u8", "i8", Avx2, &["vpmaddwd"]),
         ("i16", "i16", Avx512Icl, &["vpmaddwd", "vpdpwssd"]),
         ("i8", "u8", Avx512Icl, &["vpdpbusd"]),
+        ("i8", "i8", Avx512Icl, &["vpdpbusd"]),
+        ("u8", "u8", Avx512Icl, &["vpdpbusd"]),
+        ("i8", "i8", Sse2, &["pmaddwd"]),
     ];
     for (first, second, target, either) in cases {
         let source = format!(

@@ -8,4 +8,5 @@ mod instructions;
 mod lanes;
 mod loops;
 mod memory;
+mod optimisations;
 mod text;

@@ -17,7 +17,9 @@ fn the_main_loop_has_no_mask_and_no_check_on_any_target() {
             &format!("fmul {vector}"),
             &format!("store ptr {vector}"),
         ]);
-        compiled.tail().has(&["masked_load", "masked_store"]).lacks(&["check"]);
+        let partial: &[&str] =
+            if target >= Target::Avx2 { &["masked_load", "masked_store"] } else { &["overread"] };
+        compiled.tail().has(partial).lacks(&["check"]);
     }
 }
 

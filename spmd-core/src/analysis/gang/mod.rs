@@ -88,7 +88,7 @@ fn parts(work: &Work) -> u16 {
         ..SHORT_BODY => 4,
         HUGE_BODY.. => 1,
         // The processor overlaps such gangs by itself.
-        _ if !work.has_chain && latency < SHALLOW_CYCLES => 1,
+        _ if !work.has_chain && latency < SHALLOW_CYCLES.min(5 * busy) => 1,
         _ if latency >= busy => 4,
         _ if work.has_chain && 2 * latency >= busy => 2,
         _ => 1,

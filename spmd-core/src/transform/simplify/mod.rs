@@ -143,7 +143,7 @@ impl<'a> Simplifier<'a> {
                 let value = self.number(key, Some(inst.results[0]));
                 self.replace(inst.results[0], value);
             }
-            op if op.is_pure() || matches!(op, Op::Binary(_)) => {
+            op if op.only_computes() => {
                 let result = inst.results[0];
                 let value = self.compute_as(op, inst.args, self.b.ty(result), Some(result));
                 self.replace(result, value);

@@ -71,7 +71,7 @@ impl Vectoriser<'_> {
 
     /// Appends a block's code, and gives the edge that it really ends with.
     pub(super) fn block(&mut self, block: &Block) -> Option<Edge> {
-        let outer_indices = std::mem::take(&mut self.indices);
+        let outer = std::mem::take(&mut self.shared);
         for (position, inst) in block.insts.iter().enumerate() {
             if self.status == Status::Unknown
                 && self.isa.uses(Optimisation::Skips)
@@ -81,7 +81,7 @@ impl Vectoriser<'_> {
             }
             self.inst(inst);
         }
-        self.indices = outer_indices;
+        self.shared = outer;
         self.b.span = block.end.span;
         self.jump(&block.end)
     }

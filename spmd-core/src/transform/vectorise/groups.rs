@@ -14,10 +14,12 @@ pub struct Groups {
 }
 
 /// How many elements before and after a load's own are sure to be loaded too.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Neighbours {
     pub before: u16,
     pub after: u16,
+    /// The result of the first of them, which names them all.
+    pub first: Value,
 }
 
 /// What becomes of a store that is one of several to the fields of the same elements.
@@ -104,6 +106,7 @@ impl Grouper<'_> {
                         Neighbours {
                             before: (position - first) as u16,
                             after: (last - position) as u16,
+                            first: group[0].1,
                         },
                     )
                 }));
@@ -113,7 +116,7 @@ impl Grouper<'_> {
 
     fn stores(&mut self, block: &Block) {
         let mut open: Vec<&Inst> = Vec::new();
-        for inst in block.insts.iter().filter(|inst| !inst.op.is_pure()) {
+        for inst in block.insts.iter().filter(|inst| !inst.op.only_computes()) {
             if open.first().is_some_and(|&first| !self.is_other_field(first, &open, inst)) {
                 self.close(&mut open);
             }

@@ -145,7 +145,7 @@ impl Vectoriser<'_> {
         let own = self.vector(index);
         let rest = self.b.binary_const(Binary::Sub, own, constant.cast_unsigned());
         let key = (form.minus(&Polynomial::constant(constant)), self.defs.scalar(index));
-        let lanes = *self.indices.entry(key).or_insert(rest);
+        let lanes = *self.shared.indices.entry(key).or_insert(rest);
         let numbers = numbers.plus(Interval::new((-constant).into(), (-constant).into()));
         (Term { lanes, numbers, stride: offset.stride }, constant)
     }

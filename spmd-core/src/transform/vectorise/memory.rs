@@ -241,8 +241,7 @@ impl Vectoriser<'_> {
                 self.reversed(vector)
             }
             Layout::Strided(first, stride) => {
-                let neighbours = self.groups.loads.get(&load.results[0]).copied();
-                self.load_strided(first, stride, element, neighbours.unwrap_or_default())
+                self.load_strided(load.results[0], first, stride, element)
             }
             Layout::Packed(_) | Layout::Scattered => self.gather(pointer, element),
         }

@@ -63,7 +63,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             instances: &mut instances,
             tables: &mut tables,
             affinity: &affinity,
-            indices: FxHashMap::default(),
+            shared: Shared::default(),
             values: index_vec![None; function.names.values.len()],
             status: Status::AllOn,
             blend: None,
@@ -88,6 +88,15 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
     }
 }
 
+/// What the accesses of one block have made, and later ones there may use again.
+#[derive(Clone, Default)]
+struct Shared {
+    /// Indices, by their forms.
+    indices: FxHashMap<(Polynomial, Scalar), Value>,
+    /// The vectors that hold the elements of a group of strided loads.
+    rows: FxHashMap<Value, Vec<Value>>,
+}
+
 /// Makes one instance of one function. The analyses are of the scalar function.
 struct Vectoriser<'a> {
     b: Builder,
@@ -106,8 +115,7 @@ struct Vectoriser<'a> {
     instances: &'a mut IndexVec<FuncId, (FuncId, Entrance, u16)>,
     tables: &'a mut IndexVec<TableId, Table>,
     affinity: &'a Affinity<'a>,
-    /// The indices that are in reach, by their forms.
-    indices: FxHashMap<(Polynomial, Scalar), Value>,
+    shared: Shared,
     /// What each value of the scalar function has become.
     values: IndexVec<Value, Option<Lanes>>,
     /// Always holds the lanes that are active.
@@ -193,9 +201,9 @@ impl Vectoriser<'_> {
         let (label, status) = (self.b.names.label(), self.status);
         let blocks = [true, false].map(|truth| {
             self.b.open();
-            let indices = self.indices.clone();
+            let shared = self.shared.clone();
             let results = arm(self, truth);
-            (self.status, self.indices) = (status, indices);
+            (self.status, self.shared) = (status, shared);
             self.b.close(Vec::new(), Some(Edge::Leave(label)), results)
         });
         let types = self.b.types(&blocks[0].end.args);

@@ -25,18 +25,21 @@ impl Vectoriser<'_> {
         self.b.shuffle(&[mask, none], (block * width..(block + 1) * width).map(pick))
     }
 
+    /// `result` is that of the scalar load, whose neighbours share the vectors that it loads.
     pub(super) fn load_strided(
         &mut self,
+        result: Value,
         first: Value,
         stride: u16,
         element: Scalar,
-        neighbours: Neighbours,
     ) -> Value {
         let (width, ty) = (self.gang.lanes, element.vector(self.gang.lanes));
-        // Neighbours make the same loads, which are then made once.
-        let Neighbours { before, after } = neighbours;
+        let alone = Neighbours { before: 0, after: 0, first: result };
+        let Neighbours { before, after, first: group } =
+            self.groups.loads.get(&result).copied().unwrap_or(alone);
         let (first, phases) =
             (self.step(first, -i64::from(before), element), Vec::from_iter(0..=before + after));
+        let known = self.shared.rows.get(&group).cloned();
         // With no mask, the last load ends at the last lane's elements, as no more may be there.
         let overhang = if self.status == Status::AllOn { stride - 1 - before - after } else { 0 };
         let load = |block: u16| {
@@ -48,7 +51,8 @@ impl Vectoriser<'_> {
             let mask = self.block_mask(block, stride, &phases);
             self.b.value(Op::MaskedLoad, &[start, mask], ty)
         };
-        let blocks: Vec<Value> = (0..stride).map(load).collect();
+        let blocks: Vec<Value> = known.unwrap_or_else(|| (0..stride).map(load).collect());
+        self.shared.rows.insert(group, blocks.clone());
         let pick =
             |element: u16| element + if element >= (stride - 1) * width { overhang } else { 0 };
         self.b.shuffle(&blocks, (0..width).map(|lane| pick(lane * stride + before)))

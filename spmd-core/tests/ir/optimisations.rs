@@ -1,0 +1,161 @@
+//! Each optimisation does its work on a kernel that invites it, and its switch stops that.
+
+use spmd_core::options::Optimisation::{self, *};
+use spmd_core::options::Target::{Avx2, Avx512Icl};
+
+use crate::harness::{Compiled, compile, compile_for, compile_without, kernel};
+
+const WORDS: &str = "d: u32, xs: &[u32], at: &[u32], out: &mut [u32]";
+const BYTES: &str = "xs: &[u8], ys: &[u8], out: &mut [u8]";
+const COLLATZ: &str = "let (mut x, mut steps) = (xs[i], 0);
+    while x > 1 { x = if x % 2 == 0 { x / 2 } else { 3 * x + 1 }; steps += 1; }
+    out[i] = steps;";
+const BLEND: &str = "let alpha = xs[4 * i + 3] as u32;
+    for c in 0..4 {
+        let sum = xs[4 * i + c] as u32 * alpha + ys[4 * i + c] as u32 * (255 - alpha);
+        out[4 * i + c] = (sum / 255) as u8;
+    }";
+
+/// What shows an optimisation: there is more of an instruction with it, or less.
+#[derive(Clone, Copy, Debug)]
+enum Sign {
+    More(&'static str),
+    Fewer(&'static str),
+    FewerInInnerLoop(&'static str),
+}
+
+fn example(optimisation: Optimisation) -> (String, Sign) {
+    use Sign::*;
+    let words = |body| kernel(WORDS, body);
+    let whole = |text: &str| format!("#[spmd::kernel] fn k{text}");
+    match optimisation {
+        HoistChecks => (words("out[i] = xs[i];"), Fewer("mask_bits")),
+        ShortLoops => (
+            kernel("xs: &mut [f32]", "let x = xs[i]; xs[i] = x.sqrt().sqrt().sqrt().sqrt() / x;"),
+            More("umin i64"),
+        ),
+        Tiles => (
+            whole(
+                "(w: usize, out: &mut [u32]) { for (y, x) in foreach_tiled((0..w, 0..w)) { out[y * w + x] = 1; } }",
+            ),
+            More("scatter"),
+        ),
+        Refill => (words(COLLATZ), More("count_ones")),
+        GroupLoads => (
+            kernel(
+                "at: &[u32], ps: &[[u32; 2]], out: &mut [u32]",
+                "let p = &ps[at[i] as usize]; if p[0] > 7 { out[i] = p[1]; }",
+            ),
+            Fewer("gather"),
+        ),
+        CarryLoads => (
+            words(
+                "let mut sum = 0; for j in 0..d as usize { sum += xs[i + j] * xs[i + j + 1]; } out[i] = sum;",
+            ),
+            FewerInInnerLoop("load"),
+        ),
+        Pinpoint => (
+            whole(
+                "(xs: &[u8]) -> usize { for (i, &x) in foreach(xs.iter().enumerate()) { if x == 0 { return i; } } 0 }",
+            ),
+            More("trailing_zeros"),
+        ),
+        Ranges => (
+            kernel("t: &[u32; 256], xs: &[u8], out: &mut [u32]", "out[i] = t[xs[i] as usize];"),
+            Fewer("check"),
+        ),
+        Extremes => {
+            (kernel("a: f32, xs: &mut [f32]", "xs[i] = xs[i].max(a).max(1.0);"), Fewer("fne"))
+        }
+        Narrow => (
+            kernel(BYTES, "out[i] = ((xs[i] as u32 * 3 + ys[i] as u32) / 4) as u8;"),
+            More("mul i16x"),
+        ),
+        MergeWords => (kernel(BYTES, BLEND), Fewer("shuffle i8x")),
+        PairChannels => (kernel(BYTES, BLEND), More("in_halves")),
+        DotProducts => (
+            kernel(
+                "xs: &[i16], out: &mut [i32]",
+                "out[i] = xs[i] as i32 * 300 + xs[i + 1] as i32 * -7;",
+            ),
+            More("mul_pairs"),
+        ),
+        InFlight => (words("out[i] = xs[i] + 1;"), More("store ptr i32x16")),
+        Strides => (words("out[i] = xs[3 * i];"), Fewer("gather")),
+        Packing => (
+            whole(
+                "(xs: &[u32], out: &mut [u32]) { let mut n = 0; for &x in foreach(xs) { if x > 7 { out[n] = x; n += 1; } } }",
+            ),
+            More("packed_store"),
+        ),
+        Tables => (
+            words("const T: [u32; 4] = [9, 2, 7, 4]; out[i] = T[xs[i] as usize % 4];"),
+            More("lookup"),
+        ),
+        MergeGathers => {
+            (words("let k = at[i] as usize; out[i] = xs[k] + xs[k + 1];"), Fewer("gather"))
+        }
+        Reciprocals => (words("out[i] = xs[i] / d;"), More("umul_high")),
+        Skips => (
+            words("let mut x = xs[i]; if x > 7 { x = x / (x >> 3) / (x >> 2); } out[i] = x;"),
+            More("reduce bool"),
+        ),
+    }
+}
+
+fn count(compiled: &Compiled, sign: Sign) -> usize {
+    let (code, start) = match sign {
+        Sign::More(start) | Sign::Fewer(start) => (compiled.whole(), start),
+        Sign::FewerInInnerLoop(start) => (compiled.main_loop().loops()[0], start),
+    };
+    code.lines().iter().filter(|line| line.starts_with(start)).count()
+}
+
+#[test]
+fn each_has_an_effect_and_a_switch() {
+    let unseen = Optimisation::ALL.iter().filter_map(|&optimisation| {
+        let (source, sign) = example(optimisation);
+        let (on, off) = (compile(&source), compile_without(&source, Avx512Icl, optimisation));
+
+        let (with, without) = (count(&on, sign), count(&off, sign));
+        let shows = if let Sign::More(_) = sign { with > without } else { with < without };
+        (!shows).then(|| {
+            format!("{optimisation:?}: {sign:?} is {with} with it, and {without} without it")
+        })
+    });
+    assert_eq!(unseen.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_loop_that_reads_memory_in_step_is_not_refilled() {
+    let body =
+        "let mut j = 0; while j < d as usize && xs[j] < at[i] { j += 1; } out[i] = j as u32;";
+    compile(&kernel(WORDS, body)).whole().lacks(&["count_ones", "gather", "scatter"]);
+}
+
+#[test]
+fn iterations_that_may_write_one_place_are_not_refilled() {
+    let body = COLLATZ.replace("out[i]", "out[at[i] as usize]");
+    compile(&kernel(WORDS, &body)).whole().lacks(&["count_ones"]);
+}
+
+#[test]
+fn the_fields_of_interleaved_elements_share_their_loads() {
+    let compiled = compile(&kernel(WORDS, "out[i] = xs[3 * i] + xs[3 * i + 1] * xs[3 * i + 2];"));
+    let parts = usize::from(compiled.gang.lanes / compiled.gang.part_lanes);
+    assert_eq!(compiled.main_loop().count("load"), 3 * parts);
+}
+
+#[test]
+fn busy_code_gets_one_part_and_code_that_waits_gets_four() {
+    let lanes = |body: &str| {
+        compile_for(&kernel("t: &[f32], at: &[u32], out: &mut [f32]", body), Avx2).gang.lanes
+    };
+    assert_eq!(lanes("out[i] = t[i].exp().ln();"), 32);
+    assert_eq!(
+        lanes(
+            "let mut sum = 0; for k in 0..16 { sum ^= at[at[i] as usize * 13 + 7 * k]; } out[i] = sum as f32;"
+        ),
+        8
+    );
+}
