@@ -45,7 +45,10 @@ pub fn run(target: Target, budget: Duration) -> Result<Table> {
     let titles = vec![format!("{target}: `launch`"), "its rival".to_owned(), "ratio".to_owned()];
     let mut table = Table::new("threads", "how many times faster `launch` is", "race", titles);
     let cells = |s: Vec<f64>| vec![duration(s[0]), duration(s[1]), ratio(s[1] / s[0])];
-    table.row("Mandelbrot on two threads, against one", cells(two_against_one(target, budget)?));
+    let [inside, outside, alone] = draw_in_each_way(target, budget)?;
+    table.row("Mandelbrot in a pool of two, against one thread", cells(vec![inside, alone]));
+    let threads = rayon::current_num_threads();
+    table.row(&format!("The same from outside a pool of {threads}"), cells(vec![outside, alone]));
     for tasks in [1, 2, 8, 64, 1024] {
         let seconds = with_target(target, || against_rayon(tasks, budget))?;
         table.row(&format!("{tasks} x {CHUNK} elements, against `par_chunks_mut`"), cells(seconds));
@@ -53,17 +56,24 @@ pub fn run(target: Target, budget: Duration) -> Result<Table> {
     Ok(table)
 }
 
-fn two_against_one(target: Target, budget: Duration) -> Result<Vec<f64>> {
+/// In a pool of two threads, from outside the global pool, and in a pool of one.
+fn draw_in_each_way(target: Target, budget: Duration) -> Result<[f64; 3]> {
     let (width, height, limit) = (1024, 768, 256);
     let [two, one] = [2, 1].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build());
-    let (pools, mut images) = ([two?, one?], [(); 2].map(|()| vec![0; width * height]));
-    let seconds = timing::fastest(2, budget, |n, calls| {
+    let pools = [Some(two?), None, Some(one?)];
+    let mut images = [(); 3].map(|()| vec![0; width * height]);
+    let seconds = timing::fastest(pools.len(), budget, |n, calls| {
         let image = &mut images[n];
-        let draw = || (0..calls).for_each(|_| mandelbrot(width, height, limit, image));
-        pools[n].install(|| with_target(target, draw));
+        let mut draw = || {
+            with_target(target, || (0..calls).for_each(|_| mandelbrot(width, height, limit, image)))
+        };
+        match &pools[n] {
+            Some(pool) => pool.install(draw),
+            None => draw(),
+        }
     });
-    ensure!(images[0] == images[1], "the image depends on the number of threads");
-    Ok(seconds)
+    ensure!(images.iter().all(|image| *image == images[0]), "the image depends on the threads");
+    Ok(std::array::from_fn(|n| seconds[n]))
 }
 
 /// Both are called from outside the global pool, as from a program's main thread.

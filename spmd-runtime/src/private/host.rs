@@ -30,7 +30,7 @@ impl Host {
     }
 }
 
-/// Runs the tasks below `count`. If any fails, it waits for those that have started, and reports one.
+/// Runs the tasks below `count`. If any fails, it reports the earliest, once none is running.
 ///
 /// # Safety
 ///
@@ -63,14 +63,12 @@ unsafe fn launch_on_pool(
     cells: *mut u64,
     host: &Host,
 ) -> u32 {
-    use rayon::prelude::*;
-
     /// Most kernels need no more, and so no allocation.
     const FEW_CELLS: usize = 16;
 
     // Only a pointer's address may cross threads.
     let address = environment.expose_provenance();
-    let outcome = (0..count as usize).into_par_iter().try_for_each(|index| {
+    let outcome = super::pool::first_failure(count as usize, |index| {
         let (mut few, mut many) = ([0; FEW_CELLS], Vec::new());
         many.resize(if host.cell_count > FEW_CELLS { host.cell_count } else { 0 }, 0);
         let own: &mut [u64] = if many.is_empty() { &mut few[..host.cell_count] } else { &mut many };
@@ -79,11 +77,11 @@ unsafe fn launch_on_pool(
         match unsafe {
             task(core::ptr::with_exposed_provenance(address), index as u64, own.as_mut_ptr(), host)
         } {
-            0 => Ok(()),
-            status => Err((status, own.to_vec())),
+            0 => None,
+            status => Some((status, own.to_vec())),
         }
     });
-    let Err((status, values)) = outcome else { return 0 };
+    let Some((status, values)) = outcome else { return 0 };
     // SAFETY: both are as long as the host says.
     unsafe { cells.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
     status

@@ -3,6 +3,8 @@
 mod call;
 mod check;
 mod host;
+#[cfg(feature = "rayon")]
+mod pool;
 mod show;
 
 pub use call::*;
