@@ -56,8 +56,7 @@ pub fn handlers(
     quote! {
         const __SPMD_STRINGS: &[&str] = &[#(#strings),*];
         #[cold]
-        #[inline(never)]
-        unsafe fn __spmd_fail(#params) -> ! {
+        unsafe extern "C-unwind" fn __spmd_fail(#params) -> ! {
             unsafe { match site { #panics _ => ::spmd::__private::unknown_site(site) } }
         }
         #print

@@ -164,7 +164,8 @@ impl Pieces {
                 quote!((#(#parts,)*))
             }
             Passing::Either { names, fields } => {
-                let is_second = cell(Primitive::Bool, self.next_cell());
+                let position = self.next_cell();
+                let is_second = quote!(::spmd::__private::bool_cell(cells, #position));
                 let [first, second] = [0, 1].map(|at| {
                     let (name, field) =
                         (variant(names[at]), fields[at].iter().map(|field| self.result(field)));

@@ -11,10 +11,11 @@ use super::check::with_stand_ins;
 use super::message;
 use super::passing::{Pieces, rust_type};
 use super::report::Reporter;
+use crate::convention::Results;
 use crate::front::boundary::Passing;
 use crate::front::lower::Kernel;
-use crate::ir::Op;
 use crate::link::{Entry, Linkage};
+use crate::options::Target;
 use crate::source::Span;
 
 /// A kernel's signature, in types that an item inside its body can name.
@@ -185,23 +186,19 @@ impl Wrapper<'_> {
         if let Some(ty) = self.declaration.types.last().filter(|_| is_generic) {
             result = quote!(::spmd::__private::identical::<#ty, _>(#result));
         }
-        let (Pieces { statements, values, .. }, cells) = (pieces, cell_count(kernel));
-        let (handlers, host) = (
-            message::handlers(kernel, self.reporter, self.is_foreign),
-            kernel
-                .module
-                .needs_host()
-                .then(|| quote!(, &const { ::spmd::__private::Host::new(__spmd_print, #cells) })),
-        );
-        let arguments = quote!((#(#values,)* cells #host));
-        let calls = entries.iter().enumerate().map(|(at, entry)| {
-            let (symbol, target) = (format_ident!("{}", entry.symbol), target(entry));
-            if at + 1 < entries.len() {
-                quote!(if active >= #target { #symbol #arguments } else)
-            } else {
-                quote!({ #symbol #arguments })
-            }
-        });
+        let Pieces { statements, values, .. } = pieces;
+        let handlers = message::handlers(kernel, self.reporter, self.is_foreign);
+        let host = kernel.module.needs_host();
+        let host = host.then(|| quote!(&const { ::spmd::__private::Host::new(__spmd_print) },));
+        let entry = quote!(__SPMD_ENTRIES[active as ::core::primitive::usize]);
+        let arguments = quote!(#(#values,)* __spmd_fail, #host);
+        let call = match Results::of(&kernel.module) {
+            Results::InMemory(count) => quote! {
+                let mut results = [::spmd::__private::Cell::uninit(); #count];
+                #entry(#arguments &raw mut results);
+            },
+            _ => quote!(let results = #entry(#arguments);),
+        };
         let declarations = declarations(kernel, library, entries);
         quote! {
             #declarations
@@ -210,12 +207,8 @@ impl Wrapper<'_> {
             if active >= #least {
                 unsafe {
                     #statements
-                    let mut cells = ::core::mem::MaybeUninit::<[::core::primitive::u64; #cells]>::uninit();
-                    let cells = cells.as_mut_ptr().cast::<::core::primitive::u64>();
-                    let status = #(#calls)*;
-                    if status != 0 {
-                        __spmd_fail(status - 1, cells);
-                    }
+                    #call
+                    let cells = (&raw const results).cast::<::core::primitive::u64>();
                     return #result;
                 }
             }
@@ -243,29 +236,31 @@ fn target(entry: &Entry) -> TokenStream {
     quote!(::spmd::Target::#variant)
 }
 
+/// Declares the entries, and a table of the one to call under each cap.
 fn declarations(Kernel { module, .. }: &Kernel, library: &str, entries: &[Entry]) -> TokenStream {
     let function = &module.functions[module.entry];
     let types =
         function.body.params.iter().map(|&param| rust_type(function.names.values[param].scalar));
-    let word = quote!(::core::primitive::u64);
-    let host = module.needs_host().then(|| quote!(, _: &::spmd::__private::Host));
-    let signature = quote!((#(_: #types,)* _: *mut #word #host) -> ::core::primitive::u32);
-    let symbols = entries.iter().map(|entry| format_ident!("{}", entry.symbol));
+    let host = module.needs_host().then(|| quote!(_: &::spmd::__private::Host,));
+    let params = quote!(#(_: #types,)* _: ::spmd::__private::Fail, #host);
+    let signature = match Results::of(module) {
+        Results::Float(float) => {
+            let float = rust_type(float);
+            quote!((#params) -> #float)
+        }
+        Results::InRegisters(0) => quote!((#params)),
+        Results::InRegisters(1) => quote!((#params) -> ::spmd::__private::Cell),
+        Results::InRegisters(_) => quote!((#params) -> ::spmd::__private::TwoCells),
+        Results::InMemory(count) => quote!((#params _: *mut [::spmd::__private::Cell; #count])),
+    };
+    let symbol = |entry: &Entry| format_ident!("{}", entry.symbol);
+    let symbols = entries.iter().map(symbol);
+    // Below the least target nothing is called, so any entry may fill the place.
+    let best = |&cap| entries.iter().find(|entry| entry.target <= cap).or(entries.last());
+    let (table, count) = (Target::ALL.iter().filter_map(best).map(symbol), Target::ALL.len());
     quote! {
         #[link(name = #library, kind = "static")]
         unsafe extern "C-unwind" { #(fn #symbols #signature;)* }
+        static __SPMD_ENTRIES: [unsafe extern "C-unwind" fn #signature; #count] = [#(#table),*];
     }
-}
-
-/// The longest list of values that the kernel hands over.
-fn cell_count(Kernel { module, .. }: &Kernel) -> usize {
-    let mut count = module.functions[module.entry].results.len();
-    for function in &module.functions {
-        function.body.walk(&mut |inst| {
-            if matches!(inst.op, Op::Check(_) | Op::Print(_)) {
-                count = count.max(inst.args.len());
-            }
-        });
-    }
-    count
 }

@@ -1,15 +1,6 @@
 //! From a kernel's IR to a static library that its wrapper links.
 //!
-//! # The calling convention
-//!
-//! Each [`Entry`] is an `extern "C-unwind" fn(parameters.., cells: *mut u64, host: &Host) -> u32`.
-//!
-//! - The parameters are those of the module's entry function. A `bool` is Rust's `bool`.
-//! - It returns 0 with the results in `cells`, or `n + 1` if the check at site `n` failed, with
-//!   that check's values in `cells`.
-//! - Value `k` lies at the start of cell `k` as its own type, so `cells` has to be as long as the
-//!   longest of those lists.
-//! - `host` is the runtime's `Host`. It is a parameter only if [`Module::needs_host`].
+//! `convention` says how an [`Entry`] is called.
 
 #[cfg_attr(not(has_llvm), path = "no_library.rs")]
 mod library;

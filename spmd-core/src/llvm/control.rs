@@ -5,7 +5,8 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::{BasicMetadataValueEnum, InstructionValue, PhiValue};
 
 use super::Emitter;
-use super::raw::{Opcode, POSITIONED, Val};
+use super::raw::{POSITIONED, Val};
+use crate::convention::message_cells;
 use crate::ir::{Block, Edge, FuncId, Inst, Op, Ordering, Scalar, Site, Type, Value};
 
 /// The block that an edge goes to, and the values that it receives there.
@@ -27,14 +28,16 @@ impl<'c> Emitter<'_, 'c> {
         self.raw.builder.position_at_end(start);
         self.define_all(&source.body.params, self.function.get_params());
         self.allocate_locals();
+        self.cells = Some(self.find_cells());
         let leave = Edge::Leave(source.label);
         self.make_landing(leave, &source.results);
         self.block(&source.body);
         let results = self.land(leave);
+        self.finish_streaming();
         if self.is_entry {
-            self.fill_cells(&results);
+            return self.return_from_entry(&results);
         }
-        self.finish(self.raw.int32(0), &results);
+        self.return_status(self.raw.int32(0), &results);
     }
 
     pub(super) fn new_block(&self) -> BasicBlock<'c> {
@@ -170,14 +173,19 @@ impl<'c> Emitter<'_, 'c> {
             .expect("it is a node");
     }
 
-    /// Unless `ok`, returns `status` with `values` in the cells.
+    /// Unless `ok`, leaves with `status`, and with `values` in the cells.
     fn fail_unless(&self, ok: Val<'c>, status: Val<'c>, values: &[Val<'c>]) {
         let ([passed, failed], branch) = self.fork(ok);
         self.expect(branch, true);
         self.raw.builder.position_at_end(failed);
-        self.fill_cells(values);
-        let zeros: Vec<Val> = self.source.results.iter().map(|&ty| self.constant(ty, 0)).collect();
-        self.finish(status, &zeros);
+        self.fill(self.cells(), values);
+        self.finish_streaming();
+        if self.is_entry {
+            self.fail_from_entry(status);
+        } else {
+            let zeros = self.source.results.iter().map(|&ty| self.constant(ty, 0));
+            self.return_status(status, &zeros.collect::<Vec<_>>());
+        }
         self.raw.builder.position_at_end(passed);
     }
 
@@ -189,47 +197,39 @@ impl<'c> Emitter<'_, 'c> {
         );
     }
 
-    fn finish(&self, status: Val<'c>, results: &[Val<'c>]) {
-        self.finish_streaming();
-        let builder = &self.raw.builder;
-        let built = match self.is_entry {
-            true => builder.build_return(Some(&status)),
-            false => builder.build_aggregate_return(&[&[status], results].concat()),
-        };
-        built.expect(POSITIONED);
+    fn return_status(&self, status: Val<'c>, results: &[Val<'c>]) {
+        self.raw.builder.build_aggregate_return(&[&[status], results].concat()).expect(POSITIONED);
+    }
+
+    /// One of those that follow the function's own.
+    pub(super) fn extra_param(&self, position: usize) -> Val<'c> {
+        self.function.get_params()[self.source.body.params.len() + position]
+    }
+
+    pub(super) fn cells(&self) -> Val<'c> {
+        self.cells.expect("the function has begun")
+    }
+
+    pub(super) fn cell_count(&self) -> Val<'c> {
+        self.raw.int32(message_cells(self.shared.unit.module) as u64)
     }
 
     /// The cells, and the host if there is one.
-    fn extra_params(&self) -> Vec<Val<'c>> {
-        self.function.get_params().split_off(self.source.body.params.len())
-    }
-
-    fn fill_cells(&self, values: &[Val<'c>]) {
-        let (cells, types) = (self.extra_params()[0], self.shared.types);
-        for (position, &value) in (0..).zip(values) {
-            let is_bool = value.get_type() == types.of(Scalar::Bool.into());
-            let value = if is_bool {
-                self.raw.cast(Opcode::LLVMZExt, value, types.of(Scalar::I8.into()))
-            } else {
-                value
-            };
-            self.raw.store(self.raw.offset(cells, self.raw.int32(position), 8), value);
-        }
+    fn extra_args(&self) -> Vec<Val<'c>> {
+        let host = self.shared.unit.module.needs_host().then(|| self.extra_param(1));
+        [self.cells()].into_iter().chain(host).collect()
     }
 
     fn print(&self, site: Site, args: &[Value]) {
-        self.fill_cells(&self.get_all(args));
-        self.call_host(
-            HostFunction::Print,
-            &[self.raw.int32(site.raw().into()), self.extra_params()[0]],
-        );
+        self.fill(self.cells(), &self.get_all(args));
+        self.call_host(HostFunction::Print, &[self.raw.int32(site.raw().into()), self.cells()]);
     }
 
     fn launch(&self, task: FuncId, args: &[Value]) {
         let task = self.shared.functions[task].as_global_value().as_pointer_value().into();
         let status = self.call_host(
             HostFunction::Launch,
-            &[&[task], &self.get_all(args)[..], &self.extra_params()].concat(),
+            &[&[task], &self.get_all(args)[..], &self.extra_args(), &[self.cell_count()]].concat(),
         );
         self.fail_unless(
             self.raw.compare_ints(IntPredicate::EQ, status, self.raw.int32(0)),
@@ -239,7 +239,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn call_host(&self, function: HostFunction, args: &[Val<'c>]) -> Val<'c> {
-        let (host, raw) = (self.extra_params()[1], &self.raw);
+        let (host, raw) = (self.extra_param(1), &self.raw);
         let pointer_bytes = Scalar::Ptr.bytes(self.shared.unit.module.usize);
         let callee =
             raw.load(host.get_type(), raw.offset(host, raw.int32(function as u64), pointer_bytes));
@@ -257,12 +257,8 @@ impl<'c> Emitter<'_, 'c> {
 
     fn call(&self, inst: &Inst, callee: FuncId) -> Vec<Val<'c>> {
         let builder = &self.raw.builder;
-        let args: Vec<BasicMetadataValueEnum> = self
-            .get_all(&inst.args)
-            .into_iter()
-            .chain(self.extra_params())
-            .map(Into::into)
-            .collect();
+        let args: Vec<BasicMetadataValueEnum> =
+            self.get_all(&inst.args).into_iter().chain(self.extra_args()).map(Into::into).collect();
         let call = builder.build_call(self.shared.functions[callee], &args, "").expect(POSITIONED);
         let returned =
             call.try_as_basic_value().basic().expect("it returns a status").into_struct_value();

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod cache;
 mod control;
+mod entry;
 mod float_parts;
 mod gather;
 mod memory;
@@ -143,13 +144,15 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
             is_entry: id == unit.module.entry,
             values: index_vec![None; source.names.values.len()],
             landings: FxHashMap::default(),
+            cells: None,
         };
         emitter.function();
     }
 }
 
-/// After its own parameters, a function takes the cells and the host that `link` describes. The
-/// entry returns a status. Any other returns the status and then its results.
+/// After its own parameters, a function takes the cells for messages and the host, and returns a
+/// status and then its results. The status is 0, or one more than the site of a failed check. The
+/// entry differs, as `convention` says.
 fn declare<'c>(
     unit: &Unit,
     types: &Types<'c>,
@@ -163,8 +166,8 @@ fn declare<'c>(
         own.chain(extra).map(|ty| types.of(ty).into()).collect();
     let flag = |name| context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
     let function = if id == unit.module.entry {
-        let function =
-            module.add_function(unit.symbol, context.i32_type().fn_type(&params, false), None);
+        let signature = entry::signature(unit.module, types, &params);
+        let function = module.add_function(unit.symbol, signature, None);
         for (position, param) in (0..).zip(&source.body.params) {
             if unit
                 .module
@@ -256,6 +259,8 @@ struct Emitter<'a, 'c> {
     streams: bool,
     values: IndexVec<Value, Option<BasicValueEnum<'c>>>,
     landings: FxHashMap<Edge, Landing<'c>>,
+    /// Where the values of a message go, once the function has begun.
+    cells: Option<BasicValueEnum<'c>>,
 }
 
 impl<'c> Emitter<'_, 'c> {

@@ -75,7 +75,9 @@ fn math_calls_nothing_outside_the_kernel() {
         let callees: Vec<_> =
             text.lines().filter_map(|line| line.trim().strip_prefix("callq")).collect();
         assert!(!callees.is_empty());
-        for callee in callees {
+        // A call through a pointer is to the wrapper's `fail`, as no outside symbol is named.
+        assert!(!text.contains("@GOT") && !text.contains("@PLT"));
+        for callee in callees.into_iter().filter(|callee| !callee.trim().starts_with('*')) {
             assert!(text.contains(&format!("\n{}:", callee.trim())), "{callee} is not defined");
         }
     }

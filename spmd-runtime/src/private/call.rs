@@ -4,6 +4,15 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, MaybeUninit, transmute, transmute_copy};
 
+/// Panics with the message of a site, and the values in the cells.
+pub type Fail = unsafe extern "C-unwind" fn(site: u32, cells: *const u64) -> !;
+
+/// A number or a pointer.
+pub type Cell = MaybeUninit<u64>;
+
+#[repr(C)]
+pub struct TwoCells(Cell, Cell);
+
 /// Keeps a kernel's scalar form out of its wrapper, which then has no registers to save.
 #[inline(never)]
 pub fn scalar<R>(body: impl FnOnce() -> R) -> R {
@@ -17,6 +26,19 @@ pub fn scalar<R>(body: impl FnOnce() -> R) -> R {
 pub unsafe fn cell<T>(cells: *const u64, position: usize) -> T {
     // SAFETY: the caller's promise.
     unsafe { cells.add(position).cast::<T>().read() }
+}
+
+/// # Safety
+///
+/// The cell has to hold 0 or 1.
+#[inline(always)]
+pub unsafe fn bool_cell(cells: *const u64, position: usize) -> bool {
+    // SAFETY: the caller's promise. Knowing it, rustc passes an `Option` on as it came.
+    unsafe {
+        let truth: u64 = cell(cells, position);
+        core::hint::assert_unchecked(truth <= 1);
+        truth != 0
+    }
 }
 
 /// # Safety

@@ -10,7 +10,7 @@ type Task = unsafe extern "C-unwind" fn(
     host: &Host,
 ) -> u32;
 
-type Launch = unsafe extern "C-unwind" fn(Task, *const c_void, u64, *mut u64, &Host) -> u32;
+type Launch = unsafe extern "C-unwind" fn(Task, *const c_void, u64, *mut u64, &Host, u32) -> u32;
 
 /// Prints the message of a site with the values in the cells. Its result is ignored.
 pub type Print = unsafe extern "C-unwind" fn(site: u32, cells: *const u64) -> u32;
@@ -20,13 +20,11 @@ pub type Print = unsafe extern "C-unwind" fn(site: u32, cells: *const u64) -> u3
 pub struct Host {
     print: Print,
     launch: Launch,
-    cell_count: usize,
 }
 
 impl Host {
-    /// `cell_count` is how many cells the kernel needs.
-    pub const fn new(print: Print, cell_count: usize) -> Host {
-        Host { print, launch, cell_count }
+    pub const fn new(print: Print) -> Host {
+        Host { print, launch }
     }
 }
 
@@ -34,18 +32,22 @@ impl Host {
 ///
 /// # Safety
 ///
-/// `task` has to be a compiled task for `environment`, and `cells` as long as the host says.
+/// `task` has to be a compiled task for `environment`, and `cells` `cell_count` long, which is
+/// enough for the task.
 unsafe extern "C-unwind" fn launch(
     task: Task,
     environment: *const c_void,
     count: u64,
     cells: *mut u64,
     host: &Host,
+    #[cfg_attr(not(feature = "rayon"), expect(unused_variables))] cell_count: u32,
 ) -> u32 {
     #[cfg(feature = "rayon")]
     if count > 1 {
         // SAFETY: the caller's promises are passed on.
-        return unsafe { launch_on_pool(task, environment, count, cells, host) };
+        return unsafe {
+            launch_on_pool(task, environment, count, cells, host, cell_count as usize)
+        };
     }
     // SAFETY: the caller vouches for the task and the cells.
     let mut statuses = (0..count).map(|index| unsafe { task(environment, index, cells, host) });
@@ -62,6 +64,7 @@ unsafe fn launch_on_pool(
     count: u64,
     cells: *mut u64,
     host: &Host,
+    cell_count: usize,
 ) -> u32 {
     /// Most kernels need no more, and so no allocation.
     const FEW_CELLS: usize = 16;
@@ -70,8 +73,8 @@ unsafe fn launch_on_pool(
     let address = environment.expose_provenance();
     let outcome = super::pool::first_failure(count as usize, |index| {
         let (mut few, mut many) = ([0; FEW_CELLS], Vec::new());
-        many.resize(if host.cell_count > FEW_CELLS { host.cell_count } else { 0 }, 0);
-        let own: &mut [u64] = if many.is_empty() { &mut few[..host.cell_count] } else { &mut many };
+        many.resize(if cell_count > FEW_CELLS { cell_count } else { 0 }, 0);
+        let own: &mut [u64] = if many.is_empty() { &mut few[..cell_count] } else { &mut many };
         // SAFETY: the environment outlives this call and is only read, the cells are long enough,
         // and the compiler has shown that no task touches what another writes.
         match unsafe {
@@ -82,7 +85,7 @@ unsafe fn launch_on_pool(
         }
     });
     let Some((status, values)) = outcome else { return 0 };
-    // SAFETY: both are as long as the host says.
+    // SAFETY: both are `cell_count` long.
     unsafe { cells.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
     status
 }
