@@ -1,6 +1,7 @@
 //! The methods that have an instruction of their own reach it.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use spmd_core::isa::Isa;
 use spmd_core::llvm::{self, Unit};
@@ -70,8 +71,14 @@ fn methods_of_numbers() {
 
 #[test]
 fn math_calls_nothing_outside_the_kernel() {
+    const METHODS: &str = "exp exp2 exp_m1 ln log2 log10 ln_1p cbrt sin cos tan asin acos atan \
+        sinh cosh tanh asinh acosh atanh floor ceil round round_ties_even trunc";
+    let chain: String = METHODS.split(' ').map(|method| format!(".{method}()")).collect();
+    let value = format!(
+        "spmd::erf(x){chain}.rem_euclid(spmd::erfc(y)).powf(y).atan2(x).log(y).hypot(x).powi(y as i32)"
+    );
     for ty in ["f32", "f64"] {
-        let text = assembly_of(ty, "x.rem_euclid(y).sin().powf(y).atan2(x).cbrt().tanh()", Sse2);
+        let text = assembly_of(ty, &value, Sse2);
         let callees: Vec<_> =
             text.lines().filter_map(|line| line.trim().strip_prefix("callq")).collect();
         assert!(!callees.is_empty());
@@ -93,6 +100,15 @@ fn a_rare_path_is_made_once_for_all_its_calls() {
     };
     assert!(copies("x.sin()") > 0);
     assert_eq!(copies("x.sin()"), copies("x.sin().cos().tan()"));
+}
+
+#[test]
+fn a_kernel_holds_only_the_math_that_it_calls() {
+    let compiled = compile_for(&kernel("xs: &mut [f32]", "xs[i] = xs[i].exp();"), Avx2);
+    let functions = compiled.module.functions.iter().filter(|function| function.is_cold);
+    let names: BTreeSet<_> = functions.map(|function| function.name.as_str()).collect();
+    assert_eq!(names, BTreeSet::from(["scale_far"]));
+    assert!(compiled.module.tables.is_empty());
 }
 
 #[test]
