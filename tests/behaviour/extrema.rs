@@ -131,6 +131,33 @@ in_each_loop!(
         }
         (best, at)
     },
+    #[given(len(), numbers(-99..99), filled(3))]
+    fn a_guard_in_an_inner_loop(n: usize, ds: &[i32], ids: &[u32]) -> (i32, u32) {
+        let (mut best, mut at) = (5, 0);
+        for i in n {
+            for j in 0..ids.len() {
+                let d = ds[i] ^ j as i32;
+                if d >= best {
+                    continue;
+                }
+                (best, at) = (d, ids[j] + i as u32);
+            }
+        }
+        (best, at)
+    },
+    #[given(len(), numbers(0..40))]
+    fn a_flag_keeps_the_first(n: usize, xs: &[u8]) -> (bool, usize, bool) {
+        let (mut found, mut at, mut all) = (false, 0, true);
+        for i in n {
+            if !found && xs[i] == 0 {
+                (found, at) = (true, i);
+            }
+            if xs[i] == 1 && all {
+                all = false;
+            }
+        }
+        (found, at, all)
+    },
     #[given(len(), numbers(-40..40), numbers(-40..40))]
     fn only_one_of_two_updates_has_a_follower(n: usize, xs: &[i8], ys: &[i8]) -> (i8, usize) {
         let (mut best, mut at) = (0, 0);

@@ -145,4 +145,14 @@ fn only_numbers(out: &mut [char]) {
     out[0] = shuffle('a', 1);
 }
 
+#[spmd::kernel]
+fn scan_after_a_scatter(keys: &[usize], a: &mut [usize], out: &mut [usize]) {
+    let mut total = 0;
+    for i in foreach(0..keys.len()) {
+        a[keys[i]] = lane_index();
+        total += a[i];
+        out[i] = total;
+    }
+}
+
 fn main() {}

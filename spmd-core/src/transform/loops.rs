@@ -110,21 +110,30 @@ fn nest(b: &mut Builder, grid: &Inst, counters: &mut Vec<Value>, carried: &[Valu
     })
 }
 
-/// Makes the body of each `foreach` and `launch` repeat only at its end.
+/// Makes the body of each `foreach` and `launch` repeat only at its end. If it carries variables,
+/// so do the plain `for` loops in it, in which `continue` may skip an update.
 pub fn join_repeats(function: &mut Function) {
     function.rewrite(|b, mut inst| {
-        if let (Op::For { label, dims, schedule }, true) =
-            (inst.op, inst.op.is_foreach() || inst.op.is_launch())
-        {
-            let (body, outer) = (inst.blocks.remove(0), b.names.label());
-            let params = b.fresh(&body.params);
-            b.open();
-            let nexts = b.enter(body, &params, Edge::Repeat(label), &b.types(&inst.results));
-            inst.blocks.push(b.close(params, Some(Edge::Repeat(outer)), nexts));
-            inst.op = Op::For { label: outer, dims, schedule };
+        if !inst.op.is_foreach() && !inst.op.is_launch() {
+            return b.push(inst);
         }
-        b.push(inst);
+        if !inst.results.is_empty() {
+            inst.blocks[0].rewrite(b, &mut join_for);
+        }
+        join_for(b, inst);
     });
+}
+
+fn join_for(b: &mut Builder, mut inst: Inst) {
+    if let Op::For { label, dims, schedule } = inst.op {
+        let (body, outer) = (inst.blocks.remove(0), b.names.label());
+        let params = b.fresh(&body.params);
+        b.open();
+        let nexts = b.enter(body, &params, Edge::Repeat(label), &b.types(&inst.results));
+        inst.blocks.push(b.close(params, Some(Edge::Repeat(outer)), nexts));
+        inst.op = Op::For { label: outer, dims, schedule };
+    }
+    b.push(inst);
 }
 
 /// Computes from the counter each variable of a `for` that rises by a fixed step. Only loops that

@@ -1,13 +1,17 @@
 //! Removes what the front end left in the IR for checks, once those are made.
 
-use crate::analysis::{Defs, Root, Roots};
+use crate::analysis::{Defs, Effects, Root, Roots};
 use crate::ir::{Function, Module, Note, Op, Variability};
 
 /// Removes `Uniform<T>`, and `Varying<T>` too if no result can depend on whether lanes share a value.
 pub fn strip_variability(module: &mut Module) {
     let shows_lanes =
         module.has(Op::is_lane_aware) || carries_varying(&module.functions[module.entry]);
-    for function in &mut module.functions {
+    let (effects, entry) = (Effects::new(module), module.entry);
+    for (id, function) in module.functions.iter_mut_enumerated() {
+        // Any other helper runs once for the gang if its arguments are uniform.
+        let is_lane_aware = function.body.any(&mut |inst| effects.of(inst).is_lane_aware);
+        let shows_lanes = shows_lanes && (id == entry || is_lane_aware);
         function.rewrite(|b, mut inst| {
             match &mut inst.op {
                 Op::RequireUniform(_) => return,

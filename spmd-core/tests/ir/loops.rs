@@ -145,6 +145,16 @@ fn a_recursive_helper_decides_for_a_gang_at_a_time() {
 }
 
 #[test]
+fn hundreds_of_stores_stay_vector_code_if_they_are_plainly_apart() {
+    let stores = |index: &str| -> String {
+        (0..300).map(|k| format!("ns[{}] ^= b[i];", index.replace('K', &k.to_string()))).collect()
+    };
+    carrying("0", &stores("i * 300 + K"), "u32").whole().has(&["xor i32x16"]);
+    carrying("0", &stores("K * 4096 + i"), "u32").main_loop().is_regular();
+    carrying("0", &stores("(b[i] ^ K) as usize] += 1; ns[K"), "u32").whole().never_uses("i32x");
+}
+
+#[test]
 fn a_large_helper_can_decide_what_is_kept() {
     let steps: String = (0..300).map(|k| format!("x = x * x + {k}.5;")).collect();
     let source = format!(

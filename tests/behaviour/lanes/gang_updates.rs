@@ -263,6 +263,42 @@ modelled! {
     }
 }
 
+#[spmd::function]
+fn triangle(n: u32) -> u32 {
+    let own: Varying<u32> = n;
+    if n == 0 { own } else { triangle(n - 1) + own }
+}
+
+modelled! {
+    #[given(number(0..9))]
+    fn a_call_with_uniform_arguments_declares_a_varying(n: u32) -> u32 {
+        reduce_add(triangle(n))
+    }
+    model(width) {
+        n * (n + 1) / 2 * width as u32
+    }
+
+    #[given(masks(), numbers(0..9), blank(1))]
+    fn a_scan_reads_what_its_iteration_may_have_stored(on: &[bool], a: &mut [u32], out: &mut [u32]) {
+        let mut total = 0;
+        for i in foreach(0..on.len()) {
+            if on[i] {
+                a[i] = lane_index() as u32;
+            }
+            total += a[i];
+            out[i] = total;
+        }
+    }
+    model(width) {
+        let mut total = 0;
+        for i in 0..on.len() {
+            a[i] = if on[i] { (i % width) as u32 } else { a[i] };
+            total += a[i];
+            out[i] = total;
+        }
+    }
+}
+
 #[test]
 fn an_atomic_runs_once_for_the_gang() {
     let forms = forms!(

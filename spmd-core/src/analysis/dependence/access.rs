@@ -1,5 +1,7 @@
 //! The accesses of a `foreach` to memory that its iterations share.
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::{Affinity, Facts, Root, RootSet};
 use crate::ir::{Block, Borrow, Inst, Label, Op, Value};
 
@@ -62,7 +64,8 @@ fn find<'a>(
     the_loop: &'a Inst,
     with_own: bool,
 ) -> Vec<Access<'a>> {
-    let mut finder = Finder { facts, affinity, with_own, accesses: Vec::new(), made: Vec::new() };
+    let mut finder =
+        Finder { facts, affinity, with_own, accesses: Vec::new(), made: FxHashMap::default() };
     finder.block(&the_loop.blocks[0], the_loop.label(), None, true);
     finder.accesses
 }
@@ -72,8 +75,8 @@ struct Finder<'a, 'f> {
     affinity: &'f Affinity<'f>,
     with_own: bool,
     accesses: Vec<Access<'a>>,
-    /// The positions of those in the blocks around here.
-    made: Vec<usize>,
+    /// The position of the first access to each place, in the blocks around here.
+    made: FxHashMap<(Value, i64), usize>,
 }
 
 impl<'a> Finder<'a, '_> {
@@ -84,7 +87,7 @@ impl<'a> Finder<'a, '_> {
         inner_loop: Option<Label>,
         mut is_certain: bool,
     ) {
-        let made_outside = self.made.len();
+        let mut made_here = Vec::new();
         for inst in &block.insts {
             let roots: RootSet = self
                 .facts
@@ -106,10 +109,12 @@ impl<'a> Finder<'a, '_> {
                     self.accesses.len(),
                     written.into_iter().any(|root| self.shared(root).is_some()),
                 );
-                let is_same =
-                    |&earlier: &usize| place.is_some() && self.accesses[earlier].place == place;
-                let forerunner = self.made.iter().copied().find(is_same).unwrap_or(position);
-                self.made.push(position);
+                let forerunner = place.map_or(position, |place| {
+                    *self.made.entry(place).or_insert_with(|| {
+                        made_here.push(place);
+                        position
+                    })
+                });
                 self.accesses.push(Access {
                     forerunner,
                     inst,
@@ -133,7 +138,7 @@ impl<'a> Finder<'a, '_> {
             }
             is_certain = is_certain && !inst.may_escape();
         }
-        self.made.truncate(made_outside);
+        made_here.iter().for_each(|place| _ = self.made.remove(place));
     }
 
     /// The root that stands for `root`, unless it is read-only or each iteration has its own.

@@ -216,7 +216,7 @@ impl Tracer<'_> {
         let reach = &self.chain.reach;
         let is_decided = match self.defs.def(value) {
             Def::Inst(Inst { op: Op::Select, args, .. }) => reach.has(args[0]),
-            Def::Inst(inst) => return self.operation(inst),
+            Def::Inst(inst) => return self.operation(inst).or_else(|| self.latch(value)),
             Def::Result(inst, _) | Def::Carried(inst, _) => {
                 reach.has_edge(Edge::Leave(inst.label()))
                     || reach.has_edge(Edge::Repeat(inst.label()))
@@ -224,7 +224,10 @@ impl Tracer<'_> {
             Def::Param | Def::Counter(..) => return None,
         };
         if is_decided {
-            return self.short_circuit(value).or_else(|| self.extremum(value));
+            return self
+                .short_circuit(value)
+                .or_else(|| self.extremum(value))
+                .or_else(|| self.latch(value));
         }
         self.work.extend(choices(self.defs, value));
         Some(Step::Chooses)
@@ -265,6 +268,23 @@ impl Tracer<'_> {
             return None;
         }
         self.combines(Combine::Op(op), condition)
+    }
+
+    /// `if .. && !found { found = true }`, and its opposite.
+    fn latch(&mut self, value: Value) -> Option<Step> {
+        let (reach, is_or) = (
+            &self.chain.reach,
+            matches!(self.defs.expression(value), Some((Op::Binary(Binary::Or), _))),
+        );
+        let (truth, before) =
+            Update::readings(self.defs, value).into_iter().find_map(|update| {
+                let truth = match update.new {
+                    Some(new) => self.defs.constant(new)? == 1,
+                    None => update.parts.is_empty().then_some(is_or)?,
+                };
+                (update.split(reach).1 == [(update.old, !truth)]).then_some((truth, update.old))
+            })?;
+        self.combines(Combine::Op(if truth { Binary::Or } else { Binary::And }), before)
     }
 
     /// `if .. && x < least { least = x }`, and its like.

@@ -11,3 +11,4 @@ pub mod memory;
 mod roles;
 pub mod tasks;
 mod update;
+pub mod writers;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::access::{Access, shared_accesses};
 use super::gap::{Gap, Side};
+use super::writers::MAX_PAIRS;
 use crate::analysis::bound::range_end;
 use crate::analysis::{Affinity, Claim, Def, Facts, Number};
 use crate::diagnostic::Diagnostic;
@@ -19,7 +20,12 @@ pub fn race_freedom(facts: &Facts, launch: &Inst) -> Result<Claim, Vec<Diagnosti
     let dimensions: Vec<Dimension> =
         (0..launch.op.dims()).map(|dim| Dimension::new(facts, launch, dim)).collect();
     let (mut claims, mut errors) = (Vec::new(), Vec::new());
-    for write in accesses.iter().filter(|access| access.writes) {
+    let writes = || accesses.iter().filter(|access| access.writes);
+    let mut pairs =
+        writes().flat_map(|write| accesses.iter().filter(|other| other.may_alias(write)));
+    let others = if pairs.nth(MAX_PAIRS).is_none() { &accesses[..] } else { &[] };
+    claims.push(Claim::Known(others.len() == accesses.len()));
+    for write in writes() {
         let mut is_apart = |other: &Access| {
             let both_ways = |dimension: &Dimension| {
                 [dimension.apart(write, other), dimension.apart(other, write)]
@@ -30,7 +36,7 @@ pub fn race_freedom(facts: &Facts, launch: &Inst) -> Result<Claim, Vec<Diagnosti
         if !is_apart(write) {
             errors.push(race(write, None));
         } else if let Some(other) =
-            accesses.iter().find(|other| other.may_alias(write) && !is_apart(other))
+            others.iter().find(|other| other.may_alias(write) && !is_apart(other))
         {
             errors.push(race(write, Some(other)));
         }

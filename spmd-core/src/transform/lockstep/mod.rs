@@ -30,7 +30,7 @@ pub(super) use probe::probe_task;
 pub use updates::{form_updates, keep_in_variables};
 
 use self::accumulators::Accumulators;
-use crate::analysis::Facts;
+use crate::analysis::{Claim, Facts};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Across, Binary, Builder, Compare, Edge, Inst, Op, Schedule, Value};
 
@@ -46,6 +46,11 @@ pub fn lower_to_lockstep(
     let is_lane_aware = facts.is_lane_aware(foreach);
     let stubbed = if is_lane_aware { foreach.clone() } else { probe::stub_exits(b, foreach) };
     let plan = Plan::new(facts, &affinity, foreach, &stubbed, is_lane_aware)?;
+    if plan.precondition == Claim::FALSE {
+        let op = Op::For { label: foreach.label(), dims: 1, schedule: Schedule::Serial };
+        b.push(Inst { op, ..foreach.clone() });
+        return Ok(());
+    }
     let lowering = Lowering { accumulators: Accumulators::new(&plan), plan: &plan, foreach };
     // There is no plain loop for lane-aware code to fall back on, and it needs none.
     let finals = if is_lane_aware { lowering.all_at_once(b) } else { lowering.runs(b) };

@@ -1,24 +1,32 @@
 //! Decides what a `foreach` needs in order to run in lockstep, or why it cannot.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::slicer::{Probe, Purpose, Slicer};
 use crate::analysis::dependence::access::{Access, outer_accesses};
 use crate::analysis::dependence::carried::{Chain, EarlyChecks, Role, classify, not_associative};
 use crate::analysis::dependence::memory::{Judge, SAFE, Verdict};
+use crate::analysis::dependence::writers::{MAX_PAIRS, Writers};
 use crate::analysis::{Affinity, Claim, Facts, Influence, RootSet, torn_store};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Block, Edge, Inst, Jump, Note, Op, Schedule};
 
+/// With more comparisons for each gang than this, the plain loop is quicker.
+const MAX_COLLISIONS: usize = 1024;
+
 pub struct Plan<'a> {
     pub facts: &'a Facts<'a>,
     pub influence: &'a Influence,
+    pub affinity: &'a Affinity<'a>,
     /// The loop, with a `stop` in place of each way out of it.
     pub foreach: &'a Inst,
     pub is_lane_aware: bool,
     pub chains: Vec<Chain>,
     pub accesses: Vec<Access<'a>>,
-    /// What has to hold ahead of the loop.
+    pub writers: Writers<'a>,
+    /// What has to hold ahead of the loop. If that cannot be, the plan has no more to say.
     pub precondition: Claim,
     pub collisions: Vec<Collision>,
     /// In the order in which they have to run.
@@ -35,7 +43,7 @@ pub struct Collision {
 impl<'a> Plan<'a> {
     pub fn new(
         facts: &'a Facts,
-        affinity: &Affinity,
+        affinity: &'a Affinity,
         original: &Inst,
         foreach: &'a Inst,
         is_lane_aware: bool,
@@ -47,7 +55,7 @@ impl<'a> Plan<'a> {
                 })?;
             let plan =
                 Plan::bare(facts, facts.influence(), affinity, foreach, chains, is_lane_aware);
-            plan.complete(affinity, !is_lane_aware && original.may_escape())
+            plan.complete(!is_lane_aware && original.may_escape())
         };
         if is_lane_aware {
             return with(EarlyChecks::Avoid);
@@ -60,15 +68,15 @@ impl<'a> Plan<'a> {
     pub fn of_tasks(
         facts: &'a Facts,
         influence: &'a Influence,
+        affinity: &'a Affinity,
         launch: &'a Inst,
         chains: Vec<Chain>,
     ) -> Result<Self, Diagnostic> {
-        let (affinity, is_lane_aware) = (facts.affinity(launch), facts.is_lane_aware(launch));
-        let mut plan = Plan::bare(facts, influence, &affinity, launch, chains, is_lane_aware);
+        let is_lane_aware = facts.is_lane_aware(launch);
+        let mut plan = Plan::bare(facts, influence, affinity, launch, chains, is_lane_aware);
         let scans: Vec<usize> = plan.scans().map(|chain| chain.index).collect();
         if !scans.is_empty() {
-            plan.probes =
-                vec![Slicer::new(&plan, &affinity, Purpose::Extremes, &scans).slice(&[])?];
+            plan.probes = vec![Slicer::new(&plan, Purpose::Extremes, &scans).slice(&[])?];
             plan.check_unchecked(false)?;
         }
         Ok(plan)
@@ -77,36 +85,44 @@ impl<'a> Plan<'a> {
     fn bare(
         facts: &'a Facts,
         influence: &'a Influence,
-        affinity: &Affinity,
+        affinity: &'a Affinity,
         foreach: &'a Inst,
         chains: Vec<Chain>,
         is_lane_aware: bool,
     ) -> Self {
+        let accesses = outer_accesses(facts, affinity, foreach);
         Plan {
             facts,
             influence,
+            affinity,
             foreach,
             is_lane_aware,
             chains,
-            accesses: outer_accesses(facts, affinity, foreach),
+            writers: Writers::new(affinity, foreach, &accesses),
+            accesses,
             precondition: Claim::TRUE,
             collisions: Vec::new(),
             probes: Vec::new(),
         }
     }
 
-    fn complete(mut self, affinity: &Affinity, has_exits: bool) -> Result<Self, Vec<Diagnostic>> {
-        let pairs = self.hazards();
-        self.judge_memory(affinity, &pairs)?;
+    fn complete(mut self, has_exits: bool) -> Result<Self, Vec<Diagnostic>> {
+        let Some(pairs) = self.hazards() else {
+            return Ok(Plan { precondition: Claim::FALSE, ..self });
+        };
+        self.judge_memory(&pairs)?;
+        if self.collisions.len() > MAX_COLLISIONS {
+            return Ok(Plan { precondition: Claim::FALSE, ..self });
+        }
         if self.is_lane_aware {
             self.check_gang_exits().map_err(|error| vec![error])?;
         }
         // A probe makes its reads ahead of all stores, and so may need more addresses compared.
         let mut early = FxHashSet::default();
         loop {
-            self.probes = self.slice_probes(affinity, has_exits).map_err(|error| vec![error])?;
+            self.probes = self.slice_probes(has_exits).map_err(|error| vec![error])?;
             let (pairs, known) = (self.early_hazards(&mut early), self.collisions.len());
-            self.judge_memory(affinity, &pairs)?;
+            self.judge_memory(&pairs)?;
             if self.collisions.len() == known {
                 self.check_unchecked(has_exits).map_err(|error| vec![error])?;
                 return Ok(self);
@@ -114,21 +130,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn slice_probes(
-        &mut self,
-        affinity: &Affinity,
-        has_exits: bool,
-    ) -> Result<Vec<Probe<'a>>, Diagnostic> {
+    fn slice_probes(&mut self, has_exits: bool) -> Result<Vec<Probe<'a>>, Diagnostic> {
         let (mut probes, mut put_off) = (Vec::new(), Vec::new());
         let mut unknown = self.scan_order()?;
         while let Some(&index) = unknown.first() {
-            let probe = Slicer::new(self, affinity, Purpose::Scan(index), &unknown).slice(&[])?;
+            let probe = Slicer::new(self, Purpose::Scan(index), &unknown).slice(&[])?;
             put_off.extend(&probe.put_off);
             probes.push(probe);
             unknown.remove(0);
         }
-        let slice =
-            |plan: &Self, purpose, pairs| Slicer::new(plan, affinity, purpose, &[]).slice(pairs);
+        let slice = |plan: &Self, purpose, pairs| Slicer::new(plan, purpose, &[]).slice(pairs);
         if !put_off.is_empty() {
             probes.push(slice(self, Purpose::Rereads, &put_off)?);
         }
@@ -219,27 +230,45 @@ impl<'a> Plan<'a> {
         roots
     }
 
-    /// The pairs of accesses of which the first may come before the second, and one writes.
-    fn hazards(&self) -> Vec<[usize; 2]> {
-        let pairs = self.accesses.iter().flat_map(|a| self.accesses.iter().map(move |b| (a, b)));
-        let is_hazard = |(ahead, behind): &(&Access, &Access)| {
-            // A call makes many accesses, so one lane's may come before and after another's.
-            let is_own_call = ahead.position == behind.position && ahead.place.is_none();
-            (ahead.writes || behind.writes)
-                && (ahead.may_precede(behind) || is_own_call)
-                && ahead.may_alias(behind)
-        };
-        pairs.filter(is_hazard).map(|(ahead, behind)| [ahead.position, behind.position]).collect()
+    /// Whether it is the user's business if lanes collide on what an access writes.
+    fn trust(&self) -> impl Fn(&Access) -> bool {
+        let is_trusted = self.is_lane_aware
+            || matches!(self.foreach.op, Op::For { schedule: Schedule::Independent, .. });
+        let fragile = self.fragile_roots();
+        move |write| is_trusted && self.facts.roots.touched_by(write.inst).is_disjoint(&fragile)
+    }
+
+    /// The pairs of accesses that lanes may meet in, of which the first may come before the second
+    /// and one writes. `None` if there are too many.
+    fn hazards(&self) -> Option<Vec<[usize; 2]>> {
+        let is_trusted = self.trust();
+        let watched = self.accesses.iter().filter(|access| access.writes && !is_trusted(access));
+        let writers = Writers::new(self.affinity, self.foreach, watched);
+        let mut pairs = BTreeSet::new();
+        for access in &self.accesses {
+            for write in writers.near(access).map(|position| &self.accesses[position]) {
+                // A call makes many accesses, so one lane's may come before and after another's.
+                let is_own_call = access.position == write.position && access.place.is_none();
+                let orders = [[access, write], [write, access]].into_iter();
+                let possible =
+                    orders.filter(|[ahead, behind]| ahead.may_precede(behind) || is_own_call);
+                pairs.extend(possible.map(|pair| pair.map(|access| access.position)));
+            }
+            // Lane-aware code has no plain loop to fall back on.
+            if pairs.len() > MAX_PAIRS && !self.is_lane_aware {
+                return None;
+            }
+        }
+        Some(pairs.into_iter().collect())
     }
 
     /// The hazards that probes add by the reads that are not yet in `early`.
     fn early_hazards(&self, early: &mut FxHashSet<usize>) -> Vec<[usize; 2]> {
-        let mut pairs = Vec::new();
+        let (mut pairs, is_trusted) = (Vec::new(), self.trust());
         for read in &self.accesses {
             if self.is_probed(read) && early.insert(read.position) {
-                let passed = self.accesses.iter().filter(|store| {
-                    store.writes && store.may_alias(read) && !read.may_precede(store)
-                });
+                let stores = self.writers.near(read).map(|position| &self.accesses[position]);
+                let passed = stores.filter(|store| !read.may_precede(store) && !is_trusted(store));
                 pairs.extend(passed.map(|store| [read.position, store.position]));
             }
         }
@@ -277,27 +306,11 @@ impl<'a> Plan<'a> {
         unchecked.into_iter().find(is_probed).map_or(Ok(()), |inst| Err(unchecked_in_probe(inst)))
     }
 
-    fn judge_memory(
-        &mut self,
-        affinity: &Affinity,
-        hazards: &[[usize; 2]],
-    ) -> Result<(), Vec<Diagnostic>> {
-        let judge = Judge { affinity, foreach: self.foreach, chains: &self.chains };
-        let is_trusted = self.is_lane_aware
-            || matches!(self.foreach.op, Op::For { schedule: Schedule::Independent, .. });
-        let fragile = self.fragile_roots();
+    fn judge_memory(&mut self, hazards: &[[usize; 2]]) -> Result<(), Vec<Diagnostic>> {
+        let judge = Judge { affinity: self.affinity, foreach: self.foreach, chains: &self.chains };
         let (mut claims, mut errors) = (vec![self.precondition.clone()], Vec::<Diagnostic>::new());
         for pair in hazards {
             let [ahead, behind] = pair.map(|position| &self.accesses[position]);
-            if is_trusted
-                && self
-                    .facts
-                    .roots
-                    .touched_by(if ahead.writes { ahead.inst } else { behind.inst })
-                    .is_disjoint(&fragile)
-            {
-                continue;
-            }
             match judge.verdict(ahead, behind) {
                 verdict if self.is_lane_aware && verdict != SAFE => {
                     errors.push(torn_store(behind.inst.span))

@@ -13,9 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::Plan;
 use crate::analysis::dependence::access::Access;
 use crate::analysis::dependence::memory::{Judge, SAFE};
-use crate::analysis::{Affinity, Live, Liveness, Reach, Root};
+use crate::analysis::{Live, Liveness, Reach, Root};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Edge, Inst, Label, Op, Value};
+use crate::ir::{Edge, Inst, Label, Mode, Op, Value};
 
 pub struct Probe<'a> {
     pub purpose: Purpose,
@@ -96,13 +96,8 @@ pub struct Slicer<'a, 'p> {
 
 impl<'a, 'p> Slicer<'a, 'p> {
     /// `unknown` are the positions of the scans that come no earlier than this probe.
-    pub fn new(
-        plan: &'p Plan<'a>,
-        affinity: &'p Affinity,
-        purpose: Purpose,
-        unknown: &[usize],
-    ) -> Self {
-        let Plan { facts, foreach, .. } = *plan;
+    pub fn new(plan: &'p Plan<'a>, purpose: Purpose, unknown: &[usize]) -> Self {
+        let Plan { facts, foreach, affinity, .. } = *plan;
         let mut insts = Vec::new();
         plan.body().walk_within(foreach.label(), &mut |inst, home| insts.push((inst, home)));
         let parents = insts.iter().filter_map(|&(inst, home)| Some((inst.op.label()?, home)));
@@ -279,11 +274,11 @@ impl<'a, 'p> Slicer<'a, 'p> {
                 continue;
             }
             let (mut forwarded, mut compared) = (Vec::new(), Vec::new());
-            for store in &plan.accesses {
+            for store in plan.writers.near(read).map(|position| &plan.accesses[position]) {
                 let pair = [read.position, store.position];
                 if !self.may_feed(store, read) {
                     continue;
-                } else if plan.is_lane_aware || read.place.is_none() || store.place.is_none() {
+                } else if !self.can_follow(store, read) {
                     return Err(stale_read(read, store, self.purpose));
                 } else if self.unavailable.has(store.inst.args[0]) || !self.can_decide(store.home) {
                     self.put_off.push(pair);
@@ -309,10 +304,24 @@ impl<'a, 'p> Slicer<'a, 'p> {
     fn may_feed(&self, store: &Access, read: &Access) -> bool {
         // Lane-aware code is not checked for collisions, and a read there sees all lanes' stores.
         let may_cross = || self.plan.is_lane_aware && self.judge.verdict(read, store) != SAFE;
-        store.writes
-            && store.may_alias(read)
-            && store.may_precede(read)
-            && (!self.judge.are_apart_in_iteration(store, read) || may_cross())
+        store.may_precede(read) && (!self.judge.are_apart_in_iteration(store, read) || may_cross())
+    }
+
+    /// Whether the probe has some way to give a load its right value after a store.
+    fn can_follow(&self, store: &Access, load: &Access) -> bool {
+        let has_places = load.place.is_some() && store.place.is_some();
+        // Lane-aware code cannot stop. It needs the value, which no other lane may overwrite.
+        let has_value = || {
+            self.can_forward(store, load)
+                && self.can_decide(store.home)
+                && !store.shares_loop(load)
+                && self.judge.verdict(load, store) == SAFE
+                && !self
+                    .insts
+                    .iter()
+                    .any(|(inst, _)| matches!(inst.op, Op::Within(_, Mode::Unmasked)))
+        };
+        has_places && (!self.plan.is_lane_aware || self.purpose != Purpose::Extremes && has_value())
     }
 
     fn can_forward(&self, store: &Access, load: &Access) -> bool {

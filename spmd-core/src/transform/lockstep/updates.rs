@@ -4,11 +4,15 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::dependence::access::{Access, shared_accesses};
 use crate::analysis::dependence::memory::{Judge, Verdict};
+use crate::analysis::dependence::writers::Writers;
 use crate::analysis::{Affinity, Facts, Root};
 use crate::ir::{
     Binary, Block, Borrow, Builder, Edge, Inst, Mode, Op, Scalar, Type, Unary, Value, Var,
 };
 use crate::transform::hoist_invariants::runs_at_all;
+
+/// With more writes near it than this, a load is taken to collide and is not judged.
+const MAX_NEIGHBOURS: usize = 256;
 
 /// Keeps in a variable each place that every iteration accesses, such as `*total` or `sums[row]`.
 pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
@@ -167,7 +171,8 @@ pub fn form_updates(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     let affinity = facts.affinity(&foreach);
     let accesses = gang_accesses(facts, &affinity, &foreach);
     let judge = Judge { affinity: &affinity, foreach: &foreach, chains: &[] };
-    let uses = foreach.blocks[0].use_counts();
+    let (writers, uses) =
+        (Writers::new(&affinity, &foreach, &accesses), foreach.blocks[0].use_counts());
     // By the value that is stored: the operation, and what it combines into memory.
     let mut updates: FxHashMap<Value, (Binary, Value)> = FxHashMap::default();
     for (position, store) in
@@ -187,11 +192,10 @@ pub fn form_updates(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
             let is_update = combines && (old == x || old == y)
                 || matches!(op, Binary::Sub | Binary::FSub) && old == x;
             let may_collide = || {
-                accesses.iter().any(|other| {
-                    other.writes
-                        && other.may_alias(load)
-                        && !matches!(judge.verdict(load, other), Verdict::SafeIf(_))
-                })
+                writers.near(load).nth(MAX_NEIGHBOURS).is_some()
+                    || writers.near(load).any(|other| {
+                        !matches!(judge.verdict(load, &accesses[other]), Verdict::SafeIf(_))
+                    })
             };
             if is_update && uses[&old] == 1 && uses[&stored] == 1 && may_collide() {
                 updates.insert(stored, (op, if old == x { y } else { x }));
