@@ -13,7 +13,7 @@ macro_rules! in_each_loop {
             for $i:ident in $count:tt { $($body:tt)* }
             $end:expr
         }
-    )*) => {$(
+    ),* $(,)?) => {$(
         mod $name {
             use super::*;
 
