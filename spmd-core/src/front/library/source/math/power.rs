@@ -2,16 +2,9 @@
 
 impl<T: Float> T {
     fn powf(self, y: T) -> T {
-        if has_fma() && !is_fast() {
-            let (n, near_one, holds) = quick_power(self, y);
-            let raised = n.raise(near_one);
-            return if holds { raised } else { rare_power(self, y) };
-        }
-        let size = fabs(self);
-        let (n, near_one) = if is_fast() { exp_parts(y * size.__ln(false), false) } else { careful_power(size, y) };
-        let raised = n.raise(near_one);
-        let is_usual = (self > 0.0) & (self < T::INFINITY) & n.is_moderate();
-        if is_usual { raised } else { unusual_power(self, y, n, near_one) }
+        if is_fast() || !has_fma() { return any_power(self, y, is_fast()); }
+        let (power, holds) = quick_power(self, y);
+        if holds { power } else { rare_power(self, y) }
     }
 
     // Newton's method finds y = x^(-1/3) with no division, and then x y^2 takes one step more.
@@ -42,17 +35,22 @@ fn refined_inverse_cbrt<T: Float, C>(x: T, y: T, series: C) -> T {
     mad(y * h, polynomial(h, series), y)
 }
 
-// e^(y ln x) magnifies the error of its exponent, so that is a pair. Gives n and e^r.
-fn careful_power<T: Float>(x: T, y: T) -> (Whole<T>, T) {
-    let (ln, ln_low) = ln_as_pair(x);
-    let (high, low) = exact_product(y, ln);
-    exp_of_pair(high, mad(y, ln_low, low))
+// e^(y ln x) magnifies the error of its exponent, so that is a pair unless `is_rough`.
+fn any_power<T: Float>(x: T, y: T, is_rough: bool) -> T {
+    let (n, near_one) = if is_rough { exp_parts(y * fabs(x).__ln(false), false) } else {
+        let (ln, ln_low) = ln_as_pair(fabs(x));
+        let (high, low) = exact_product(y, ln);
+        exp_of_pair(high, mad(y, ln_low, low))
+    };
+    let raised = n.raise(near_one);
+    let is_usual = (x > 0.0) & (x < T::INFINITY) & n.is_moderate();
+    if is_usual { raised } else { unusual_power(x, y, n, near_one) }
 }
 
-// As `careful_power`, with FMA, and whether it holds and n is moderate. Of the series u + u^3 / 12 + ..
-// only u is a pair. That is enough while y times the rest is below 1/8: for a y of up to 35 with any
-// x, and much further near a power of two.
-fn quick_power<T: Float>(x: T, y: T) -> (Whole<T>, T, bool) {
+// A power that needs FMA, and whether it holds. Of the series ln m = u + u^3 / 12 + .. only u is a
+// pair. That is enough while y times the rest is below 1/8: for a y of up to 35 with any x, and much
+// further near a power of two.
+fn quick_power<T: Float>(x: T, y: T) -> (T, bool) {
     let (m, e) = split_normal(x, Consts::<T>::FRAC_1_SQRT_2);
     // The multipliers are the busy units, so this halves m and finds the slope without them.
     let half = T::from_bits(m.to_bits() - T::MIN_POSITIVE.to_bits());
@@ -69,16 +67,13 @@ fn quick_power<T: Float>(x: T, y: T) -> (Whole<T>, T, bool) {
     let holds = is_normal_exponent(e) & (fabs(cubic) < 1.5) & is_moderate;
     let n = Whole::<T>::nearest_product(about, Consts::<T>::LOG2_E);
     let tail = mad(cubic, polynomial(u * u, T::__LN_TAIL), mad(n.value, -T::__LN_2[1], low));
-    (n, exp_of_reduced(mad(n.value, -T::__LN_2[0], high), tail), holds)
+    (n.raise(exp_of_reduced(mad(n.value, -T::__LN_2[0], high), tail)), holds)
 }
 
-// Most of what gets here is a zero or negative x, or a result out of range, which need no more digits.
+// A base that was clamped at zero is the least rare.
 #[cold]
 fn rare_power<T: Float>(x: T, y: T) -> T {
-    let size = fabs(x);
-    let is_quick = (fabs(y) <= 32.0) & ((size == 0.0) | (size >= T::MIN_POSITIVE));
-    let (n, near_one) = if is_quick { let (n, near_one, _) = quick_power(size, y); (n, near_one) } else { careful_power(size, y) };
-    unusual_power(x, y, n, near_one)
+    if (x.to_bits() == 0) & (y > 0.0) { 0.0 } else { any_power(x, y, false) }
 }
 
 // `n` and `near_one` are for |x|, and hold if that is finite and not zero.
