@@ -18,7 +18,10 @@ pub fn forms(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_
     let types = parameter_types(&kernel);
     let copies = Target::ALL.iter().map(|&target| plain_copy(&kernel, target));
     let twin = match cfg!(feature = "unchecked") {
-        true => unchecked::twin(&kernel),
+        true => {
+            let twin = unchecked::twin(&kernel);
+            quote!(return #twin)
+        }
         false => quote!(unreachable!("twins need the feature `unchecked`")),
     };
     let expansion = quote! {
@@ -28,8 +31,7 @@ pub fn forms(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_
             let target = match form {
                 crate::race::Form::Spmd => return #name,
                 crate::race::Form::Plain(target) => target,
-                #[allow(unreachable_code, clippy::all, reason = "without twins, this panics")]
-                crate::race::Form::Unchecked => return #twin,
+                crate::race::Form::Unchecked => #twin,
             };
             assert!(spmd::Target::available().contains(&target));
             match target.name() {

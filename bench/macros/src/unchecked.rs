@@ -25,6 +25,7 @@ pub fn twin(kernel: &ItemFn) -> TokenStream {
         mod twin { #(#items)* }
         // SAFETY: the copied types are laid out as the originals. A race runs the checked kernel on
         // the same inputs first, so each index is in bounds.
+        #[allow(clippy::missing_transmute_annotations, reason = "the chooser gives the type")]
         unsafe { std::mem::transmute(twin::#name as *const ()) }
     })
 }
