@@ -51,6 +51,15 @@ fn a_domain_is_one_counted_loop_with_no_checks_inside() {
 }
 
 #[test]
+fn a_fold_counts_its_loops_through_adaptors_that_cannot() {
+    let items = "xs.iter().filter(|&&y| y > x).chain(xs).flat_map(|&y| 0..y).enumerate()";
+    let module = compile("", &format!("x = {items}.count() as u32;")).unwrap();
+    let entry = &module.functions[module.entry].body;
+    assert!(entry.any(&mut |inst| matches!(inst.op, Op::For { .. })));
+    assert!(!entry.any(&mut |inst| matches!(inst.op, Op::Loop(_))));
+}
+
+#[test]
 fn a_range_from_zero_is_its_own_count() {
     let module = compile("", "for i in 0..x {}").unwrap();
     let body = &module.functions[module.entry].body;

@@ -38,6 +38,55 @@ in_lanes!(
         ]
     }
 
+    fn adaptors_with_state(x: u32) -> [u32; 8] {
+        let items = [x, 1, x / 2, 3, x / 4, 6];
+        let small = items.map(|n| (n < 9).then_some(n));
+        let sums = |sum: &mut u32, n| {
+            *sum = sum.checked_add(n)?;
+            Some(*sum)
+        };
+        let mut ahead = items.into_iter().peekable();
+        let first = ahead.next_if_eq(&5).or(ahead.peek().map(|n| n / 2));
+        [
+            digest(items.into_iter().scan(0, sums)),
+            digest(items.into_iter().skip_while(|&n| n != 3))
+                ^ digest_by_next((0..9).skip_while(|&n| n < x)),
+            digest(items.iter().map_while(|n| n.checked_sub(1))),
+            digest(small.into_iter().flatten().chain(first).chain(ahead)),
+            digest(std::iter::successors(Some(x), |&n| (n > 0).then_some(n / 7))),
+            digest(std::iter::once(x).chain(std::iter::repeat_n(3, x as usize % 3))),
+            items
+                .iter()
+                .try_for_each(|&n| if n == 7 { Err(n) } else { Ok(()) })
+                .map_or_else(|n| n, |()| 0),
+            items.iter().rposition(|&n| n > 6).map_or(9, |at| at as u32),
+        ]
+    }
+
+    fn parts_of_byte_strings(x: u32) -> ([u32; 4], Option<[u8; 2]>) {
+        let mut bytes = [b' ', x as u8, (x >> 8) as u8, b'\n'];
+        *bytes.iter_mut().max().unwrap() /= 2;
+        let (mut first, mut last) = (bytes.get(x as usize % 8).copied(), Ok::<_, ()>(1));
+        *last.as_mut().unwrap() += *first.get_or_insert_with(|| bytes[1]) as u32;
+        let part = &bytes[..x as usize % 5];
+        let trimmed = part.strip_suffix(b"\n").unwrap_or(part).trim_ascii();
+        (
+            [
+                trimmed.len() as u32,
+                last.unwrap(),
+                u32::from([b' ', 2] == part),
+                part.cmp(b" 0") as u32,
+            ],
+            part.split_first_chunk().map(|(&head, _)| head),
+        )
+    }
+
+    fn searches_of_sorted_slices(x: u32) -> [Option<(bool, usize)>; 2] {
+        let items = &[1, 3, 3, 3, 8, 8, 20][..x as usize % 8];
+        [items.binary_search(&(x / 8 % 10)), items.binary_search_by_key(&(x % 3), |n| n / 4)]
+            .map(|found| Some((found.is_ok(), found.unwrap_or_else(|at| at))))
+    }
+
     fn adaptors_give_the_same_by_next(x: u32) -> [u32; 4] {
         let (items, size) = ([x, 1, x / 2, 3, x / 4, 5, 6], x as usize % 4 + 1);
         [

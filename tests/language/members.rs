@@ -100,6 +100,47 @@ mod shapes {
     pub fn made(x: u32) -> Unnamed {
         Unnamed(x)
     }
+
+    pub trait Digest: Sized {
+        fn digest(self) -> u32;
+    }
+
+    impl<I: Iterator<Item = u32>> Digest for I {
+        fn digest(self) -> u32 {
+            self.fold(1, |digest, item| digest.rotate_left(5) ^ item)
+        }
+    }
+
+    pub fn digests(items: impl Iterator<Item = u32> + Send, xs: &[u32]) -> [u32; 3] {
+        [items.digest(), xs.iter().copied().digest(), (xs[0] / 2..).take(2).digest()]
+    }
+
+    pub fn hidden(x: u32) -> impl Area + Clone {
+        Square(x)
+    }
+
+    pub fn areas<S: Area, U: Area + ?Sized>(sized: S, other: &mut U) -> u32 {
+        sized.area() ^ other.area()
+    }
+
+    pub trait Doubled {
+        fn doubled(&self) -> u32 {
+            2
+        }
+    }
+
+    impl<T> Doubled for T {}
+
+    pub fn standard_types(xs: &[u32; 2]) -> [u32; 5] {
+        let flat = xs.iter().flat_map(|&x| 0..x);
+        [
+            xs.iter().doubled(),
+            xs.chunks(2).doubled(),
+            xs.windows(2).doubled(),
+            flat.doubled(),
+            (..1).doubled(),
+        ]
+    }
 }
 
 in_lanes! {
@@ -121,6 +162,15 @@ in_lanes! {
 
     fn a_generic_trait_named_in_the_body(x: u32) -> u32 {
         Square(x).scale(3_u8) ^ Scale::scale(&Square(x), x > 9)
+    }
+
+    fn members_of_types_that_only_have_bounds(x: u32) -> ([u32; 3], u32, u32) {
+        let areas = shapes::areas(Square(x), &mut [x][..]);
+        (shapes::digests(0..x % 4, &[x]), shapes::hidden(x).clone().area(), areas)
+    }
+
+    fn a_trait_on_standard_iterators_and_ranges(x: u32) -> [u32; 5] {
+        shapes::standard_types(&[x, 1])
     }
 
     fn restricted_and_standard_members(x: u32) -> u32 {

@@ -69,6 +69,54 @@ fn panics_have_the_message_and_line_of_plain_rust() {
     }
 }
 
+#[spmd::module]
+mod tracked {
+    pub trait Pick {
+        #[track_caller]
+        fn pick(&self, at: usize) -> u32;
+    }
+
+    impl Pick for [u32] {
+        fn pick(&self, at: usize) -> u32 {
+            self[at]
+        }
+    }
+
+    #[track_caller]
+    pub fn check(case: usize, xs: &[u32]) -> u32 {
+        let inner = || assert_ne!(case, 0);
+        inner();
+        match case {
+            1 => panic!("case {case}"),
+            2 => xs.get(9).copied().unwrap(),
+            3 => 1 / xs[0],
+            4 => untracked(xs),
+            5 => xs.pick(9),
+            _ => check(case - 5, xs),
+        }
+    }
+
+    fn untracked(xs: &[u32]) -> u32 {
+        xs.pick(8)
+    }
+}
+
+#[test]
+fn a_helper_that_tracks_its_caller_panics_there() {
+    #[spmd::kernel]
+    fn kernel(case: usize, xs: &[u32], out: &mut [u32]) {
+        for i in foreach(0..out.len()) {
+            if i == 13 && case < 4 {
+                out[i] = tracked::check(case + i - 13, xs);
+            } else if i == 14 && case >= 4 {
+                out[i] = tracked::check(case, xs);
+            }
+        }
+    }
+
+    (0..8).for_each(|case| panic_alike(|| kernel(case, &[0, 1], &mut [0; 30])));
+}
+
 #[test]
 fn debug_assertions_follow_the_profile() {
     #[spmd::kernel]

@@ -294,3 +294,18 @@ macro_rules! halves {
 
 halves!(f16_converts, f16_computes, f16);
 halves!(bf16_converts, bf16_computes, bf16);
+
+in_lanes! {
+    fn wrapping_numbers(x: u32) -> [i16; 3] {
+        use std::num::Wrapping;
+
+        let (mut a, mut b) = (Wrapping(x as i16), Wrapping((x >> 5) as i16));
+        let mixed = (-(a * b) + (!a >> (x as usize % 40)) - (b << 17)) ^ (a & b | Wrapping(3));
+        a *= b;
+        a -= 9;
+        a <<= x as usize;
+        b |= 0x100;
+        b &= a.max(mixed);
+        [mixed.0, a.0, b.0]
+    }
+}

@@ -26,4 +26,8 @@ const fn constant() {}
 #[spmd::kernel]
 async fn asynchronous() {}
 
+#[spmd::kernel]
+#[track_caller]
+fn tracking() {}
+
 fn main() {}

@@ -110,18 +110,18 @@ mod another_trait_is_imported {
 #[spmd::module]
 mod inherent_in_std {
     trait Trim {
-        fn trim_ascii(&self) -> &[u8];
+        fn escape_ascii(&self) -> &[u8];
     }
 
     impl Trim for [u8] {
-        fn trim_ascii(&self) -> &[u8] {
+        fn escape_ascii(&self) -> &[u8] {
             self
         }
     }
 
     #[spmd::kernel]
-    fn kernel(text: &[u8]) -> usize {
-        text.trim_ascii().len()
+    fn kernel(text: &[u8]) {
+        text.escape_ascii();
     }
 }
 

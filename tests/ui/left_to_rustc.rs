@@ -29,4 +29,16 @@ fn misses_a_case(x: bool) -> u8 {
     }
 }
 
+#[spmd::module]
+mod sealed {
+    pub struct Secret {
+        value: u8,
+    }
+}
+
+#[spmd::kernel]
+fn reads_a_private_field(secret: &sealed::Secret) -> u8 {
+    secret.value
+}
+
 fn main() {}

@@ -73,4 +73,42 @@ fn lifetime_as_an_instance<T: Copy>(x: T) -> T {
     x
 }
 
+#[spmd::function]
+fn offset() -> u32 {
+    1
+}
+
+macro_rules! beside_a_closure {
+    ($($call:tt)*) => {
+        #[spmd::kernel]
+        fn one_spelling_for_two_things() -> u32 {
+            let offset = || 2;
+            offset() + $($call)*
+        }
+    };
+}
+
+beside_a_closure!(offset());
+
+macro_rules! word {
+    () => {
+        u32
+    };
+}
+
+#[spmd::kernel]
+fn macro_as_a_type(_: word!()) {}
+
+#[spmd::module]
+mod pointers {
+    fn apply(step: fn(u32) -> u32, x: u32) -> u32 {
+        step(x)
+    }
+
+    #[spmd::kernel]
+    fn passes_a_function_pointer(x: u32) -> u32 {
+        apply(|x| x + 1, x)
+    }
+}
+
 fn main() {}

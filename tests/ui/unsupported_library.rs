@@ -5,7 +5,8 @@ fn kernel(xs: &mut [u32], text: u8) {
     let _ = (xs[0] as f32).classify();
     let _ = xs.to_vec();
     xs.sort_unstable_by_key(|x| x % 2);
-    let _ = xs.iter().peekable();
+    let _ = xs.iter().cycle();
+    let _ = xs.iter().filter(|x| **x > 1).rev();
     let _ = foreach(0..9).count();
     let _ = String::new();
     let _ = std::cell::Cell::new(text);

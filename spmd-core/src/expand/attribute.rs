@@ -9,7 +9,7 @@ use super::gather::Carriers;
 use super::report::plain_token;
 use super::{host, members};
 use crate::front::syntax::{
-    Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header,
+    Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header, may_apply,
     parse_options, prepare,
 };
 
@@ -85,6 +85,7 @@ fn mark(kind: Attribute, items: &mut [Item]) -> TokenStream {
 /// A kernel among the items of a unit.
 pub struct Marked<'i> {
     pub options: TokenStream,
+    attributes: &'i [SynAttribute],
     pub signature: &'i mut Signature,
     pub body: &'i mut Block,
     /// The generics and the type of its `impl`.
@@ -113,6 +114,10 @@ impl Marked<'_> {
 
     fn validate(&self) -> syn::Result<()> {
         parse_options(self.options.clone())?.instances(&self.generic_names())?;
+        if let Some(found) = self.attributes.iter().find(|found| may_apply(found, "track_caller")) {
+            let message = "a kernel cannot track its caller\nhelp: check its arguments in a plain function that calls it";
+            return Err(syn::Error::new_spanned(found, message));
+        }
         let problem = match (&self.signature.constness, &self.signature.asyncness) {
             (Some(token), _) => syn::Error::new(
                 token.span,
@@ -141,7 +146,13 @@ pub fn each_kernel(items: &mut [Item], visit: &mut impl FnMut(Marked<'_>)) {
         match item {
             Item::Fn(syn::ItemFn { attrs, sig, block, .. }) => {
                 options(attrs).into_iter().for_each(|options| {
-                    visit(Marked { options, signature: sig, body: block, parent: None })
+                    visit(Marked {
+                        options,
+                        attributes: attrs,
+                        signature: sig,
+                        body: block,
+                        parent: None,
+                    })
                 });
             }
             Item::Impl(syn::ItemImpl { attrs, generics, self_ty, items, .. })
@@ -154,6 +165,7 @@ pub fn each_kernel(items: &mut [Item], visit: &mut impl FnMut(Marked<'_>)) {
                     let Some(options) = options(attrs) else { continue };
                     visit(Marked {
                         options,
+                        attributes: attrs,
                         signature: sig,
                         body: block,
                         parent: Some((generics, self_ty)),

@@ -11,7 +11,7 @@ use syn::{Ident, Item, parse_quote};
 use super::bundle::{Record, Root};
 use super::copy::copies;
 use super::facts::Facts;
-use super::gather::{importable, inner_globs, twin};
+use super::gather::{decoy, importable, inner_globs, twin};
 use super::members::Members;
 use crate::front::syntax::{Externals, name_of};
 
@@ -35,31 +35,39 @@ fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenSt
     let path_of = |written: &str| {
         externals.imports.iter().find(|(known, _)| **known == *written).map(|(_, path)| path)
     };
+    // A second decoy keeps the import's own out of the comparison.
+    let compare = |written: &str, name: &Ident| {
+        let decoy = decoy(externals, written, name);
+        quote!({ #decoy use #name as _; })
+    };
     let prelude = externals.prelude.iter().map(|(name, _)| name).chain(&externals.macros);
     let marked = record.imports.iter().filter_map(|import| {
         let (written, mut twin) = (path_of(&import.written)?, twin(&import.unit, &import.item));
         let (path, module) = (importable(written), &written[..written.len() - 1]);
         twin.set_span(written[0].span());
         let module = if module.is_empty() { quote!(self) } else { quote!(#(#module)::*) };
-        Some(quote!({ use #path as #twin; { use #module::*; use #twin as _; } }))
+        let compared = compare(&import.written, &twin);
+        Some(quote!({ use #path as #twin; { use #module::*; #compared } }))
     });
-    let standard = facts.assumptions.iter().filter_map(|(written, real)| {
-        let written = path_of(written)?;
+    let standard = facts.assumptions.iter().filter_map(|(name, real)| {
+        let written = path_of(name)?;
         let alias = format_ident!(
             "mark_this_item_for_spmd_or_write_its_whole_path_in_std",
             span = written[0].span()
         );
-        let (path, real) = (importable(written), real_path(real));
+        let (path, real, compared) = (importable(written), real_path(real), compare(name, &alias));
         Some(quote!({
             use #path as #alias;
-            { mod standard { pub use #real as #alias; } use standard::*; use #alias as _; }
+            { mod standard { pub use #real as #alias; } use standard::*; #compared }
         }))
     });
-    let variants = facts.variants.iter().filter_map(|(variant, of_enum)| {
-        let (variant, own) =
-            (path_of(variant)?, [Ident::new_raw(of_enum.rsplit("::").next()?, Span::call_site())]);
+    let variants = facts.variants.iter().filter_map(|(name, of_enum)| {
+        let (compared, own) = (
+            compare(name, &path_of(name)?[0]),
+            [Ident::new_raw(of_enum.rsplit("::").next()?, Span::call_site())],
+        );
         let of_enum = path_of(of_enum).map_or(&own[..], Vec::as_slice);
-        Some(quote!({ use #(#of_enum::)* *; use #(#variant)* as _; }))
+        Some(quote!({ use #(#of_enum::)* *; #compared }))
     });
     let (globs, outer) = (
         inner_globs(externals),

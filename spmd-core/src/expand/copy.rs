@@ -123,8 +123,7 @@ impl Copier<'_> {
         if skipped.is_empty() && marker.is_none() {
             return;
         }
-        let (method, value) =
-            (&call.method, format_ident!("receiver", span = proc_macro2::Span::mixed_site()));
+        let (method, value) = (&call.method, receiver_name());
         let tests = skipped.iter().map(|receiver| {
             let probe = Probe {
                 method: method.clone(),
@@ -134,21 +133,52 @@ impl Copier<'_> {
             let position =
                 self.probes.iter().position(|known| *known == probe).unwrap_or(self.probes.len());
             self.probes.extend((position == self.probes.len()).then_some(probe));
-            let (module, stars) = (
-                format_ident!("__spmd_probe_{position}"),
-                (0..=receiver.derefs).map(|_| quote!(*)),
-            );
+            let (module, stars) = (format_ident!("__spmd_probe_{position}"), stars(receiver.derefs));
             let whole = receiver.unsize.then(|| quote!([..]));
+            let mut place = quote_spanned!(method.span()=> (#stars #value) #whole);
+            if receiver.may_be_unsized && receiver.borrow.is_none() {
+                place = quote_spanned!(method.span()=> ::spmd::__private::type_of(&#place).spmd_sized_value());
+            }
             quote_spanned!(method.span()=> {
                 use #module::*;
-                let _: ::spmd::__private::NoMethodThatSpmdCannotSee = (#(#stars)* #value) #whole.#method();
+                let _: ::spmd::__private::NoMethodThatSpmdCannotSee = #place.#method();
             })
         });
-        let (tests, receiver): (TokenStream, _) = (tests.collect(), &call.receiver);
-        let marker = marker.map(|marker| quote!(#value.#marker();));
-        *call.receiver =
-            Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #marker #value })));
+        let tests = tests.chain(marker.map(|marker| quote!(#value.#marker();))).collect();
+        test_receiver(&mut call.receiver, &tests);
     }
+
+    /// Makes indexing fail to compile if a type whose `Deref` we followed has an `Index` of its own.
+    fn probe_index(&self, index: &mut syn::ExprIndex, span: Span) {
+        let passed = self.facts.unindexed.iter().filter(|(at, _)| *at == span);
+        let tests = passed.map(|&(_, derefs)| {
+            let (stars, value) = (stars(derefs), receiver_name());
+            quote_spanned!(index.bracket_token.span.join()=> {
+                use ::spmd::__private::Unindexed as _;
+                let _: ::spmd::__private::NoMethodThatSpmdCannotSee =
+                    ::spmd::__private::indexed(&#stars #value).spmd_index();
+            })
+        });
+        let tests: TokenStream = tests.collect();
+        if !tests.is_empty() {
+            test_receiver(&mut index.expr, &tests);
+        }
+    }
+}
+
+fn receiver_name() -> Ident {
+    format_ident!("receiver", span = proc_macro2::Span::mixed_site())
+}
+
+/// Puts `tests` where [`receiver_name`] is a reference to the receiver.
+fn test_receiver(receiver: &mut Expr, tests: &TokenStream) {
+    let value = receiver_name();
+    *receiver = Expr::Verbatim(quote!((*{ let #value = &(#receiver); #tests #value })));
+}
+
+/// What leads from that reference to the receiver after `derefs` implicit `*`s.
+fn stars(derefs: usize) -> TokenStream {
+    (0..=derefs).map(|_| quote!(*)).collect()
 }
 
 impl VisitMut for Copier<'_> {
@@ -166,6 +196,7 @@ impl VisitMut for Copier<'_> {
                 self.probe(call, span);
                 call.method.span()
             }
+            Expr::Index(index) => return self.probe_index(index, span),
             _ => return,
         };
         if let Some(primitive) = self.facts.primitives.get(&span) {

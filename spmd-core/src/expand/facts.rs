@@ -20,6 +20,7 @@ pub struct Facts {
     pub checked: FxHashSet<Span>,
     pub primitives: FxHashMap<Span, Primitive>,
     pub skipped_receivers: FxHashMap<Span, Vec<Receiver>>,
+    pub unindexed: Vec<(Span, usize)>,
     /// Each once, with the first name that it is for.
     pub claims: Vec<(Span, Claim)>,
     /// The method calls whose receivers have to have the marker of a trait.
@@ -115,12 +116,17 @@ impl Facts {
         // An assertion around such a literal would hide the cast from it.
         typed.cast_literals.iter().for_each(|span| _ = self.primitives.remove(span));
         self.skipped_receivers.extend(typed.skipped_receivers.clone());
+        self.unindexed.extend(&typed.unindexed);
         self.assumptions.extend(typed.guesses.iter().cloned());
         self.variants.extend(typed.variants.iter().cloned());
     }
 
     fn note_claim(&mut self, program: &Program<'_>, span: Span, claim: &Claim) {
-        if let Claim::Accessible(id) | Claim::InScopeFor(id, _) | Claim::InScopeOn(id, _) = claim {
+        if let Claim::Accessible(id)
+        | Claim::FieldAccessible(id, _)
+        | Claim::InScopeFor(id, _)
+        | Claim::InScopeOn(id, _) = claim
+        {
             self.note_key(program, *id);
         }
         if let Claim::NotInherent(Named::Marked(id), _) | Claim::InScopeOn(_, Named::Marked(id)) =

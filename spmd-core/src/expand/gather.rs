@@ -16,7 +16,8 @@ use syn::{Ident, Item, Visibility};
 
 use super::host;
 use crate::front::syntax::{
-    Attribute, Author, Externals, Spans, convert, is_conditional, item_header, name_of, visibility,
+    Attribute, Author, Externals, Namespace, Spans, convert, is_conditional, item_header, name_of,
+    visibility,
 };
 
 /// Each carrier that is invoked takes up to two of rustc's 128 levels of macro recursion.
@@ -34,6 +35,8 @@ pub struct Carriers {
     imports: Vec<Vec<Ident>>,
     /// The globs inside its functions, through which its imports may come.
     globs: TokenStream,
+    /// See [`decoy`].
+    decoys: TokenStream,
     /// The items that other units can name.
     exports: Vec<(Ident, Visibility)>,
 }
@@ -45,8 +48,21 @@ impl Carriers {
         let externals =
             convert(&mut copy, Author::User, &mut Spans::new(Span::call_site())).externals;
         let globs = inner_globs(&externals);
+        let decoys = externals
+            .imports
+            .iter()
+            .map(|(name, path)| decoy(&externals, name, &path[0]))
+            .collect();
         let imports = externals.imports.into_iter().map(|(_, path)| path).collect();
-        Carriers { id: unique_id(&tokens), kind, tokens, imports, globs, exports: exports(items) }
+        Carriers {
+            id: unique_id(&tokens),
+            kind,
+            tokens,
+            imports,
+            globs,
+            decoys,
+            exports: exports(items),
+        }
     }
 
     /// How the unit's own kernels invoke its carrier.
@@ -60,7 +76,7 @@ impl Carriers {
     }
 
     fn definition(&self) -> TokenStream {
-        let Carriers { id, kind, tokens, imports, globs, exports } = self;
+        let Carriers { id, kind, tokens, imports, globs, decoys, exports } = self;
         let is_public =
             exports.iter().any(|(_, visibility)| matches!(visibility, Visibility::Public(_)));
         let (kind, exported) = (
@@ -71,14 +87,15 @@ impl Carriers {
         if imports.is_empty() {
             return quote!(::spmd::__with_platform! { #request });
         }
+        let scope = &quote!(#globs #decoys);
         let stashed = (imports.len() - 1) / GROUP * GROUP;
         let stashes: Vec<_> =
             (0..stashed / GROUP).map(|group| format_ident!("{id}_group_{group}")).collect();
         let groups = stashes
             .iter()
             .zip(imports.chunks(GROUP))
-            .map(|(name, paths)| invoke(name, &[], globs, paths, &quote!(stash #name)));
-        let last = invoke(id, &stashes, globs, &imports[stashed..], &request);
+            .map(|(name, paths)| invoke(name, &[], scope, paths, &quote!(stash #name)));
+        let last = invoke(id, &stashes, scope, &imports[stashed..], &request);
         quote!(#(#groups)* #last)
     }
 }
@@ -132,10 +149,11 @@ fn unique_id(tokens: &TokenStream) -> Ident {
 }
 
 /// Passes `request` through the stashes and the carriers of `paths`. It has to export the macro `name`.
+/// `scope` is the items that the paths are resolved among.
 fn invoke(
     name: &Ident,
     stashes: &[Ident],
-    globs: &TokenStream,
+    scope: &TokenStream,
     paths: &[Vec<Ident>],
     request: &TokenStream,
 ) -> TokenStream {
@@ -156,7 +174,7 @@ fn invoke(
     quote! {
         #[allow(unused_imports)]
         const _: () = {
-            #globs
+            #scope
             #(use ::spmd::__no_carrier as #aliases;)*
             {
                 #(use #paths as #aliases;)*
@@ -169,6 +187,28 @@ fn invoke(
             pub use crate::*;
             #name! {}
         }
+    }
+}
+
+/// An item called `name`, in the namespace where the unit has no use for the import `written`.
+///
+/// An import succeeds if it finds its name in any namespace. So beside a decoy, a misspelt name is
+/// left for rustc to report where the user wrote it.
+pub fn decoy(externals: &Externals, written: &str, name: &Ident) -> TokenStream {
+    let mut name = name.clone();
+    name.set_span(Span::call_site());
+    // The checks may name a type that the user only constructs, and a constant can stand where a type does.
+    let is_type = written.starts_with(char::is_uppercase) && written.contains(char::is_lowercase);
+    match externals.uses.get(written) {
+        // A glob inside a function would be ambiguous with it.
+        _ if !externals.globs.is_empty() => TokenStream::new(),
+        Some(Namespace::Values) if !is_type => {
+            quote!(#[allow(dead_code, nonstandard_style)] enum #name {})
+        }
+        Some(Namespace::Types) if is_type => {
+            quote!(#[allow(dead_code, nonstandard_style)] fn #name() {})
+        }
+        _ => TokenStream::new(),
     }
 }
 

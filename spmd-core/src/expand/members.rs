@@ -160,6 +160,18 @@ impl Members<'_> {
                     let name = gate_name(key, at);
                     checks.extend(quote_spanned!(at=> const _: () = <#gate>::#name;));
                 }
+                Claim::FieldAccessible(id, name) => {
+                    // At the field's own token, rustc's error is one with that for the user's code.
+                    let at = self.reporter.place(self.reporter.spans.last(*span));
+                    let field = match name.parse() {
+                        Ok(index) => syn::Member::Unnamed(syn::Index { index, span: at }),
+                        Err(_) => syn::Member::Named(Ident::new_raw(name, at)),
+                    };
+                    let subject = self.named(&Named::Marked(*id), Entry::Closed);
+                    checks.extend(quote!(
+                        const _: () = _ = ::core::mem::offset_of!(#subject, #field);
+                    ));
+                }
                 Claim::InScopeOn(of_trait, subject) => {
                     let (subject, marker) =
                         (self.named(subject, Entry::Closed), self.marker(*of_trait, at));

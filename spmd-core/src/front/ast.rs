@@ -80,6 +80,7 @@ pub struct Function {
     pub float: Option<FloatMode>,
     /// Whether it is the library's and marked `#[cold]`, so that it is called and not expanded.
     pub is_cold: bool,
+    pub tracks_caller: bool,
     /// The generic arguments of each instance of a kernel. One that is not generic has one.
     pub instances: Vec<Arguments>,
 }
@@ -107,6 +108,8 @@ pub struct Variant {
     pub name: Name,
     /// The fields of a tuple variant are named by number.
     pub fields: Vec<(Name, Type)>,
+    /// The fields that are not plainly `pub`.
+    pub restricted: Vec<Name>,
     pub is_tuple: bool,
     pub discriminant: Option<Expr>,
 }
@@ -140,6 +143,8 @@ pub enum TypeKind {
     Opaque(Vec<Path>),
     /// An array's length or a const argument.
     Const(Box<Expr>),
+    /// Stands for something that is among the item's problems.
+    Unsupported,
 }
 
 /// `root::<arguments>::rest`
@@ -391,6 +396,20 @@ impl Item {
     }
 }
 
+impl Type {
+    /// The types that are written inside this one, in the order of its arguments.
+    pub fn parts(&self) -> &[Type] {
+        match &self.kind {
+            TypeKind::Tuple(parts) => parts,
+            TypeKind::Path(path) => &path.arguments.types,
+            TypeKind::Array(inner, _) | TypeKind::Slice(inner) | TypeKind::Reference(_, inner) => {
+                std::slice::from_ref(inner)
+            }
+            _ => &[],
+        }
+    }
+}
+
 impl Expr {
     /// The operands of a chain of `&&`.
     pub fn conjuncts(&self) -> Vec<&Expr> {
@@ -416,7 +435,7 @@ impl Sequence {
 
 impl Pattern {
     /// Whether `test` holds for this pattern or one inside it.
-    pub fn any(&self, test: &mut impl FnMut(&Pattern) -> bool) -> bool {
+    pub fn any<'p>(&'p self, test: &mut impl FnMut(&'p Pattern) -> bool) -> bool {
         test(self)
             || match &self.kind {
                 PatternKind::Wild | PatternKind::Value(_) | PatternKind::Range { .. } => false,

@@ -60,6 +60,9 @@ impl<'s, 'a> Resolver<'s, 'a> {
             }
             TypeKind::Str => (Head::Str, Vec::new()),
             TypeKind::Never => (Head::Never, Vec::new()),
+            TypeKind::Unsupported => {
+                return Err(self.session.require_supported(self.owner).err().unwrap_or_default());
+            }
         };
         Ok(Ty::new(head, args))
     }
@@ -240,18 +243,8 @@ impl<'s, 'a> Resolver<'s, 'a> {
 
     /// Whether a trait or one of its supertraits declares `name`.
     fn can_have(&self, of_trait: DefId, name: &str) -> bool {
-        let (program, mut traits, mut next) = (&self.session.program, vec![of_trait], 0);
-        while let Some(&id) = traits.get(next) {
-            let supers =
-                program.item(id).generics.bounds.iter().filter(|(subject, _)| is_param(subject, 0));
-            for found in
-                supers.filter_map(|(_, bound)| program.root(program.defs[id].unit, &bound.root))
-            {
-                traits.extend((!traits.contains(&found)).then_some(found));
-            }
-            next += 1;
-        }
-        traits.into_iter().any(|id| program.member(id, name).is_some())
+        let traits = self.session.with_supertraits(vec![Some(of_trait)]);
+        traits.into_iter().flatten().any(|id| self.session.program.member(id, name).is_some())
     }
 
     fn assoc_type(&mut self, base: &Ty, is_self: bool, segment: &Segment) -> Result<Ty> {
@@ -269,6 +262,41 @@ impl<'s, 'a> Resolver<'s, 'a> {
 }
 
 impl Session<'_> {
+    /// The traits of some bounds inside `owner`. `None` is one that we cannot see, and that may have members.
+    pub fn traits<'p>(
+        &self,
+        owner: DefId,
+        bounds: impl Iterator<Item = &'p Path>,
+    ) -> Vec<Option<DefId>> {
+        let is_marker = |bound: &&Path| matches!(&bound.root, Root::Library(path) if matches!(&**path, "marker::Send" | "marker::Sized" | "marker::Sync"));
+        let unit = self.program.defs[owner].unit;
+        bounds
+            .filter(|bound| !is_marker(bound))
+            .map(|bound| self.program.root(unit, &bound.root))
+            .collect()
+    }
+
+    /// The same, of the bounds that are written on a generic parameter.
+    pub fn traits_of_param(&self, owner: DefId, param: u32) -> Vec<Option<DefId>> {
+        let bounds =
+            self.program.lineage(owner).flat_map(|id| &self.program.item(id).generics.bounds);
+        self.traits(
+            owner,
+            bounds.filter(|(subject, _)| is_param(subject, param)).map(|(_, bound)| bound),
+        )
+    }
+
+    pub fn with_supertraits(&self, mut traits: Vec<Option<DefId>>) -> Vec<Option<DefId>> {
+        let mut next = 0;
+        while let Some(&of_trait) = traits.get(next) {
+            for found in of_trait.into_iter().flat_map(|id| self.traits_of_param(id, 0)) {
+                traits.extend((!traits.contains(&found)).then_some(found));
+            }
+            next += 1;
+        }
+        traits
+    }
+
     /// Records that we took an import for the library's `path`, so that rustc can confirm it.
     pub fn assume(&self, unit: super::program::UnitId, written: &super::ast::Name, path: &str) {
         let assumption = (unit, written.clone(), path.to_owned());

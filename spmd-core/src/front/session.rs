@@ -11,6 +11,7 @@ use super::constant::Constant;
 use super::error::{Errors, Result};
 use super::infer::Typed;
 use super::layout::Layout;
+use super::library::public_name;
 use super::limits::MAX_DEPENDENCY_DEPTH;
 use super::program::{DefId, Program};
 use super::signature::Signature;
@@ -180,6 +181,12 @@ impl<'a> Session<'a> {
             }
             Head::Pointer(kind) => {
                 format!("*{} {}", if mutable(kind) { "mut" } else { "const" }, args[0])
+            }
+            Head::Adt(id) if self.program.is_library(id) => {
+                match public_name(self.library_type(ty)) {
+                    Some(name) => format!("{name}<{}>", args[0]),
+                    None => applied(id, &args),
+                }
             }
             Head::Adt(id) | Head::Item(id) | Head::Variant(id, _) => applied(id, &args),
             Head::Closure(..) => "{closure}".to_owned(),

@@ -180,14 +180,7 @@ pub fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     errors.map_or(Ok(values), Err)
 }
 
-fn is_opaque(ty: &Type) -> bool {
-    match &ty.kind {
-        TypeKind::Opaque(_) => true,
-        TypeKind::Tuple(parts) => parts.iter().any(is_opaque),
-        TypeKind::Path(path) => path.arguments.types.iter().any(is_opaque),
-        TypeKind::Array(inner, _) | TypeKind::Slice(inner) | TypeKind::Reference(_, inner) => {
-            is_opaque(inner)
-        }
-        _ => false,
-    }
+/// Whether a type holds an `impl Trait`.
+pub fn is_opaque(ty: &Type) -> bool {
+    matches!(ty.kind, TypeKind::Opaque(_)) || ty.parts().iter().any(is_opaque)
 }

@@ -127,6 +127,11 @@ impl Ty {
         if let Head::Reference(_) = self.head { self.args[0].peeled() } else { self }
     }
 
+    /// Whether `test` holds for this type or one inside it.
+    pub fn any(&self, test: &impl Fn(&Ty) -> bool) -> bool {
+        test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
     pub fn map_args(&self, map: impl FnMut(&Ty) -> Ty) -> Ty {
         Ty::new(self.head, self.args.iter().map(map).collect())
     }

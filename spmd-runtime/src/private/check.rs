@@ -1,5 +1,8 @@
 //! For the assertions by which rustc confirms what the compiler concluded.
 
+use core::marker::PhantomData;
+use core::ops::{Deref, Index};
+
 /// Gives a type's name as an associated type. A bound on that cannot steer inference, as an
 /// ascription would.
 #[diagnostic::on_unimplemented(
@@ -29,6 +32,56 @@ pub trait Holds<T: ?Sized> {
 
 /// What a probe for a method gives.
 pub struct NoMethodThatSpmdCannotSee;
+
+/// Gives a probe for a method a `T` by value, or an [`Unsized`] if no method can take one so.
+pub struct TypeOf<T: ?Sized>(PhantomData<T>);
+pub struct Unsized;
+
+pub const fn type_of<T: ?Sized>(_: &T) -> TypeOf<T> {
+    TypeOf(PhantomData)
+}
+
+impl<T> TypeOf<T> {
+    pub fn spmd_sized_value(&self) -> T {
+        unreachable!()
+    }
+}
+
+impl<T: ?Sized> Deref for TypeOf<T> {
+    type Target = Unsized;
+
+    fn deref(&self) -> &Unsized {
+        &Unsized
+    }
+}
+
+impl Unsized {
+    pub fn spmd_sized_value(&self) -> Unsized {
+        Unsized
+    }
+}
+
+/// Its inherent method wins over that of [`Unindexed`] if `T` has any `Index`.
+pub struct Indexed<T: ?Sized, I>(PhantomData<I>, PhantomData<T>);
+pub struct MoveTheImplOfIndexIntoTheSpmdModule;
+
+pub const fn indexed<T: ?Sized, I>(_: &T) -> Indexed<T, I> {
+    Indexed(PhantomData, PhantomData)
+}
+
+impl<T: Index<I> + ?Sized, I> Indexed<T, I> {
+    pub fn spmd_index(&self) -> MoveTheImplOfIndexIntoTheSpmdModule {
+        MoveTheImplOfIndexIntoTheSpmdModule
+    }
+}
+
+pub trait Unindexed {
+    fn spmd_index(&self) -> NoMethodThatSpmdCannotSee {
+        NoMethodThatSpmdCannotSee
+    }
+}
+
+impl<T: ?Sized> Unindexed for Indexed<T, ()> {}
 
 /// # Safety
 ///

@@ -32,6 +32,8 @@ pub enum Claim {
     NotInherent(Named, Name),
     /// This inherent member is not private to the body.
     Accessible(DefId),
+    /// The same, of a field of this struct.
+    FieldAccessible(DefId, Name),
     /// This trait is in scope, as its marker on the receiver of a call shows.
     InScopeFor(DefId, Span),
     /// This trait is in scope, as its marker on a type shows.
@@ -73,51 +75,46 @@ impl<'a> Checker<'_, 'a> {
             let (program, callee) =
                 (&self.session.program, self.solver.table.resolve(&choice.callee));
             let Head::Item(id) = callee.head else { continue };
-            let claims = match program.declaring_trait(id) {
-                Some(of_trait) => [
-                    self.not_inherent(of_trait, &choice)?,
-                    self.in_scope(id, &callee.args[0], &choice)?,
-                ],
-                None => [self.may_be_private(id).then_some(Claim::Accessible(id)), None],
-            };
-            self.typed
-                .claims
-                .extend(claims.into_iter().flatten().map(|claim| (choice.name.span, claim)));
+            let mut claims = Vec::from_iter(self.not_veiled(id, &choice)?);
+            if let Some(of_trait) = program.declaring_trait(id) {
+                claims.extend(self.not_inherent(id, of_trait, &choice)?);
+                claims.extend(self.in_scope(id, &callee.args[0], &choice)?);
+            } else {
+                claims.extend(self.may_be_private(id).then_some(Claim::Accessible(id)));
+            }
+            self.typed.claims.extend(claims.into_iter().map(|claim| (choice.name.span, claim)));
         }
         Ok(())
     }
 
-    fn not_inherent(&mut self, of_trait: DefId, choice: &Choice<'_>) -> Result<Option<Claim>> {
+    fn not_inherent(
+        &mut self,
+        member: DefId,
+        of_trait: DefId,
+        choice: &Choice<'_>,
+    ) -> Result<Vec<Claim>> {
         let (session, name) = (self.session, choice.name);
         let owner = choice.owner.map_args(|arg| self.solver.table.resolve(arg));
         let named = match owner.head {
             // Nothing outside a function can give a type inside it an `impl`.
-            Head::Adt(id) if session.program.item(id).name.contains('#') => return Ok(None),
-            Head::Adt(id) if !session.program.is_library(id) => Named::Marked(id),
+            Head::Adt(id) if session.program.item(id).name.contains('#') => return Ok(Vec::new()),
+            Head::Adt(id) if !session.program.is_library(id) => vec![Named::Marked(id)],
             // The library has its members where the standard library does.
-            _ if session.program.is_library(of_trait) => return Ok(None),
-            _ => match session.standard_text(&owner) {
-                Some(text) => Named::Standard(text),
-                None => return Ok(None),
-            },
+            _ if session.program.is_library(of_trait) => return Ok(Vec::new()),
+            _ => session.standard_texts(&owner).into_iter().map(Named::Standard).collect(),
         };
         let has_inherent = self.has_inherent(&owner, name);
-        match named {
+        match named[..] {
             // Another instance may have a member that we cannot see, and no probe tells the two apart.
-            Named::Marked(id)
+            [Named::Marked(id)]
                 if has_inherent && !owner.args.is_empty() || session.stand_ins(id).is_none() =>
             {
-                let (of_trait, member) =
-                    (session.program.item(of_trait).written_name(), &name.name);
-                let message =
-                    format!("kernels cannot confirm that this `{member}` is that of `{of_trait}`");
-                Err(Errors::refusal(
-                    name.span,
-                    message,
-                    format!("call it by its path, as `{of_trait}::{member}(..)`"),
-                ))
+                Err(unconfirmed(session, member, name))
             }
-            _ => Ok((!has_inherent).then(|| Claim::NotInherent(named, name.name.clone()))),
+            _ if has_inherent => Ok(Vec::new()),
+            _ => {
+                Ok(named.into_iter().map(|ty| Claim::NotInherent(ty, name.name.clone())).collect())
+            }
         }
     }
 
@@ -183,29 +180,40 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
+/// The error for a `member` that rustc may not take `name` for.
+pub(super) fn unconfirmed(session: &Session<'_>, member: DefId, name: &Segment) -> Errors {
+    let (program, written) = (&session.program, &name.name);
+    let (owner, path) = match program.declaring_trait(member) {
+        Some(id) => (
+            format!("that of `{}`", program.item(id).written_name()),
+            program.item(id).written_name(),
+        ),
+        None => ("the type's own".to_owned(), "Trait"),
+    };
+    Errors::refusal(
+        name.span,
+        format!("kernels cannot confirm that this `{written}` is {owner}"),
+        format!("call it by its path, as `{path}::{written}(..)`"),
+    )
+}
+
 impl Session<'_> {
-    /// A type of the standard library that has the inherent members of `ty`.
-    fn standard_text(&self, ty: &Ty) -> Option<String> {
-        let args: Vec<_> =
-            ty.args.iter().map(|arg| self.standard_text(arg).unwrap_or("u8".to_owned())).collect();
-        Some(match (ty.head, self.library_type(ty)) {
+    /// Types of the standard library that between them have the inherent members of `ty`.
+    fn standard_texts(&self, ty: &Ty) -> Vec<String> {
+        let text = |arg| self.standard_texts(arg).pop().unwrap_or("u8".to_owned());
+        let args: Vec<_> = ty.args.iter().map(text).collect();
+        vec![match (ty.head, self.library_type(ty)) {
             (Head::Primitive(primitive), _) => primitive.name().to_owned(),
+            (Head::Str, _) => return vec!["str".to_owned(), "&'static str".to_owned()],
             (Head::Array, _) => format!("[{}; 1]", args[0]),
             (Head::Slice, _) => format!("[{}]", args[0]),
             (Head::Reference(kind), _) => {
                 format!("&'static {} {}", kind.choose("", "mut"), args[0])
             }
             (Head::Pointer(kind), _) => format!("*{} {}", kind.choose("const", "mut"), args[0]),
-            (
-                _,
-                name @ ("Option" | "Result" | "Vec" | "Box" | "Range" | "RangeInclusive"
-                | "Ordering"),
-            ) => {
-                format!("::std::{}<{}>", Library::get().complete(name)?, args.join(", "))
-            }
-            (_, name @ ("f16" | "bf16")) => format!("::half::{name}"),
-            _ => return None,
-        })
+            (_, "") => return Vec::new(),
+            (_, name) => return Library::get().standard_types(name, &args),
+        }]
     }
 
     /// Arguments for which a marked type is well formed, if its unit can name any.

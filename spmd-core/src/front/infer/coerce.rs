@@ -84,15 +84,10 @@ impl<'a> Checker<'_, 'a> {
                 }
                 return Ok(true);
             }
-            let Some(inner) = self.autoderef(&found) else { break };
+            let Some(inner) = self.autoderef(&found, span) else { break };
             found = self.shallow(&inner);
         }
         Ok(false)
-    }
-
-    /// What a type is implicitly dereferenced to.
-    pub(super) fn autoderef(&self, ty: &Ty) -> Option<Ty> {
-        self.session.pointee(ty).filter(|_| !matches!(ty.head, Head::Pointer(_)))
     }
 
     pub(super) fn join(&mut self, expected: &Expect) -> Join {

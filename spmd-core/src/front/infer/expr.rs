@@ -2,11 +2,11 @@
 
 use super::closure::Use;
 use super::table::Sort;
-use super::{Adjustment, Checker, Expect};
+use super::{Checker, Expect};
 use crate::front::ast::{Expr, ExprKind, Literal, Mutability, Name, Path, Root, Type};
 use crate::front::error::{Errors, Result};
 use crate::front::primitive::Primitive;
-use crate::front::types::{Goal, Head, Ty};
+use crate::front::types::{Head, Ty};
 use crate::source::Span;
 
 impl<'a> Checker<'_, 'a> {
@@ -167,88 +167,6 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .map(|field| self.solver.normalise(field, span))
             .collect())
-    }
-
-    pub(super) fn no_field(&self, ty: &Ty, name: &str, span: Span) -> Errors {
-        let message = format!("kernels cannot see a field `{name}` in `{}`", self.describe(ty));
-        Errors::doubt_with_help(
-            span,
-            message,
-            "they do not follow `Deref`: name the field that holds it",
-        )
-    }
-
-    fn field(&mut self, base: &'a Expr, name: &str, span: Span) -> Result<Ty> {
-        let (whole, mut derefs) = (self.place(base, &Expect::Nothing)?, 0);
-        let mut ty = self.known(&whole, base.span)?;
-        while let Some(inner) = self.autoderef(&ty) {
-            (ty, derefs) = (self.known(&inner, base.span)?, derefs + 1);
-        }
-        let position = self
-            .session
-            .field_position(&ty, 0, name)
-            .ok_or_else(|| self.no_field(&ty, name, span))?;
-        self.adjust(base, Adjustment { derefs, ..Adjustment::default() });
-        Ok(self.solver.normalise(&self.session.fields(&ty, 0)?[position], span))
-    }
-
-    /// Records the implicit steps after a place.
-    pub(super) fn adjust(&mut self, expr: &Expr, adjustment: Adjustment) {
-        if adjustment.derefs == 0 && adjustment.borrow.is_some() {
-            self.note_use(expr, Use::Borrow);
-        }
-        if adjustment != Adjustment::default() {
-            self.typed.adjustments.insert(expr.span, adjustment);
-        }
-    }
-
-    fn index(&mut self, base: &'a Expr, index: &'a Expr, span: Span) -> Result<Ty> {
-        let (whole, position) =
-            (self.place(base, &Expect::Nothing)?, self.expr(index, &Expect::Nothing)?);
-        let (mut ty, position, mut derefs) =
-            (self.known(&whole, base.span)?, self.settled(&position)?, 0);
-        while let Some(inner) = self.autoderef(&ty) {
-            (ty, derefs) = (self.known(&inner, base.span)?, derefs + 1);
-        }
-        let is_sequence = matches!(ty.head, Head::Array | Head::Slice);
-        let is_number =
-            self.solver.table.sort(&position).is_some() || position.primitive().is_some();
-        if is_sequence && is_number && self.solver.table.unify(&position, &Primitive::Usize.into())
-        {
-            self.adjust(base, Adjustment { derefs, ..Adjustment::default() });
-            if derefs == 0 && !matches!(index.kind, ExprKind::Literal(_)) {
-                self.note_use(base, Use::Index);
-            }
-            return Ok(ty.args[0].clone());
-        }
-        let unsize = ty.head == Head::Array && !self.session.library_type(&position).is_empty();
-        self.adjust(base, Adjustment { derefs, unsize, borrow: None });
-        if derefs == 0 {
-            self.note_use(base, Use::Borrow);
-        }
-        let (program, args) =
-            (&self.session.program, vec![if unsize { ty.args[0].slice() } else { ty }, position]);
-        self.require(&Goal::holds(program.known("Index"), args.clone()), span)?;
-        self.typed.targets.insert(
-            span,
-            Ty::new(Head::Item(program.known_member("Index", "index")), args.clone()),
-        );
-        Ok(self
-            .solver
-            .normalise(&Ty::new(Head::Assoc(program.known_member("Index", "Output")), args), span))
-    }
-
-    fn deref(&mut self, pointer: &'a Expr) -> Result<Ty> {
-        let ty = self.place(pointer, &Expect::Nothing)?;
-        let ty = self.known(&ty, pointer.span)?;
-        self.session.pointee(&ty).ok_or_else(|| {
-            let message = format!("kernels cannot dereference `{}`", self.describe(&ty));
-            Errors::doubt_with_help(
-                pointer.span,
-                message,
-                "they do not follow `Deref`: name the field that holds the value",
-            )
-        })
     }
 
     fn borrow(&mut self, mutability: Mutability, place: &'a Expr, expected: &Expect) -> Result<Ty> {

@@ -84,10 +84,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// The receivers to try, in rustc's order.
     fn steps(&mut self, ty: &Ty, span: Span) -> Result<Vec<Step>> {
-        let mut places = vec![self.known(ty, span)?];
-        while let Some(inner) = places.last().and_then(|last| self.autoderef(last)) {
-            places.push(self.known(&inner, span)?);
-        }
+        let places = self.autoderefs(ty, span)?;
         let last = places.len() - 1;
         let slice =
             (places[last].head == Head::Array).then(|| (last, true, places[last].args[0].slice()));
@@ -168,7 +165,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Whether a bound in scope gives `subject` a trait.
-    fn is_bound(&self, of_trait: DefId, subject: &Ty) -> bool {
+    pub(super) fn is_bound(&self, of_trait: DefId, subject: &Ty) -> bool {
         let subject = self.solver.table.resolve(subject);
         let assumed = self.solver.assumptions_about(subject.peeled());
         assumed.iter().any(|goal| {
@@ -281,18 +278,14 @@ impl<'a> Checker<'_, 'a> {
     /// The last of `steps` at each depth, which stands for those before it at that depth.
     fn skipped(&self, steps: &[Step], found: DefId) -> Vec<Receiver> {
         let is_owner =
-            |step: &Step| matches!(self.session.library_type(&step.place), "Vec" | "Box");
-        if steps.iter().any(is_owner)
-            && library::SHARED_WITH_VEC.contains(&self.session.program.library_name(found))
-        {
-            return Vec::new();
-        }
-        // What may be unsized cannot be probed by value.
-        let can_probe = |Step { adjustment, place }: &&Step| {
-            let may_be_unsized =
-                matches!(place.head, Head::Slice | Head::Param(_) | Head::Assoc(_));
-            !may_be_unsized || adjustment.borrow.is_some()
-        };
+            |step: &Step| matches!(self.session.library_type(step.place.peeled()), "Vec" | "Box");
+        let is_shared =
+            library::SHARED_WITH_VEC.contains(&self.session.program.library_name(found));
+        let steps = &steps
+            [..steps.iter().position(|step| is_shared && is_owner(step)).unwrap_or(steps.len())];
+        // No method can take a slice by value.
+        let can_probe =
+            |step: &&Step| step.place.head != Head::Slice || step.adjustment.borrow.is_some();
         let receivers = steps.chunks(3).filter_map(<[Step]>::last).filter(can_probe).map(
             |Step { adjustment, place }| {
                 let reference = if let Head::Reference(mutability) = place.head {
@@ -301,7 +294,8 @@ impl<'a> Checker<'_, 'a> {
                     None
                 };
                 let Adjustment { derefs, unsize, borrow } = *adjustment;
-                Receiver { derefs, unsize, reference, borrow }
+                let may_be_unsized = matches!(place.head, Head::Param(_) | Head::Assoc(_));
+                Receiver { derefs, unsize, reference, borrow, may_be_unsized }
             },
         );
         receivers.collect()

@@ -15,9 +15,11 @@ mod method;
 mod operator;
 mod path;
 mod pattern;
+mod place;
 mod solver;
 mod table;
 mod typed;
+mod veil;
 
 use std::rc::Rc;
 
@@ -70,6 +72,8 @@ struct Checker<'s, 'a> {
     float_guess: Primitive,
     has_guessed: bool,
     choices: Vec<Choice<'a>>,
+    /// The functions with `impl Trait` in their results that the body names.
+    opaque_calls: Vec<Ty>,
     errors: Option<Errors>,
 }
 
@@ -163,6 +167,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             float_guess,
             has_guessed: false,
             choices: Vec::new(),
+            opaque_calls: Vec::new(),
             errors: None,
         }
     }

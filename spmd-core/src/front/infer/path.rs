@@ -7,6 +7,7 @@ use crate::front::ast::{Arguments, ItemKind, Path, Root, Segment};
 use crate::front::error::{Errors, Result};
 use crate::front::primitive::Primitive;
 use crate::front::program::DefId;
+use crate::front::signature::is_opaque;
 use crate::front::types::{Head, Ty};
 use crate::source::Span;
 
@@ -181,7 +182,17 @@ impl<'a> Checker<'_, 'a> {
         for goal in self.session.all_predicates(id)? {
             self.require(&goal.substitute(&args), span)?;
         }
-        Ok(Ty::new(Head::Item(id), args))
+        let item = Ty::new(Head::Item(id), args);
+        if self
+            .session
+            .program
+            .item(id)
+            .function()
+            .is_some_and(|function| is_opaque(&function.result))
+        {
+            self.opaque_calls.push(item.clone());
+        }
+        Ok(item)
     }
 
     fn written_arguments(

@@ -76,11 +76,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn pattern_value(&mut self, value: &'a Expr, ty: &Ty) -> Result<()> {
-        if let ExprKind::Literal(Literal::Str(_) | Literal::Bytes(_)) = value.kind {
+        if let ExprKind::Literal(Literal::Str(_)) = value.kind {
             return Err(Errors::refusal(
                 value.span,
                 "kernels cannot match strings",
-                "match an enum, or a slice of bytes such as `[b'a', b'b']`",
+                "match an enum, or a byte string such as `b\"ab\"`",
             ));
         }
         let found = self.expr(value, &Expect::Type(ty.clone()))?;

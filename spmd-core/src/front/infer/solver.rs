@@ -269,6 +269,11 @@ impl<'s, 'a> Solver<'s, 'a> {
             head => head,
         };
         let bound = self.table.resolve(&Ty::new(head, goal.subject.args.clone()));
+        if head == Head::Trait(program.known("Counted")) {
+            let message =
+                "kernels can only reverse an iterator whose items they can count up front";
+            return Errors::refusal(span, message, "move `rev` ahead of the other adaptors");
+        }
         let message =
             format!("kernels cannot see an `impl` for `{}`", self.session.describe(&bound, owner));
         let help = "write the `impl` out in the `#[spmd::module]` of its type, or put `#[derive]` \
@@ -318,9 +323,10 @@ impl Session<'_> {
 
     /// Whether a type implements a trait of the library that has no parameters.
     pub fn implements(&self, ty: &Ty, of_trait: &str, span: Span) -> Result<bool> {
-        Ok(self
-            .implementation(self.program.known(of_trait), std::slice::from_ref(ty), span)?
-            .is_some())
+        let goal = Goal::holds(self.program.known(of_trait), vec![ty.clone()]);
+        let mut solver = Solver::new(self, Vec::new());
+        let holds = solver.require(&goal, span) && solver.advance().is_none();
+        if solver.table.overflowed.get() { Err(too_large(span)) } else { Ok(holds) }
     }
 
     /// The code behind a function or constant. For a trait's, that is the `impl`'s or the default.

@@ -22,6 +22,8 @@ pub struct Typed<'a> {
     pub closures: FxHashMap<Span, ClosureInfo<'a>>,
     /// For each method call, the receivers that rustc must not find a method for.
     pub skipped_receivers: FxHashMap<Span, Vec<Receiver>>,
+    /// Each indexing with a number of `*`s after which rustc must not find an `Index`.
+    pub unindexed: Vec<(Span, usize)>,
     /// What rustc has to confirm of members, each with the name that it is for.
     pub claims: Vec<(Span, Claim)>,
     /// The literals whose type comes from the cast around them.
@@ -73,6 +75,7 @@ pub struct Receiver {
     /// Which kind of reference it is after those, if any.
     pub reference: Option<Mutability>,
     pub borrow: Option<Mutability>,
+    pub may_be_unsized: bool,
 }
 
 impl Typed<'_> {
@@ -86,6 +89,7 @@ impl Typed<'_> {
             by_reference: FxHashMap::default(),
             closures: FxHashMap::default(),
             skipped_receivers: FxHashMap::default(),
+            unindexed: Vec::new(),
             claims: Vec::new(),
             cast_literals: Vec::new(),
             guesses: Vec::new(),

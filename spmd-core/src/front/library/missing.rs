@@ -1,7 +1,4 @@
 //! What the standard library has and ours lacks, and what to write instead.
-//!
-//! For iterators and atomics, these lists also keep a user's trait method from being taken for an
-//! inherent one of the same name, which rustc would prefer. For other types, rustc is asked.
 
 use crate::front::ast::{Path, Root};
 use crate::front::error::Errors;
@@ -20,16 +17,14 @@ const ALLOCATING: &str = "to_vec to_owned concat join repeat collect push pop in
     resize extend extend_from_slice append drain retain dedup swap_remove reserve capacity with_capacity \
     new into_boxed_slice into_vec split_off set_len unzip partition";
 const SLICE: &str = "sort sort_by sort_by_key sort_by_cached_key sort_unstable sort_unstable_by \
-    sort_unstable_by_key select_nth_unstable binary_search binary_search_by binary_search_by_key \
-    clone_from_slice swap_with_slice is_sorted \
+    sort_unstable_by_key select_nth_unstable swap_with_slice is_sorted \
     is_sorted_by is_sorted_by_key split split_mut splitn rsplit rsplitn split_inclusive chunk_by \
-    split_at_checked split_at_mut_checked split_at_unchecked first_chunk_mut last_chunk last_chunk_mut \
-    split_first_chunk split_last_chunk as_rchunks strip_prefix strip_suffix align_to as_ptr_range \
-    get_disjoint_mut array_windows as_array as_mut_array each_mut is_ascii as_ref as_mut";
-const OPTION: &str = "inspect inspect_err iter iter_mut as_deref as_deref_mut as_slice transpose unzip \
-    take_if get_or_insert_with get_or_insert_default expect_err";
-const ITERATOR: &str = "scan skip_while map_while peekable fuse cycle inspect try_fold \
-    try_for_each rposition rfind rfold next_back nth_back size_hint is_sorted \
+    split_at_mut_checked split_at_unchecked first_chunk_mut last_chunk_mut \
+    split_last_chunk as_rchunks align_to as_ptr_range \
+    get_disjoint_mut array_windows as_array as_mut_array each_mut is_ascii as_mut";
+const OPTION: &str = "inspect inspect_err iter_mut as_deref_mut as_slice transpose unzip \
+    take_if get_or_insert_default expect_err";
+const ITERATOR: &str = "fuse cycle inspect rposition rfind rfold next_back nth_back size_hint is_sorted \
     as_slice as_mut_slice into_slice remainder into_remainder";
 const POINTER: &str = "cast byte_add byte_offset offset_from wrapping_sub wrapping_offset as_ref as_mut addr \
     copy_to copy_from read_volatile write_volatile replace swap";

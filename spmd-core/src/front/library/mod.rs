@@ -35,6 +35,9 @@ const SOURCES: &[&str] = &[
     include_str!("source/iter.rs"),
     include_str!("source/adaptors.rs"),
     include_str!("source/slice_iter.rs"),
+    include_str!("source/sources.rs"),
+    include_str!("source/wrapping.rs"),
+    include_str!("source/slice_order.rs"),
     include_str!("source/atomic.rs"),
     include_str!("source/lanes.rs"),
 ];
@@ -69,7 +72,8 @@ const PRELUDE: [&str; 36] = [
 ];
 
 /// The methods of `Iterator` that take `&mut self` in Rust, and `self` here.
-pub const SHORT_CIRCUITING: [&str; 5] = ["any", "all", "find", "find_map", "position"];
+pub const SHORT_CIRCUITING: [&str; 7] =
+    ["any", "all", "find", "find_map", "position", "try_fold", "try_for_each"];
 
 /// The methods of a slice that a `Vec` has too, to the same effect.
 pub const SHARED_WITH_VEC: [&str; 7] =
@@ -92,6 +96,16 @@ pub fn schedule_of(library_type: &str) -> Option<Schedule> {
         "ForeachTiled" => Some(Schedule::Tiled),
         "ForeachIndependent" => Some(Schedule::Independent),
         "Launch" => Some(Schedule::Tasks),
+        _ => None,
+    }
+}
+
+/// What errors call an iterator of ours that stands for several of Rust's.
+pub fn public_name(library_type: &str) -> Option<&'static str> {
+    match library_type {
+        "Elements" => Some("Iter"),
+        "Pieces" | "Ragged" => Some("Chunks"),
+        "Owned" | "Optional" => Some("IntoIter"),
         _ => None,
     }
 }
@@ -136,6 +150,35 @@ impl Library {
         path.rsplit("::")
             .next()
             .filter(|name| self.paths.get(*name).is_some_and(|known| known == path))
+    }
+
+    /// The types of Rust's that one of ours stands for, as text. `args` is that of its arguments.
+    pub fn standard_types(&self, name: &str, args: &[String]) -> Vec<String> {
+        let listed = |module: &str, names: &str, args: &str| {
+            names.split(' ').map(|name| format!("::std::{module}::{name}<{args}>")).collect()
+        };
+        match (name, self.complete(name)) {
+            ("Elements", _) => listed("slice", "Iter IterMut", "u8"),
+            ("Pieces", _) => listed(
+                "slice",
+                "Windows ChunksExact ChunksExactMut RChunksExact RChunksExactMut",
+                "u8",
+            ),
+            ("Ragged", _) => listed("slice", "Chunks ChunksMut RChunks RChunksMut", "u8"),
+            ("Owned", _) => listed("array", "IntoIter", "u8, 1"),
+            ("Optional", _) => listed("option", "IntoIter Iter", "u8"),
+            ("FlatMap", _) => listed("iter", name, "::std::iter::Empty<u8>, [u8; 1], u8"),
+            ("Atomic", _) => listed("sync::atomic", "AtomicUsize", ""),
+            ("MemoryOrdering", _) => listed("sync::atomic", "Ordering", ""),
+            ("f16" | "bf16", _) => vec![format!("::half::{name}")],
+            // This argument meets the bounds of every adaptor.
+            (_, Some(path)) if path.starts_with("iter::") => {
+                listed("iter", name, &"::std::iter::Empty<[u8; 1]>,".repeat(args.len()))
+            }
+            (_, path) => {
+                Vec::from_iter(path.map(|path| format!("::std::{path}<{}>", args.join(", "))))
+            }
+        }
     }
 
     /// The whole path that ends in what the user wrote.

@@ -1,14 +1,15 @@
 //! Calls.
 
 use super::place::{Place, Storage, pointed_at};
-use super::{Flow, Frame, Lowerer, Stop};
-use crate::front::ast::{Expr, Mutability, Segment};
+use super::{Flow, Frame, Instance, Lowerer, Stop};
+use crate::front::ast::{Expr, Item, Mutability, Segment};
 use crate::front::error::Errors;
 use crate::front::infer::Operator;
 use crate::front::limits::{MAX_CHAIN, MAX_INSTANCES};
 use crate::front::program::DefId;
 use crate::front::types::{Head, Ty};
 use crate::ir::{Demand, FloatMode, Op, Type, Value, Variability};
+use crate::source::Span;
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn call_expr(
@@ -105,12 +106,19 @@ impl<'a> Lowerer<'_, 'a> {
                     arguments,
                 ));
             }
-            _ => return self.call_instance(callee, self.float, arguments),
+            Head::Closure(owner, _) if program.is_library(owner) => {
+                let values = self.expand(callee, arguments);
+                self.b.span = span;
+                return values;
+            }
+            _ => return self.call_instance(callee, self.float, None, arguments),
         };
         if let Some(values) = self.built_in_method(id, callee, &arguments)? {
             return Ok(values);
         }
         let definition = self.session.definition(callee, span)?;
+        let is_declared_to_track =
+            program.item(id).function().is_some_and(|declared| declared.tracks_caller);
         let Head::Item(id) = definition.head else {
             return Err(self.invalid("expected a function"));
         };
@@ -122,14 +130,47 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let values = match (program.is_library(id), &function.body) {
             (true, None) => self.intrinsic(program.library_name(id), &definition, &arguments),
-            _ if function.is_cold => self.call_instance(&definition, FloatMode::Strict, arguments),
-            (true, Some(_)) => self.expand(id, &definition, arguments),
+            _ if function.is_cold => {
+                self.call_instance(&definition, FloatMode::Strict, None, arguments)
+            }
+            (true, Some(_)) => self.expand(&definition, arguments),
             (false, _) => {
-                self.call_instance(&definition, function.float.unwrap_or(self.float), arguments)
+                self.require_plain_iterator(id)?;
+                let caller =
+                    (is_declared_to_track || function.tracks_caller).then(|| self.panic_span());
+                self.call_instance(
+                    &definition,
+                    function.float.unwrap_or(self.float),
+                    caller,
+                    arguments,
+                )
             }
         };
         self.b.span = span;
         values
+    }
+
+    /// The standard library does not say which methods of an iterator it calls for another.
+    fn require_plain_iterator(&self, method: DefId) -> Flow<()> {
+        let program = &self.session.program;
+        let Some(parent) = program.defs[method].parent.filter(|_| self.frame.call_site.is_some())
+        else {
+            return Ok(());
+        };
+        let is_provided = |member: &&Item| !matches!(&*member.name, "Item" | "next" | "size_hint");
+        match program.item(parent).members().iter().find(is_provided) {
+            Some(Item { name, .. })
+                if program.impls(program.known("Iterator")).contains(&parent) =>
+            {
+                Err(self.refuse(
+                    format!(
+                        "kernels cannot tell whether Rust calls this iterator's own `{name}` here"
+                    ),
+                    format!("remove `{name}` from its `impl Iterator`, or write a `for` loop"),
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The methods of traits that the compiler implements.
@@ -151,22 +192,34 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    /// Lowers the body of one of the library's functions in place.
-    fn expand(&mut self, id: DefId, callee: &Ty, arguments: Vec<Vec<Value>>) -> Flow<Vec<Value>> {
+    /// Lowers the body of one of the library's functions or closures in place.
+    fn expand(&mut self, callee: &Ty, arguments: Vec<Vec<Value>>) -> Flow<Vec<Value>> {
         let span = self.b.span;
         if self.depth > MAX_CHAIN {
             return Err(crate::front::resolve::too_large(span).into());
         }
-        let typed = self.session.check_item(id, &callee.args).map_err(|errors| errors.at(span))?;
-        let frame = Frame { call_site: Some(span), ..Frame::new(id, typed, &callee.args) };
+        let frame = Frame::of(self.session, callee).map_err(|errors| errors.at(span))?;
+        let frame = Frame { call_site: Some(span), ..frame };
         let outer = (std::mem::replace(&mut self.frame, frame), self.b.float, self.in_constant);
         (self.b.float, self.in_constant, self.depth) = (FloatMode::Strict, false, self.depth + 1);
-        let values = self.inline_body(arguments);
+        let values = self.callee_body(callee, arguments);
         (self.frame, self.b.float, self.in_constant) = outer;
         self.depth -= 1;
         values.map_err(
             |stop| if let Stop::Error(errors) = stop { errors.at(span).into() } else { stop },
         )
+    }
+
+    /// The value of the frame's function, or of one of its closures, for these arguments.
+    pub(super) fn callee_body(
+        &mut self,
+        callee: &Ty,
+        mut arguments: Vec<Vec<Value>>,
+    ) -> Flow<Vec<Value>> {
+        let Head::Closure(_, span) = callee.head else { return self.inline_body(arguments) };
+        let closure = self.frame.typed.closures[&span].closure;
+        self.open_environment(callee, arguments.remove(0)[0])?;
+        self.body(&closure.params, arguments, &closure.result, &callee.args[1], &closure.body)
     }
 
     /// The value of the frame's function, for these arguments.
@@ -189,16 +242,17 @@ impl<'a> Lowerer<'_, 'a> {
         &mut self,
         callee: &Ty,
         float: FloatMode,
+        caller: Option<Span>,
         arguments: Vec<Vec<Value>>,
     ) -> Flow<Vec<Value>> {
         let result = self.layout(&self.call_types(callee)?.1)?;
-        let instance = (callee.clone(), float);
+        let instance = Instance { callee: callee.clone(), float, caller };
         let id = match self.output.instances.get(&instance) {
             Some(&id) => id,
             None if self.output.functions.len() > MAX_INSTANCES => {
                 let message = "this kernel needs too many instances of generic functions";
                 return Err(Errors::refusal(
-                    crate::source::Span::KERNEL,
+                    Span::KERNEL,
                     message,
                     "split it into several kernels",
                 )
@@ -227,7 +281,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Gives a closure's body the variables that it captured.
-    pub(super) fn open_environment(&mut self, closure: &Ty, address: Value) -> Flow<()> {
+    fn open_environment(&mut self, closure: &Ty, address: Value) -> Flow<()> {
         let environment = Place { ty: closure.clone(), storage: Storage::Memory(address) };
         for (position, (capture, by_address, held)) in
             self.session.captures(closure, self.b.span)?.into_iter().enumerate()

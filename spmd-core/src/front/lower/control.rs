@@ -7,7 +7,6 @@ use super::region::Join;
 use super::{Flow, Lowerer, Stop};
 use crate::front::ast::{Arm, Expr, ExprKind, Label, Let, Mutability, Pattern, PatternKind, Stmt};
 use crate::front::layout::Layout;
-use crate::front::types::{Head, Ty};
 use crate::ir::{Edge, Op, Scalar, Value};
 
 /// A `match` of more arms is a flat list of early exits, and not a nest of `if`s.
@@ -169,7 +168,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Gives `join` the value of `body`, unless that leaves by the join that it is handed.
-    fn attempt(
+    pub(super) fn attempt(
         &mut self,
         join: &Join,
         body: impl FnOnce(&mut Self, &Join) -> Flow<Vec<Value>>,
@@ -183,7 +182,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Leaves by `failed` unless a condition holds, and binds the variables of its `let`s.
-    fn require(&mut self, condition: &'a Expr, failed: &Join) -> Flow<()> {
+    pub(super) fn require(&mut self, condition: &'a Expr, failed: &Join) -> Flow<()> {
         let parts = condition.conjuncts();
         let has_let = parts.iter().any(|part| matches!(part.kind, ExprKind::Let(..)));
         for part in if has_let { parts } else { vec![condition] } {
@@ -199,7 +198,12 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    fn require_match(&mut self, pattern: &'a Pattern, place: &Place, failed: &Join) -> Flow<()> {
+    pub(super) fn require_match(
+        &mut self,
+        pattern: &'a Pattern,
+        place: &Place,
+        failed: &Join,
+    ) -> Flow<()> {
         let matches = self.test(pattern, place)?;
         self.leave_unless(matches, failed);
         self.bind(pattern, place)
@@ -238,83 +242,6 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let matches = self.test(&arm.pattern, place)?;
         self.fork(matches, layout.clone(), take, |this| this.nested_arms(rest, place, layout))
-    }
-
-    /// A guard is tried for each case of an or-pattern that matches, with that case's bindings.
-    fn guarded_arm(&mut self, arm: &'a Arm, place: &Place, join: &Join) -> Flow<()> {
-        let has_effects = arm.guard.as_ref().is_some_and(|guard| !self.only_reads(guard));
-        let has_choice = |pattern: &Pattern| match &pattern.kind {
-            PatternKind::Or(cases) => {
-                let may_overlap =
-                    cases.iter().any(|case| !matches!(case.kind, PatternKind::Value(_)));
-                pattern.binds() || has_effects && may_overlap
-            }
-            _ => false,
-        };
-        let cases = match &arm.pattern.kind {
-            PatternKind::Or(cases) if has_effects || arm.guard.is_some() && arm.pattern.binds() => {
-                cases
-            }
-            _ => std::slice::from_ref(&arm.pattern),
-        };
-        cases.iter().try_for_each(|case| {
-            self.at(case.span);
-            if arm.guard.is_some() && case.any(&mut |part| has_choice(part)) {
-                return Err(self.refuse(
-                    "kernels cannot try this guard for each case of a nested `|`",
-                    "move the `|` to the top of the pattern",
-                ));
-            }
-            self.attempt(join, |this, failed| {
-                this.require_match(case, place, failed)?;
-                arm.guard.iter().try_for_each(|guard| this.require(guard, failed))?;
-                this.value(&arm.body)
-            })
-        })
-    }
-
-    /// Whether it surely makes no difference how often an expression is evaluated.
-    fn only_reads(&self, expr: &Expr) -> bool {
-        use ExprKind::*;
-        let typed = &self.frame.typed;
-        let is_library = |span| match typed.targets.get(&span).map(|target| target.head) {
-            Some(Head::Item(id)) => self.session.program.is_library(id),
-            head => matches!(head, Some(Head::Variant(..))),
-        };
-        let all = |parts: &[Expr]| parts.iter().all(|part| self.only_reads(part));
-        let is_inert = typed.adjustment(expr.span).borrow != Some(Mutability::Mutable)
-            && typed
-                .types
-                .get(&expr.span)
-                .is_some_and(|ty| self.concrete(ty).is_ok_and(|ty| self.is_inert(&ty)));
-        is_inert
-            && match &expr.kind {
-                Literal(_) | Local { .. } | Path(_) => true,
-                Field(x, _) | Deref(x) if matches!(x.kind, Local { .. }) => true,
-                Index(x, y) if matches!(x.kind, Local { .. }) => self.only_reads(y),
-                Field(x, _) | Deref(x) | Borrow(_, x) | Unary(_, x) | Cast(x, _) => {
-                    self.only_reads(x)
-                }
-                Index(x, y) | Binary(_, x, y) | And(x, y) | Or(x, y) => {
-                    self.only_reads(x) && self.only_reads(y)
-                }
-                Tuple(parts) | Array(parts) => all(parts),
-                Call(callee, arguments) => is_library(callee.span) && all(arguments),
-                Method(_, operands) => is_library(expr.span) && all(operands),
-                _ => false,
-            }
-    }
-
-    /// Whether the library can do nothing with a value but read it.
-    fn is_inert(&self, ty: &Ty) -> bool {
-        !matches!(
-            ty.head,
-            Head::Reference(Mutability::Mutable)
-                | Head::Pointer(_)
-                | Head::Closure(..)
-                | Head::Item(_)
-        ) && !self.session.library_type(ty).starts_with("Atomic")
-            && ty.args.iter().all(|arg| self.is_inert(arg))
     }
 
     fn loop_expr(

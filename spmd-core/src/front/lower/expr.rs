@@ -52,6 +52,13 @@ impl<'a> Lowerer<'_, 'a> {
             | ExprKind::Index(..)
             | ExprKind::Deref(_)
             | ExprKind::Path(_) => {
+                // Rust reborrows it, and what it is then used for decides which method finds it.
+                if self.ty(expr.span)?.head == Head::Reference(Mutability::Mutable)
+                    && self.is_overloaded_place(expr)
+                {
+                    let message = "kernels cannot tell how this `&mut` is borrowed from behind an overloaded operator";
+                    return Err(self.refuse(message, "write `&mut *` or `&*` before it"));
+                }
                 let place = self.place(expr, Mutability::Shared)?;
                 self.read(&place)
             }

@@ -3,7 +3,7 @@
 use super::region::{Ended, Join};
 use super::{Flow, Frame, Instance, Lowerer, Output};
 use crate::front::ast::{self, Expr, Pattern, TypeKind};
-use crate::front::error::{Errors, Result};
+use crate::front::error::Result;
 use crate::front::layout::Layout;
 use crate::front::session::Session;
 use crate::front::types::{Head, Ty};
@@ -122,13 +122,7 @@ impl<'a> Lowerer<'_, 'a> {
         let destination = result.scalars.is_none().then(|| self.param(interface, Scalar::Ptr));
         let join = Join::new(interface.label, result, destination);
         interface.results = join.types();
-        let values = if let Head::Closure(_, span) = callee.head {
-            let closure = self.frame.typed.closures[&span].closure;
-            self.open_environment(callee, arguments.remove(0)[0])?;
-            self.body(&closure.params, arguments, &closure.result, &join.layout.ty, &closure.body)?
-        } else {
-            self.inline_body(arguments)?
-        };
+        let values = self.callee_body(callee, arguments)?;
         Err(self.leave(&join, values))
     }
 }
@@ -144,21 +138,19 @@ impl Output {
     fn lower_instance(
         &mut self,
         session: &Session<'_>,
-        (callee, float): &Instance,
+        Instance { callee, float, caller }: &Instance,
     ) -> Result<Function> {
-        let (owner, args, span) = match callee.head {
-            Head::Closure(owner, span) => (owner, &callee.args[2..], span),
-            Head::Item(id) => (id, &callee.args[..], session.program.item(id).span),
-            _ => return Err(Errors::doubt(crate::source::Span::KERNEL, "expected a function")),
+        let (frame, is_cold) = (Frame::of(session, callee)?, session.is_cold(callee));
+        let owner = session.program.item(frame.owner);
+        let (name, span) = match callee.head {
+            Head::Closure(_, span) => (format!("{}::closure", owner.written_name()), span),
+            _ => (owner.written_name().to_owned(), owner.span),
         };
-        let suffix = if let Head::Closure(..) = callee.head { "::closure" } else { "" };
-        let name = format!("{}{suffix}", session.program.item(owner).written_name());
-        let is_cold = session.is_cold(callee);
         // The library's spans mean nothing to the user, and all calls share this one copy.
         let call_site = is_cold.then_some(crate::source::Span::KERNEL);
-        let frame =
-            Frame { call_site, ..Frame::new(owner, session.check_item(owner, args)?, args) };
-        let function = Lowerer::new(session, self, frame, *float, call_site.unwrap_or(span))
+        let frame = Frame { call_site, ..frame };
+        let lowerer = Lowerer::new(session, self, frame, *float, call_site.unwrap_or(span));
+        let function = Lowerer { caller: *caller, ..lowerer }
             .function(name, |this, interface| this.instance_body(callee, interface));
         Ok(Function { is_cold, ..function })
     }

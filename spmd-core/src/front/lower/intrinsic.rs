@@ -60,6 +60,11 @@ impl Lowerer<'_, '_> {
             ("is_primitive", _) => {
                 self.constant(Scalar::Bool, callee.args[0].primitive().is_some().into())
             }
+            ("is_copy" | "is_counted", _) => {
+                let of_trait = if name == "is_copy" { "Copy" } else { "Counted" };
+                let holds = self.session.implements(&callee.args[0], of_trait, self.b.span)?;
+                self.constant(Scalar::Bool, holds.into())
+            }
             ("address_of", &[address, _]) => address,
             ("length_of", &[_, length]) => length,
             ("advance", &[address, index]) => self.element_at(address, index, &*subject(self)?),

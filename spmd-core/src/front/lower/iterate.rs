@@ -78,7 +78,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Calls a method of one of the library's traits.
-    fn call_library(
+    pub(super) fn call_library(
         &mut self,
         (of_trait, method): (&str, &str),
         subject: &Ty,

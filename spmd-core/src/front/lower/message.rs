@@ -48,7 +48,7 @@ impl<'a> Lowerer<'_, 'a> {
         let arguments = numbers.iter().map(|&(ty, _)| Shown::Primitive(ty)).collect();
         let site = self.output.messages.push(Message {
             channel: Channel::Panic,
-            span: self.b.span,
+            span: self.panic_span(),
             text: text.into(),
             arguments,
         });
@@ -118,6 +118,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// Whether evaluating an expression can neither fail nor change anything.
     fn is_harmless(&self, expr: &Expr) -> bool {
         match &expr.kind {
+            _ if self.is_overloaded_place(expr) => false,
             ExprKind::Literal(_) | ExprKind::Local { .. } | ExprKind::Path(_) => true,
             ExprKind::Borrow(_, inner) | ExprKind::Field(inner, _) => self.is_harmless(inner),
             ExprKind::Deref(inner) => {
@@ -156,7 +157,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok((
             self.output.messages.push(Message {
                 channel,
-                span,
+                span: self.panic_span(),
                 text: text.clone(),
                 arguments: shown,
             }),

@@ -11,6 +11,7 @@ mod control;
 mod entry;
 mod expr;
 mod function;
+mod guard;
 mod intrinsic;
 mod iterate;
 mod lanes;
@@ -38,7 +39,7 @@ use super::layout::Layout;
 use super::limits::MAX_KERNEL_SIZE;
 use super::program::DefId;
 use super::session::Session;
-use super::types::Ty;
+use super::types::{Head, Ty};
 use crate::ir::{
     Builder, FloatMode, FuncId, Function, Inst, Jump, Label, Names, Scalar, Site, Table, TableId,
     Value, Variability,
@@ -60,8 +61,15 @@ impl From<Errors> for Stop {
 
 type Flow<T> = Result<T, Stop>;
 
-/// A function or closure with its generic arguments, and the float mode that it runs in.
-type Instance = (Ty, FloatMode);
+/// What one function of the IR is made from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Instance {
+    /// A function or closure, with its generic arguments.
+    callee: Ty,
+    float: FloatMode,
+    /// Under `#[track_caller]`, the call that its panics point at.
+    caller: Option<Span>,
+}
 
 /// What the functions of one module share.
 #[derive(Default)]
@@ -100,6 +108,16 @@ struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// The frame of a function, or that of the function that holds a closure.
+    fn of(session: &Session<'a>, callee: &Ty) -> Result<Frame<'a>, Errors> {
+        let (owner, args) = match callee.head {
+            Head::Closure(owner, _) => (owner, &callee.args[2..]),
+            Head::Item(id) => (id, &callee.args[..]),
+            _ => return Err(Errors::doubt(Span::KERNEL, "expected a function")),
+        };
+        Ok(Frame::new(owner, session.check_item(owner, args)?, args))
+    }
+
     fn new(owner: DefId, typed: Rc<Typed<'a>>, args: &[Ty]) -> Frame<'a> {
         Frame {
             owner,
@@ -125,6 +143,8 @@ struct Lowerer<'s, 'a> {
     frame: Frame<'a>,
     /// The mode of the user's code. The builder's is strict while it is in the library's.
     float: FloatMode,
+    /// That of the [`Instance`].
+    caller: Option<Span>,
     /// The temporaries of the statement, which will go ahead of it.
     temporaries: Vec<Inst>,
     /// What will go ahead of the whole function.
@@ -155,6 +175,7 @@ impl<'s, 'a> Lowerer<'s, 'a> {
             b,
             frame,
             float,
+            caller: None,
             temporaries: Vec::new(),
             prologue: Vec::new(),
             known: FxHashMap::default(),
@@ -167,6 +188,11 @@ impl<'s, 'a> Lowerer<'s, 'a> {
     /// Points what follows at `span`, or in the library's code at the user's call.
     fn at(&mut self, span: Span) {
         self.b.span = self.frame.call_site.unwrap_or(span);
+    }
+
+    /// Where a panic at this point is reported.
+    fn panic_span(&self) -> Span {
+        self.caller.unwrap_or(self.b.span)
     }
 
     /// A type of the body, for this instance.

@@ -60,7 +60,7 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Deref(pointer) => {
                 let pointer = self.place(pointer, self.access_through(pointer, access))?;
                 self.at(expr.span);
-                self.deref(&pointer)
+                self.follow(&pointer, access)
             }
             ExprKind::Path(_) => self.path(expr),
             _ => {
@@ -98,7 +98,7 @@ impl<'a> Lowerer<'_, 'a> {
             _ => self.place(expr, self.access_through(expr, access))?,
         };
         for _ in 0..adjustment.derefs {
-            place = self.deref(&place)?;
+            place = self.follow(&place, access)?;
         }
         if adjustment.unsize { self.unsize(&place) } else { Ok(place) }
     }
@@ -107,6 +107,35 @@ impl<'a> Lowerer<'_, 'a> {
         let Some(length) = place.ty.length() else { return Ok(place.clone()) };
         let storage = Storage::Slice(self.address(place)?[0], self.constant(self.usize(), length));
         Ok(Place { ty: place.ty.args[0].slice(), storage })
+    }
+
+    /// What `*` makes of a place, by `Deref` or `DerefMut` if it holds no pointer.
+    fn follow(&mut self, place: &Place, access: Mutability) -> Flow<Place> {
+        if self.session.pointee(&place.ty).is_some() {
+            return self.deref(place);
+        }
+        let method = access.choose(("Deref", "deref"), ("DerefMut", "deref_mut"));
+        let address = self.borrow(place, access)?;
+        let pointer = self.call_library(method, &place.ty, vec![address])?;
+        self.deref(&pointer)
+    }
+
+    /// Whether finding a place runs the user's `Deref` or `Index`.
+    pub(super) fn is_overloaded_place(&self, expr: &Expr) -> bool {
+        let is_built_in = |base: &Expr, derefs| {
+            let ty = (0..derefs)
+                .try_fold(self.ty(base.span).ok()?, |ty, _| self.session.pointee(&ty))?;
+            let is_indexed = matches!(expr.kind, ExprKind::Index(..));
+            (!is_indexed || matches!(ty.head, Head::Array | Head::Slice)).then_some(())
+        };
+        let (base, derefs) = match &expr.kind {
+            ExprKind::Deref(base) => (base, 1),
+            ExprKind::Field(base, _) | ExprKind::Index(base, _) => {
+                (base, self.frame.typed.adjustment(base.span).derefs)
+            }
+            _ => return false,
+        };
+        is_built_in(base, derefs).is_none() || self.is_overloaded_place(base)
     }
 
     pub(super) fn deref(&mut self, pointer: &Place) -> Flow<Place> {

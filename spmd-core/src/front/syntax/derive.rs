@@ -5,6 +5,8 @@ use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Fields, Token};
 
+use crate::front::primitive::Primitive;
+
 /// The names of the derives that may be the standard library's.
 pub fn derives(attributes: &[syn::Attribute]) -> Vec<String> {
     let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
@@ -109,12 +111,28 @@ fn default(Case { path, fields, .. }: &Case<'_>) -> TokenStream {
 fn equal(cases: &[Case<'_>]) -> TokenStream {
     let arms = cases.iter().filter(|case| !case.fields.is_empty()).map(|case| {
         let ((left, lefts), (right, rights)) = (case.pattern("left"), case.pattern("right"));
-        quote!((#left, #right) => #(*#lefts == *#rights)&&*)
+        let mut pairs: Vec<_> = case.fields.iter().zip(lefts.iter().zip(&rights)).collect();
+        pairs.sort_by_key(|(field, _)| !looks_primitive(&field.ty));
+        let tests = pairs.iter().map(|(_, (left, right))| quote!(*#left == *#right));
+        quote!((#left, #right) => #(#tests)&&*)
     });
     quote! {
         fn eq(&self, other: &Self) -> bool {
             match (self, other) { #(#arms,)* _ => core::intrinsics::same_variant(self, other) }
         }
+    }
+}
+
+/// rustc's `PartialEq` compares such fields first, which shows if another's `eq` can panic.
+fn looks_primitive(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::Reference(reference) => looks_primitive(&reference.elem),
+        syn::Type::Group(group) => looks_primitive(&group.elem),
+        syn::Type::Path(path) => path
+            .path
+            .get_ident()
+            .is_some_and(|name| Primitive::from_name(&name.to_string()).is_some()),
+        _ => false,
     }
 }
 

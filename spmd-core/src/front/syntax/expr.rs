@@ -3,7 +3,7 @@
 use syn::{BinOp, Lit, UnOp};
 
 use super::types::mutability;
-use super::{Converter, NodeKind, member_name, name_of};
+use super::{Converter, Namespace, NodeKind, member_name, name_of};
 use crate::diagnostic::Diagnostic;
 use crate::front::ast::{BinaryOp, Expr, ExprKind, Literal, Segment, UnaryOp};
 use crate::front::primitive::Primitive;
@@ -12,7 +12,8 @@ use crate::source::Span;
 impl Converter<'_> {
     pub(super) fn expr(&mut self, expr: &mut syn::Expr) -> Expr {
         let converted = self.expr_kind(expr);
-        if matches!(expr, syn::Expr::Lit(_) | syn::Expr::MethodCall(_) | syn::Expr::Call(_)) {
+        use syn::Expr::{Call, Index, Lit, MethodCall};
+        if matches!(expr, Lit(_) | MethodCall(_) | Call(_) | Index(_)) {
             self.nodes.insert(NodeKind::Expr, expr, converted.span);
         }
         converted
@@ -157,7 +158,7 @@ impl Converter<'_> {
             }
             return Expr { span, kind: ExprKind::Local { local, mixed_hygiene } };
         }
-        let path = self.path(expr.qself.as_mut(), &mut expr.path);
+        let path = self.path_in(Namespace::Values, expr.qself.as_mut(), &mut expr.path);
         Expr { span: path.span, kind: ExprKind::Path(Box::new(path)) }
     }
 

@@ -37,7 +37,12 @@ pub fn attribute_kind(attribute: &syn::Attribute) -> Option<(Attribute, TokenStr
 }
 
 pub fn is_conditional(attribute: &syn::Attribute) -> bool {
-    applied(&attribute.meta).iter().any(|path| path.is_ident("cfg"))
+    may_apply(attribute, "cfg")
+}
+
+/// Whether an attribute is `name`, or a `cfg_attr` that may come to it.
+pub fn may_apply(attribute: &syn::Attribute, name: &str) -> bool {
+    applied(&attribute.meta).iter().any(|path| path.is_ident(name))
 }
 
 /// The attributes that one may come to, through `cfg_attr`.

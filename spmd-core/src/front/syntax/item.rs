@@ -4,7 +4,7 @@ use syn::{Fields, FnArg, ImplItem, ReceiverKind, TraitItem};
 
 use super::derive::{derived_impls, derives};
 use super::header::{
-    Attribute, attribute_kind, default_tag, generic_idents, item_header, parse_repr,
+    Attribute, attribute_kind, default_tag, generic_idents, item_header, may_apply, parse_repr,
 };
 use super::scope::Meaning;
 use super::types::{mutability, root_type};
@@ -142,6 +142,12 @@ impl Converter<'_> {
         discriminant: Option<&mut syn::Expr>,
     ) -> Variant {
         let is_tuple = matches!(fields, Fields::Unnamed(_));
+        let restricted = fields
+            .iter()
+            .zip(fields.members())
+            .filter(|(field, _)| !matches!(field.vis, syn::Visibility::Public(_)))
+            .map(|(_, member)| super::member_name(&member))
+            .collect();
         let fields = fields.iter_mut().enumerate().map(|(position, field)| {
             self.refuse_conditional(&field.attrs);
             let name = field.ident.as_ref().map_or_else(|| position.to_string().into(), name_of);
@@ -151,6 +157,7 @@ impl Converter<'_> {
         Variant {
             name: name_of(ident),
             fields,
+            restricted,
             is_tuple,
             discriminant: discriminant.map(|value| self.expr(value)),
         }
@@ -166,7 +173,7 @@ impl Converter<'_> {
         let members = item.items.iter_mut().filter_map(|member| match member {
             TraitItem::Fn(item) => {
                 Some(self.member(&item.attrs, &item.sig.ident.clone(), |this, span| {
-                    this.function(&[], &mut item.sig, item.default.as_mut(), span, &[])
+                    this.function(&item.attrs, &mut item.sig, item.default.as_mut(), span, &[])
                 }))
             }
             TraitItem::Const(item) => Some(self.member(&item.attrs, &item.ident, |this, span| {
@@ -296,8 +303,19 @@ impl Converter<'_> {
         let float = options.map(|options| options.float);
         let is_cold = self.author == super::Author::Library
             && attributes.iter().any(|attribute| attribute.path().is_ident("cold"));
-        let function = Function { has_self, params, result, body, float, is_cold, instances };
+        let tracks_caller = self.tracks_caller(attributes);
+        let function =
+            Function { has_self, params, result, body, float, is_cold, tracks_caller, instances };
         (generics, ItemKind::Function(function))
+    }
+
+    fn tracks_caller(&mut self, attributes: &[syn::Attribute]) -> bool {
+        let found = attributes.iter().find(|attribute| may_apply(attribute, "track_caller"));
+        if let Some(conditional) = found.filter(|found| !found.path().is_ident("track_caller")) {
+            let span = self.spans.of(conditional);
+            self.refuse(span, "`track_caller` under `cfg_attr` here", "write `#[track_caller]`");
+        }
+        found.is_some()
     }
 
     fn instance(&mut self, arguments: &mut [syn::GenericArgument], span: Span) -> Arguments {

@@ -21,7 +21,8 @@ mod types;
 mod uses;
 
 pub use header::{
-    Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header, visibility,
+    Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header, may_apply,
+    visibility,
 };
 pub use nesting::prepare;
 pub use options::parse_options;
@@ -40,6 +41,8 @@ use crate::source::Span;
 pub struct Externals {
     /// Paths that may name marked items, in order of first use.
     pub imports: Vec<(Name, Vec<syn::Ident>)>,
+    /// How each name that starts a path is used.
+    pub uses: FxHashMap<Name, Namespace>,
     /// Names from a prelude, each with its path in the library.
     pub prelude: Vec<(syn::Ident, &'static str)>,
     /// What each `use ..::*` inside a function is of.
@@ -48,6 +51,14 @@ pub struct Externals {
     pub outer_names: Vec<Name>,
     /// The standard macros that were expanded.
     pub macros: Vec<syn::Ident>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Namespace {
+    /// That of types, traits and modules.
+    Types,
+    Values,
+    Both,
 }
 
 /// Finds our node from syn's, for as long as syn's stays where it is.

@@ -3,7 +3,7 @@
 use syn::{GenericArgument, PathArguments};
 
 use super::scope::Meaning;
-use super::{Author, Converter, name_of};
+use super::{Author, Converter, Namespace, name_of};
 use crate::front::ast::{Arguments, Name, Path, Root, Segment, TypeKind};
 use crate::front::library::prelude_path;
 use crate::front::primitive::Primitive;
@@ -13,22 +13,38 @@ use crate::source::Span;
 const LIBRARY_CRATES: [&str; 5] = ["core", "std", "alloc", "spmd", "half"];
 
 impl Converter<'_> {
+    /// A path to a type, a trait or a variant with named fields.
     pub(super) fn path(&mut self, qself: Option<&mut syn::QSelf>, path: &mut syn::Path) -> Path {
+        self.path_in(Namespace::Types, qself, path)
+    }
+
+    pub(super) fn path_in(
+        &mut self,
+        namespace: Namespace,
+        qself: Option<&mut syn::QSelf>,
+        path: &mut syn::Path,
+    ) -> Path {
         let ends = [path.segments.first(), path.segments.last()];
         let [first, last] =
             ends.map(|end| end.map_or(self.spans.first(Span::KERNEL), |end| end.ident.span()));
         let span =
             self.spans.between(qself.as_ref().map_or(first, |qself| qself.lt_token.span), last);
         let mut segments: Vec<_> = path.segments.iter_mut().collect();
-        let Some(qself) = qself else { return self.plain_path(span, &mut segments) };
+        let Some(qself) = qself else { return self.plain_path(span, namespace, &mut segments) };
         let (of_trait, rest) = segments.split_at_mut(qself.position);
-        let of_trait = (!of_trait.is_empty()).then(|| Box::new(self.plain_path(span, of_trait)));
+        let of_trait = (!of_trait.is_empty())
+            .then(|| Box::new(self.plain_path(span, Namespace::Types, of_trait)));
         let root = Root::Qualified(Box::new(self.ty(&mut qself.ty)), of_trait);
         let rest = rest.iter_mut().map(|segment| self.segment(segment)).collect();
         Path { span, root, arguments: Arguments::default(), rest }
     }
 
-    fn plain_path(&mut self, span: Span, written: &mut [&mut syn::PathSegment]) -> Path {
+    fn plain_path(
+        &mut self,
+        span: Span,
+        namespace: Namespace,
+        written: &mut [&mut syn::PathSegment],
+    ) -> Path {
         let mut idents: Vec<_> = written.iter().map(|segment| segment.ident.clone()).collect();
         let mut segments: Vec<_> =
             written.iter_mut().map(|segment| self.segment(segment)).collect();
@@ -37,6 +53,11 @@ impl Converter<'_> {
             Some(index) => (Root::Param(index as u32), 1),
             None => {
                 self.expand_aliases(&mut idents);
+                let namespace = if idents.len() == 1 { namespace } else { Namespace::Types };
+                let known = self.externals.uses.entry(name_of(&idents[0])).or_insert(namespace);
+                if *known != namespace {
+                    *known = Namespace::Both;
+                }
                 self.root(span, &idents)
             }
         };

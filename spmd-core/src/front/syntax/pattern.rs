@@ -3,7 +3,7 @@
 use syn::Pat;
 
 use super::types::mutability;
-use super::{Converter, NodeKind, member_name, name_of};
+use super::{Converter, Namespace, NodeKind, member_name, name_of};
 use crate::front::ast::{Expr, ExprKind, Local, Name, Pattern, PatternKind, Sequence};
 
 /// The variables of one whole pattern. The cases of an or-pattern share them.
@@ -57,6 +57,9 @@ impl Converter<'_> {
             Pat::Ident(ident) => return self.identifier(ident, bindings),
             Pat::Wild(wild) => (wild.underscore_token.span, PatternKind::Wild),
             Pat::Rest(rest) => (rest.dot2_token.spans[0], PatternKind::Wild),
+            Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(bytes), .. }) => {
+                (bytes.span(), PatternKind::Slice(self.bytes(bytes)))
+            }
             Pat::Lit(literal) => {
                 (literal.lit.span(), PatternKind::Value(Box::new(self.literal(&literal.lit))))
             }
@@ -81,7 +84,11 @@ impl Converter<'_> {
                 PatternKind::Tuple(None, self.sequence(tuple.elems.iter_mut(), bindings)),
             ),
             Pat::TupleStruct(tuple) => {
-                let path = Box::new(self.path(tuple.qself.as_mut(), &mut tuple.path));
+                let path = Box::new(self.path_in(
+                    Namespace::Values,
+                    tuple.qself.as_mut(),
+                    &mut tuple.path,
+                ));
                 (
                     self.spans.first(path.span),
                     PatternKind::Tuple(Some(path), self.sequence(tuple.elems.iter_mut(), bindings)),
@@ -114,8 +121,20 @@ impl Converter<'_> {
         Pattern { span: self.spans.token(token), kind }
     }
 
+    /// A byte string matches as the list of its bytes does.
+    fn bytes(&mut self, bytes: &syn::LitByteStr) -> Sequence {
+        let each = bytes.value().into_iter().map(|byte| {
+            let value = self.literal(&syn::Lit::Byte(syn::LitByte::new(byte, bytes.span())));
+            Pattern {
+                span: self.spans.token(bytes.span()),
+                kind: PatternKind::Value(Box::new(value)),
+            }
+        });
+        Sequence { before: each.collect(), ..Sequence::default() }
+    }
+
     fn path_pattern(&mut self, qself: Option<&mut syn::QSelf>, path: &mut syn::Path) -> Pattern {
-        let path = self.path(qself, path);
+        let path = self.path_in(Namespace::Values, qself, path);
         let (span, own) = (path.span, self.spans.join(path.span, path.span));
         Pattern {
             span: own,

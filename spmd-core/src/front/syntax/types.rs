@@ -96,7 +96,7 @@ impl Converter<'_> {
         };
         let span = self.spans.of(ty);
         self.refuse(span, what, help);
-        TypeKind::Never.at(span)
+        TypeKind::Unsupported.at(span)
     }
 
     fn path_type(&mut self, ty: &mut syn::TypePath) -> Type {

@@ -75,6 +75,8 @@ pub mod intrinsics {
     #[intrinsic] fn is_signed<T>() -> bool {}
     #[intrinsic] fn is_float<T>() -> bool {}
     #[intrinsic] fn is_primitive<T>() -> bool {}
+    #[intrinsic] fn is_copy<T>() -> bool {}
+    #[intrinsic] fn is_counted<T>() -> bool {}
     #[intrinsic] pub fn same_variant<T>(x: &T, y: &T) -> bool {}
     #[intrinsic] fn earlier_variant<T>(x: &T, y: &T) -> bool {}
     pub fn variant_order<T>(x: &T, y: &T) -> Ordering { ordering_of(earlier_variant(y, x), earlier_variant(x, y)) }

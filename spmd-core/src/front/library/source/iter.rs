@@ -1,12 +1,25 @@
 // The traits of iteration. Consumers are written with `for`, which counts wherever it can.
+//
+// Those that Rust builds on `fold` are built on it here, and the same adaptors hand it on to the
+// iterators inside them. That keeps their loops counted, and decides what a `zip` asks for.
+
+// What the standard library has to trust in both iterators of a `zip`, to know its length up front.
+// It then does not ask the first for an item that the second cannot match.
+#[derive(Clone, Copy)]
+enum Trust {
+    // That it can make any item at once. `next` relies on no less.
+    Access,
+    // The same, or that it is over an array by value.
+    ArrayAccess,
+    Length,
+}
 
 pub mod iter {
     pub trait Iterator {
         type Item;
         fn next(&mut self) -> Option<Self::Item>;
-        // How many items are left, for those iterators of which the standard library's `zip` knows
-        // that. It then does not ask its first for an item that its second cannot match.
-        fn __left(&self) -> Option<u64> { None }
+        // How many items are left, if the iterator has this trust.
+        fn __left(&self, _: Trust) -> Option<u64> { None }
 
         fn by_ref(&mut self) -> &mut Self { self }
         fn map<B, F: FnMut(Self::Item) -> B>(self, map: F) -> Map<Self, F> {
@@ -58,12 +71,26 @@ pub mod iter {
         fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(
             self,
             map: F,
-        ) -> Flatten<Map<Self, F>> {
-            self.map(map).flatten()
+        ) -> FlatMap<Flatten<Map<Self, F>>> {
+            FlatMap(self.map(map).flatten())
         }
         fn take_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> TakeWhile<Self, P> {
             TakeWhile { inner: self, test, is_done: false }
         }
+        fn skip_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> SkipWhile<Self, P> {
+            SkipWhile { inner: self, test, has_begun: false }
+        }
+        fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(self, map: F) -> MapWhile<Self, F> {
+            MapWhile { inner: self, map }
+        }
+        fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(
+            self,
+            state: S,
+            step: F,
+        ) -> Scan<Self, S, F> {
+            Scan { inner: self, state, step }
+        }
+        fn peekable(self) -> Peekable<Self> { Peekable { inner: self, peeked: None } }
 
         fn nth(&mut self, n: usize) -> Option<Self::Item> {
             for _ in 0..n {
@@ -71,11 +98,8 @@ pub mod iter {
             }
             Self::next(self)
         }
-        fn fold<B, F: FnMut(B, Self::Item) -> B>(self, mut state: B, step: F) -> B {
-            for item in self {
-                state = step(state, item);
-            }
-            state
+        fn fold<B, F: FnMut(B, Self::Item) -> B>(self, state: B, step: F) -> B {
+            fold_in_turn(self, state, step)
         }
         fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(
             mut self,
@@ -85,24 +109,10 @@ pub mod iter {
             Some(self.fold(first, step))
         }
         fn for_each<F: FnMut(Self::Item)>(self, each: F) {
-            for item in self {
-                each(item);
-            }
+            self.fold((), move |_, item| each(item))
         }
-        fn count(self) -> usize {
-            let mut count = 0;
-            for _ in self {
-                count += 1;
-            }
-            count
-        }
-        fn last(self) -> Option<Self::Item> {
-            let mut last = None;
-            for item in self {
-                last = Some(item);
-            }
-            last
-        }
+        fn count(self) -> usize { self.fold(0_usize, |count, _| count + 1) }
+        fn last(self) -> Option<Self::Item> { self.fold(None, |_, item| Some(item)) }
         fn sum<S: Sum<Self::Item>>(self) -> S { Sum::sum(self) }
         fn product<P: Product<Self::Item>>(self) -> P { Product::product(self) }
         fn min(self) -> Option<Self::Item>
@@ -118,35 +128,22 @@ pub mod iter {
             self.reduce(greater)
         }
         fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(
-            mut self,
+            self,
             compare: F,
         ) -> Option<Self::Item> {
-            let mut best = Self::next(&mut self)?;
-            for item in self {
-                if compare(&best, &item).is_gt() {
-                    best = item;
-                }
-            }
-            Some(best)
+            self.reduce(move |best, item| if compare(&best, &item).is_gt() { item } else { best })
         }
         fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(
-            mut self,
+            self,
             compare: F,
         ) -> Option<Self::Item> {
-            let mut best = Self::next(&mut self)?;
-            for item in self {
-                if compare(&best, &item).is_le() {
-                    best = item;
-                }
-            }
-            Some(best)
+            self.reduce(move |best, item| if compare(&best, &item).is_le() { item } else { best })
         }
-
         fn min_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> {
-            best_by_key(self, key, Ordering::is_gt)
+            Some(self.map(move |item| (key(&item), item)).min_by(by_key)?.1)
         }
         fn max_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> {
-            best_by_key(self, key, Ordering::is_le)
+            Some(self.map(move |item| (key(&item), item)).max_by(by_key)?.1)
         }
 
         // In Rust these take `&mut self`. The compiler passes them a `&mut` to any iterator that
@@ -183,6 +180,19 @@ pub mod iter {
             }
             None
         }
+        fn try_fold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(
+            self,
+            mut state: B,
+            step: F,
+        ) -> R {
+            for item in self {
+                state = step(state, item)?;
+            }
+            R::from_output(state)
+        }
+        fn try_for_each<F: FnMut(Self::Item) -> R, R: Try<Output = ()>>(self, each: F) -> R {
+            self.try_fold((), move |_, item| each(item))
+        }
         fn position<P: FnMut(Self::Item) -> bool>(self, test: P) -> Option<usize> {
             for (position, item) in self.enumerate() {
                 if test(item) {
@@ -193,22 +203,18 @@ pub mod iter {
         }
     }
 
-    // `gives_way` tells by the order of their keys whether the best item so far gives way to the next.
-    fn best_by_key<I: Iterator, K: Ord>(
-        mut items: I,
-        key: impl FnMut(&I::Item) -> K,
-        gives_way: impl Fn(Ordering) -> bool,
-    ) -> Option<I::Item> {
-        let mut best = I::next(&mut items)?;
-        let mut best_key = key(&best);
+    fn fold_in_turn<I: Iterator, B, F: FnMut(B, I::Item) -> B>(
+        items: I,
+        mut state: B,
+        step: F,
+    ) -> B {
         for item in items {
-            let item_key = key(&item);
-            if gives_way(Ord::cmp(&best_key, &item_key)) {
-                (best, best_key) = (item, item_key);
-            }
+            state = step(state, item);
         }
-        Some(best)
+        state
     }
+
+    fn by_key<K: Ord, T>(x: &(K, T), y: &(K, T)) -> Ordering { Ord::cmp(&x.0, &y.0) }
 
     fn lesser<T: Ord>(x: T, y: T) -> T {
         if is_primitive::<T>() {
@@ -232,6 +238,9 @@ pub mod iter {
     impl<I: Iterator> Iterator for &mut I {
         type Item = I::Item;
         fn next(&mut self) -> Option<I::Item> { I::next(*self) }
+        fn __left(&self, trust: Trust) -> Option<u64> {
+            if let Trust::Length = trust { I::__left(&**self, trust) } else { None }
+        }
     }
 
     // An iterator whose length is known, and that can make any item without those before it. A loop
@@ -262,6 +271,8 @@ pub mod iter {
         type Item;
         type IntoIter: Iterator<Item = Self::Item>;
         fn into_iter(self) -> Self::IntoIter;
+        // How many items every value of the type has.
+        fn __fixed_count() -> Option<u64> { None }
     }
     impl<I: Iterator> IntoIterator for I {
         type Item = I::Item;

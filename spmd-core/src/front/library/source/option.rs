@@ -18,6 +18,7 @@ pub mod option {
         type Output = T;
         type Residual = ();
         fn branch(this: Self) -> Result<T, ()> { this.ok_or(()) }
+        fn from_output(output: T) -> Self { Some(output) }
     }
     impl<T> FromResidual<()> for Option<T> {
         fn from_residual(_: ()) -> Self { None }
@@ -40,6 +41,13 @@ pub mod option {
                 None => None,
             }
         }
+        fn as_deref(&self) -> Option<&T::Target>
+        where
+            T: Deref,
+        {
+            self.as_ref().map(Deref::deref)
+        }
+        fn iter(&self) -> Optional<&T> { Optional(self.as_ref()) }
 
         fn expect(self, message: &str) -> T {
             assert!(matches!(self, Some(_)), "{message}");
@@ -154,6 +162,12 @@ pub mod option {
                 None => self.insert(value),
             }
         }
+        fn get_or_insert_with(&mut self, make: impl FnOnce() -> T) -> &mut T {
+            match self {
+                Some(x) => x,
+                None => self.insert(make()),
+            }
+        }
     }
 
     impl<T> Option<&T> {
@@ -184,6 +198,7 @@ pub mod result {
         type Output = T;
         type Residual = E;
         fn branch(this: Self) -> Self { this }
+        fn from_output(output: T) -> Self { Ok(output) }
     }
     impl<T, E, F: From<E>> FromResidual<E> for Result<T, F> {
         fn from_residual(error: E) -> Self { Err(From::from(error)) }
@@ -212,6 +227,7 @@ pub mod result {
                 Err(error) => Err(error),
             }
         }
+        fn as_mut(&mut self) -> Result<&mut T, &mut E> { reinterpret(self.as_ref()) }
 
         fn expect(self, message: &str) -> T { self.ok().expect(message) }
         fn unwrap(self) -> T { self.expect("called `Result::unwrap()` on an `Err` value") }

@@ -56,7 +56,7 @@ impl<T: Int> Iterator for Range<T> {
         self.start += is_left as T;
         select(is_left, Some(item), None)
     }
-    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
+    fn __left(&self, _: Trust) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
 impl<T: Int> Pure for Range<T> {}
 impl<T: Int> Counted for Range<T> {
@@ -75,6 +75,9 @@ impl<T: Int> Iterator for RangeInclusive<T> {
         self.exhausted |= item == self.end;
         self.start += (is_left & !self.exhausted) as T;
         select(is_left, Some(item), None)
+    }
+    fn __left(&self, trust: Trust) -> Option<u64> {
+        trusted_length(Self::__count(self) as u64, trust)
     }
 }
 impl<T: Int> Pure for RangeInclusive<T> {}
@@ -95,6 +98,9 @@ impl<T: Int> Iterator for RangeFrom<T> {
     fn next(&mut self) -> Option<T> {
         self.start += 1;
         Some(self.start - 1)
+    }
+    fn __left(&self, trust: Trust) -> Option<u64> {
+        trusted_length(Self::__count(self) as u64, trust)
     }
 }
 impl<T: Int> Pure for RangeFrom<T> {}

@@ -40,10 +40,19 @@ impl<T> [T] {
     fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> {
         select(self.len() >= N, Some(reinterpret(address_of(self))), None)
     }
+    fn split_first_chunk<const N: usize>(&self) -> Option<(&[T; N], &[T])> {
+        Some((self.first_chunk()?, self.__part(N, self.len() - N)))
+    }
+    fn last_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        self.get(self.len().checked_sub(N)?..)?.first_chunk()
+    }
 
     fn split_at(&self, middle: usize) -> (&[T], &[T]) {
         assert!(middle <= self.len(), "mid > len");
         (self.__part(0, middle), self.__part(middle, self.len() - middle))
+    }
+    fn split_at_checked(&self, middle: usize) -> Option<(&[T], &[T])> {
+        if middle <= self.len() { Some(self.split_at(middle)) } else { None }
     }
     fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
         reinterpret(self.split_at(middle))
@@ -94,30 +103,34 @@ impl<T> [T] {
             *(destination + i).__pick(self) = *(start + i).__pick(self);
         }
     }
-    fn partition_point(&self, is_before: impl FnMut(&T) -> bool) -> usize {
-        let (mut low, mut count) = (0_usize, self.len());
-        while count > 1 {
-            let middle = low + count / 2;
-            (low, count) = (select(is_before(middle.__pick(self)), middle, low), count - count / 2);
-        }
-        low + (count == 1 && is_before(low.__pick(self))) as usize
-    }
     // As in Rust, the last element gets the value itself.
     fn fill(&mut self, value: T)
     where
         T: Clone,
     {
         for i in 0..self.len() {
-            *i.__pick(self) = if is_primitive::<T>() || i + 1 == self.len() {
-                value
+            if is_primitive::<T>() || i + 1 == self.len() {
+                *i.__pick(self) = value;
             } else {
-                Clone::clone(&value)
-            };
+                Clone::clone_from(i.__pick(self), &value);
+            }
         }
     }
     fn fill_with(&mut self, make: impl FnMut() -> T) {
         for item in self {
             *item = make();
+        }
+    }
+    fn clone_from_slice(&mut self, source: &[T])
+    where
+        T: Clone,
+    {
+        if is_primitive::<T>() {
+            return self.copy_from_slice(source);
+        }
+        assert!(self.len() == source.len(), "destination and source slices have different lengths");
+        for i in 0..self.len() {
+            Clone::clone_from(i.__pick(self), i.__pick(source));
         }
     }
     fn copy_from_slice(&mut self, source: &[T]) {
@@ -129,29 +142,6 @@ impl<T> [T] {
         for i in 0..to {
             *i.__pick(self) = *i.__pick(source);
         }
-    }
-    fn contains(&self, wanted: &T) -> bool
-    where
-        T: PartialEq,
-    {
-        for item in self {
-            if *item == *wanted {
-                return true;
-            }
-        }
-        false
-    }
-    fn starts_with(&self, start: &[T]) -> bool
-    where
-        T: PartialEq,
-    {
-        start.len() <= self.len() && *self.__part(0, start.len()) == *start
-    }
-    fn ends_with(&self, end: &[T]) -> bool
-    where
-        T: PartialEq,
-    {
-        end.len() <= self.len() && *self.__part(self.len() - end.len(), end.len()) == *end
     }
 
     fn iter(&self) -> Iter<T> { Elements { first: address_of(self), count: self.len() } }
@@ -177,13 +167,14 @@ impl<T> [T] {
             rest: self.__part(count * size, self.len() - count * size),
         }
     }
-    fn rchunks_exact(&self, size: usize) -> ChunksExact<T> {
+    fn rchunks_exact(&self, size: usize) -> RChunksExact<T> {
         let forward = self.chunks_exact(size);
         Pieces {
             first: advance(address_of(self), self.len() - size),
+            count: forward.count,
             step: -size,
+            size,
             rest: self.__part(0, forward.rest.len()),
-            ..forward
         }
     }
     fn chunks(&self, size: usize) -> Chunks<T> {
@@ -194,34 +185,11 @@ impl<T> [T] {
     fn chunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<T> {
         reinterpret(self.chunks_exact(size))
     }
-    fn rchunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<T> {
+    fn rchunks_exact_mut(&mut self, size: usize) -> RChunksExactMut<T> {
         reinterpret(self.rchunks_exact(size))
     }
     fn chunks_mut(&mut self, size: usize) -> ChunksMut<T> { reinterpret(self.chunks(size)) }
     fn rchunks_mut(&mut self, size: usize) -> RChunksMut<T> { reinterpret(self.chunks(size)) }
-}
-
-/// Equal integers cannot be told apart, so any sort gives the standard library's result.
-impl<T: Int> [T] {
-    fn sort(&mut self) { self.sort_unstable() }
-    /// Shell's sort, which is an insertion sort for short slices.
-    fn sort_unstable(&mut self) {
-        let mut gap = 1;
-        while gap < self.len() / 9 {
-            gap = 3 * gap + 1;
-        }
-        while gap > 0 {
-            for end in gap..self.len() {
-                let (value, mut at) = (self[end], end);
-                while at >= gap && self[at - gap] > value {
-                    self[at] = self[at - gap];
-                    at -= gap;
-                }
-                self[at] = value;
-            }
-            gap /= 3;
-        }
-    }
 }
 
 impl<T, const N: usize> [[T; N]] {
@@ -307,32 +275,6 @@ impl<T, I: SliceIndex<T>> IndexMut<I> for [T] {
     fn index_mut(&mut self, index: I) -> &mut I::Output { reinterpret(&self[index]) }
 }
 
-impl<A: PartialEq<B>, B> PartialEq<[B]> for [A] {
-    fn eq(&self, other: &[B]) -> bool {
-        if self.len() != other.len() {
-            return false;
-        }
-        for i in 0..self.len() {
-            if *i.__pick(self) != *i.__pick(other) {
-                return false;
-            }
-        }
-        true
-    }
-}
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for [A; N] {
-    fn eq(&self, other: &[B; N]) -> bool { self[..] == other[..] }
-}
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for [A] {
-    fn eq(&self, other: &[B; N]) -> bool { *self == other[..] }
-}
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B; N]> for &[A] {
-    fn eq(&self, other: &[B; N]) -> bool { **self == other[..] }
-}
-impl<A: PartialEq<B>, B, const N: usize> PartialEq<[B]> for [A; N] {
-    fn eq(&self, other: &[B]) -> bool { self[..] == *other }
-}
-
 pub mod array {
     pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(make: F) -> [T; N] {
         let mut items: [T; N] = arbitrary();
@@ -380,6 +322,12 @@ pub mod array {
             select(items.len() == N, Ok(reinterpret(address_of(items))), Err(TryFromSliceError(())))
         }
     }
+    impl<T, const N: usize> TryFrom<&mut [T]> for &mut [T; N] {
+        type Error = TryFromSliceError;
+        fn try_from(items: &mut [T]) -> Result<Self, TryFromSliceError> {
+            reinterpret(<&[T; N]>::try_from(&*items))
+        }
+    }
     impl<T, const N: usize> TryFrom<&[T]> for [T; N] {
         type Error = TryFromSliceError;
         fn try_from(items: &[T]) -> Result<Self, TryFromSliceError> {
@@ -391,9 +339,11 @@ pub mod array {
 pub mod slice {
     pub type Iter<T> = Elements<T, &T>;
     pub type IterMut<T> = Elements<T, &mut T>;
-    pub type Windows<T> = Pieces<T, &[T]>;
-    pub type ChunksExact<T> = Pieces<T, &[T]>;
-    pub type ChunksExactMut<T> = Pieces<T, &mut [T]>;
+    pub type Windows<T> = Pieces<T, &[T], 0>;
+    pub type ChunksExact<T> = Pieces<T, &[T], 1>;
+    pub type ChunksExactMut<T> = Pieces<T, &mut [T], 1>;
+    pub type RChunksExact<T> = Pieces<T, &[T], 2>;
+    pub type RChunksExactMut<T> = Pieces<T, &mut [T], 2>;
     pub type Chunks<T> = Ragged<T, &[T], false>;
     pub type ChunksMut<T> = Ragged<T, &mut [T], false>;
     pub type RChunks<T> = Ragged<T, &[T], true>;

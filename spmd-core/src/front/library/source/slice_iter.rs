@@ -4,8 +4,8 @@ struct Elements<T, R> {
     first: *mut T,
     count: usize,
 }
-// Sub-slices of one size.
-struct Pieces<T, R> {
+// Sub-slices of one size. `KIND` only keeps apart the types that Rust has for them.
+struct Pieces<T, R, const KIND: u8> {
     first: *mut T,
     count: usize,
     step: usize,
@@ -31,7 +31,19 @@ impl<T, R> Iterator for Elements<T, R> {
         self.count = self.count.checked_sub(1)?;
         Some(reinterpret(replace(&mut self.first, advance(self.first, 1))))
     }
-    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
+    fn __left(&self, _: Trust) -> Option<u64> { Some(Self::__count(self) as u64) }
+}
+impl<T, R> Elements<T, R> {
+    // Rust has this for every iterator with two ends, and leaves it at the item that is found.
+    fn rposition(&mut self, test: impl FnMut(R) -> bool) -> Option<usize> {
+        while self.count > 0 {
+            self.count -= 1;
+            if test(Self::__item(self, self.count)) {
+                return Some(self.count);
+            }
+        }
+        None
+    }
 }
 impl<T, R> Pure for Elements<T, R> {}
 impl<T, R> Counted for Elements<T, R> {
@@ -40,14 +52,14 @@ impl<T, R> Counted for Elements<T, R> {
     fn __item(&mut self, k: usize) -> R { reinterpret(advance(self.first, k)) }
 }
 
-impl<T, R> Pieces<T, R> {
+impl<T, R, const KIND: u8> Pieces<T, R, KIND> {
     fn remainder(&self) -> &[T] { self.rest }
     fn into_remainder(self) -> &mut [T] { reinterpret(self.rest) }
 }
-impl<T, R> Clone for Pieces<T, R> {
+impl<T, R, const KIND: u8> Clone for Pieces<T, R, KIND> {
     fn clone(&self) -> Self { *self }
 }
-impl<T, R> Iterator for Pieces<T, R> {
+impl<T, R, const KIND: u8> Iterator for Pieces<T, R, KIND> {
     type Item = R;
     fn next(&mut self) -> Option<R> {
         self.count = self.count.checked_sub(1)?;
@@ -56,10 +68,10 @@ impl<T, R> Iterator for Pieces<T, R> {
             self.size,
         )))
     }
-    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
+    fn __left(&self, _: Trust) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
-impl<T, R> Pure for Pieces<T, R> {}
-impl<T, R> Counted for Pieces<T, R> {
+impl<T, R, const KIND: u8> Pure for Pieces<T, R, KIND> {}
+impl<T, R, const KIND: u8> Counted for Pieces<T, R, KIND> {
     type Count = usize;
     fn __count(&self) -> usize { self.count }
     fn __item(&mut self, k: usize) -> R {
@@ -77,7 +89,7 @@ impl<T, R, const FROM_END: bool> Iterator for Ragged<T, R, FROM_END> {
         self.items = self.items.__part(if FROM_END { 0 } else { self.items.len() - left }, left);
         Some(item)
     }
-    fn __left(&self) -> Option<u64> { Some(Self::__count(self) as u64) }
+    fn __left(&self, _: Trust) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
 impl<T, R, const FROM_END: bool> Pure for Ragged<T, R, FROM_END> {}
 impl<T, R, const FROM_END: bool> Counted for Ragged<T, R, FROM_END> {
@@ -99,6 +111,13 @@ impl<T, const N: usize> Iterator for Owned<T, N> {
         self.taken += 1;
         Some(item)
     }
+    fn __left(&self, trust: Trust) -> Option<u64> {
+        match trust {
+            Trust::Access => None,
+            Trust::ArrayAccess if !is_copy::<T>() => None,
+            _ => Some(Self::__count(self) as u64),
+        }
+    }
 }
 impl<T, const N: usize> Pure for Owned<T, N> {}
 impl<T, const N: usize> Counted for Owned<T, N> {
@@ -111,17 +130,20 @@ impl<T, const N: usize> IntoIterator for [T; N] {
     type Item = T;
     type IntoIter = Owned<T, N>;
     fn into_iter(self) -> Owned<T, N> { Owned { items: self, taken: 0 } }
+    fn __fixed_count() -> Option<u64> { Some(N as u64) }
 }
 
 // What has its elements side by side.
 trait Sequence {
     type Element;
+    fn __fixed_length() -> Option<u64> { None }
 }
 impl<T> Sequence for [T] {
     type Element = T;
 }
 impl<T, const N: usize> Sequence for [T; N] {
     type Element = T;
+    fn __fixed_length() -> Option<u64> { Some(N as u64) }
 }
 impl<T> Sequence for Vec<T> {
     type Element = T;
@@ -134,9 +156,11 @@ impl<S: Sequence> IntoIterator for &S {
     type Item = &S::Element;
     type IntoIter = Iter<S::Element>;
     fn into_iter(self) -> Iter<S::Element> { self.iter() }
+    fn __fixed_count() -> Option<u64> { S::__fixed_length() }
 }
 impl<S: Sequence> IntoIterator for &mut S {
     type Item = &mut S::Element;
     type IntoIter = IterMut<S::Element>;
     fn into_iter(self) -> IterMut<S::Element> { self.iter_mut() }
+    fn __fixed_count() -> Option<u64> { S::__fixed_length() }
 }

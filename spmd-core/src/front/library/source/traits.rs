@@ -86,6 +86,25 @@ pub mod ops {
     pub trait IndexMut<I>: Index<I> {
         fn index_mut(&mut self, index: I) -> &mut Self::Output;
     }
+    pub trait Deref {
+        type Target;
+        fn deref(&self) -> &Self::Target;
+    }
+    pub trait DerefMut: Deref {
+        fn deref_mut(&mut self) -> &mut Self::Target;
+    }
+
+    impl<T> Deref for &T {
+        type Target = T;
+        fn deref(&self) -> &T { *self }
+    }
+    impl<T> Deref for &mut T {
+        type Target = T;
+        fn deref(&self) -> &T { *self }
+    }
+    impl<T> DerefMut for &mut T {
+        fn deref_mut(&mut self) -> &mut T { *self }
+    }
 
     // Which of the three a closure is, is left to rustc.
     pub trait FnOnce<A> {
@@ -98,6 +117,7 @@ pub mod ops {
         type Output;
         type Residual;
         fn branch(this: Self) -> Result<Self::Output, Self::Residual>;
+        fn from_output(output: Self::Output) -> Self;
     }
     pub trait FromResidual<R> {
         fn from_residual(residual: R) -> Self;
@@ -172,7 +192,18 @@ pub mod convert {
         fn try_into(self) -> Result<T, Self::Error>;
     }
 
+    pub trait AsRef<T> {
+        fn as_ref(&self) -> &T;
+    }
+
     pub fn identity<T>(value: T) -> T { value }
+
+    impl<T: AsRef<U>, U> AsRef<U> for &T {
+        fn as_ref(&self) -> &U { T::as_ref(*self) }
+    }
+    impl<S: Sequence> AsRef<[S::Element]> for S {
+        fn as_ref(&self) -> &[S::Element] { self }
+    }
 
     impl<T> From<T> for T {
         fn from(value: T) -> T { value }
@@ -253,6 +284,22 @@ pub mod cmp {
         }
     }
 
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    pub struct Reverse<T>(T);
+
+    impl<T: PartialOrd> PartialOrd for Reverse<T> {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            T::partial_cmp(&other.0, &self.0)
+        }
+        fn lt(&self, other: &Self) -> bool { other.0 < self.0 }
+        fn le(&self, other: &Self) -> bool { other.0 <= self.0 }
+        fn gt(&self, other: &Self) -> bool { other.0 > self.0 }
+        fn ge(&self, other: &Self) -> bool { other.0 >= self.0 }
+    }
+    impl<T: Ord> Ord for Reverse<T> {
+        fn cmp(&self, other: &Self) -> Ordering { Ord::cmp(&other.0, &self.0) }
+    }
+
     pub fn min<T: Ord>(x: T, y: T) -> T { Ord::min(x, y) }
     pub fn max<T: Ord>(x: T, y: T) -> T { Ord::max(x, y) }
 
@@ -314,6 +361,16 @@ pub mod cmp {
         fn le(&self, other: &&B) -> bool { **self <= **other }
         fn gt(&self, other: &&B) -> bool { **self > **other }
         fn ge(&self, other: &&B) -> bool { **self >= **other }
+    }
+    impl<A: PartialOrd<B>, B> PartialOrd<&mut B> for &mut A {
+        fn partial_cmp(&self, other: &&mut B) -> Option<Ordering> { A::partial_cmp(*self, *other) }
+        fn lt(&self, other: &&mut B) -> bool { **self < **other }
+        fn le(&self, other: &&mut B) -> bool { **self <= **other }
+        fn gt(&self, other: &&mut B) -> bool { **self > **other }
+        fn ge(&self, other: &&mut B) -> bool { **self >= **other }
+    }
+    impl<A: Ord> Ord for &mut A {
+        fn cmp(&self, other: &&mut A) -> Ordering { <A as Ord>::cmp(*self, *other) }
     }
     impl<A: Ord> Ord for &A {
         fn cmp(&self, other: &&A) -> Ordering { <A as Ord>::cmp(*self, *other) }

@@ -22,6 +22,10 @@ impl<A: PartialEq> PartialEq for (A,) {
 }
 impl<A: PartialOrd> PartialOrd for (A,) {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> { A::partial_cmp(&self.0, &other.0) }
+    fn lt(&self, other: &Self) -> bool { self.0 < other.0 }
+    fn le(&self, other: &Self) -> bool { self.0 <= other.0 }
+    fn gt(&self, other: &Self) -> bool { self.0 > other.0 }
+    fn ge(&self, other: &Self) -> bool { self.0 >= other.0 }
 }
 
 impl<A: Clone, B: Clone> Clone for (A, B) {
@@ -39,6 +43,31 @@ impl<A: PartialOrd, B: PartialOrd> PartialOrd for (A, B) {
         match A::partial_cmp(&self.0, &other.0) {
             Some(Ordering::Equal) => B::partial_cmp(&self.1, &other.1),
             unequal => unequal,
+        }
+    }
+    // As in Rust, only the last part is compared by the operator itself.
+    fn lt(&self, other: &Self) -> bool {
+        match A::partial_cmp(&self.0, &other.0) {
+            Some(Ordering::Equal) => self.1 < other.1,
+            unequal => unequal.is_some_and(Ordering::is_lt),
+        }
+    }
+    fn le(&self, other: &Self) -> bool {
+        match A::partial_cmp(&self.0, &other.0) {
+            Some(Ordering::Equal) => self.1 <= other.1,
+            unequal => unequal.is_some_and(Ordering::is_le),
+        }
+    }
+    fn gt(&self, other: &Self) -> bool {
+        match A::partial_cmp(&self.0, &other.0) {
+            Some(Ordering::Equal) => self.1 > other.1,
+            unequal => unequal.is_some_and(Ordering::is_gt),
+        }
+    }
+    fn ge(&self, other: &Self) -> bool {
+        match A::partial_cmp(&self.0, &other.0) {
+            Some(Ordering::Equal) => self.1 >= other.1,
+            unequal => unequal.is_some_and(Ordering::is_ge),
         }
     }
 }
@@ -61,11 +90,12 @@ impl<A: PartialEq, B: PartialEq, C: PartialEq> PartialEq for (A, B, C) {
 }
 impl<A: PartialOrd, B: PartialOrd, C: PartialOrd> PartialOrd for (A, B, C) {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        match A::partial_cmp(&self.0, &other.0) {
-            Some(Ordering::Equal) => (&self.1, &self.2).partial_cmp(&(&other.1, &other.2)),
-            unequal => unequal,
-        }
+        split_3(self).partial_cmp(&split_3(other))
     }
+    fn lt(&self, other: &Self) -> bool { split_3(self) < split_3(other) }
+    fn le(&self, other: &Self) -> bool { split_3(self) <= split_3(other) }
+    fn gt(&self, other: &Self) -> bool { split_3(self) > split_3(other) }
+    fn ge(&self, other: &Self) -> bool { split_3(self) >= split_3(other) }
 }
 
 impl<A: Clone, B: Clone, C: Clone, D: Clone> Clone for (A, B, C, D) {
@@ -88,13 +118,12 @@ impl<A: PartialEq, B: PartialEq, C: PartialEq, D: PartialEq> PartialEq for (A, B
 }
 impl<A: PartialOrd, B: PartialOrd, C: PartialOrd, D: PartialOrd> PartialOrd for (A, B, C, D) {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        match A::partial_cmp(&self.0, &other.0) {
-            Some(Ordering::Equal) => {
-                (&self.1, &self.2, &self.3).partial_cmp(&(&other.1, &other.2, &other.3))
-            }
-            unequal => unequal,
-        }
+        split_4(self).partial_cmp(&split_4(other))
     }
+    fn lt(&self, other: &Self) -> bool { split_4(self) < split_4(other) }
+    fn le(&self, other: &Self) -> bool { split_4(self) <= split_4(other) }
+    fn gt(&self, other: &Self) -> bool { split_4(self) > split_4(other) }
+    fn ge(&self, other: &Self) -> bool { split_4(self) >= split_4(other) }
 }
 
 impl<A: Ord, B: Ord> Ord for (A, B) {
@@ -107,21 +136,32 @@ impl<A: Ord, B: Ord> Ord for (A, B) {
 }
 
 impl<A: Ord, B: Ord, C: Ord> Ord for (A, B, C) {
-    fn cmp(&self, other: &Self) -> Ordering {
-        match Ord::cmp(&self.0, &other.0) {
-            Ordering::Equal => Ord::cmp(&(&self.1, &self.2), &(&other.1, &other.2)),
-            unequal => unequal,
-        }
-    }
+    fn cmp(&self, other: &Self) -> Ordering { Ord::cmp(&split_3(self), &split_3(other)) }
 }
 
 impl<A: Ord, B: Ord, C: Ord, D: Ord> Ord for (A, B, C, D) {
-    fn cmp(&self, other: &Self) -> Ordering {
-        match Ord::cmp(&self.0, &other.0) {
-            Ordering::Equal => {
-                Ord::cmp(&(&self.1, &self.2, &self.3), &(&other.1, &other.2, &other.3))
-            }
-            unequal => unequal,
-        }
-    }
+    fn cmp(&self, other: &Self) -> Ordering { Ord::cmp(&split_4(self), &split_4(other)) }
+}
+
+// Longer tuples are ordered as pairs of their first part and the rest.
+fn split_3<A, B, C>((a, b, c): &(A, B, C)) -> (&A, (&B, &C)) { (a, (b, c)) }
+fn split_4<A, B, C, D>((a, b, c, d): &(A, B, C, D)) -> (&A, (&B, &C, &D)) { (a, (b, c, d)) }
+
+impl<T> From<(T, T)> for [T; 2] {
+    fn from((a, b): (T, T)) -> Self { [a, b] }
+}
+impl<T> From<[T; 2]> for (T, T) {
+    fn from([a, b]: [T; 2]) -> Self { (a, b) }
+}
+impl<T> From<(T, T, T)> for [T; 3] {
+    fn from((a, b, c): (T, T, T)) -> Self { [a, b, c] }
+}
+impl<T> From<[T; 3]> for (T, T, T) {
+    fn from([a, b, c]: [T; 3]) -> Self { (a, b, c) }
+}
+impl<T> From<(T, T, T, T)> for [T; 4] {
+    fn from((a, b, c, d): (T, T, T, T)) -> Self { [a, b, c, d] }
+}
+impl<T> From<[T; 4]> for (T, T, T, T) {
+    fn from([a, b, c, d]: [T; 4]) -> Self { (a, b, c, d) }
 }
