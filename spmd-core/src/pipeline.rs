@@ -115,6 +115,7 @@ fn optimise(p: &mut Pipeline, has_visible_lanes: bool) {
     if !has_visible_lanes {
         p.optional(Refill, |p| p.each_loop("refill", Op::is_foreach, refill));
     }
+    p.optional(Prefetch, |p| p.each_loop("prefetch_streams", Op::is_foreach, prefetch_streams));
 }
 
 /// Keeps, of the paths that the library has in what [`prepare`] made, those for one target.

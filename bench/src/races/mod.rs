@@ -5,6 +5,7 @@ mod abstraction;
 mod alpha_blend;
 mod arg_min;
 mod audio_mix;
+mod base64;
 mod binary_search;
 mod binomial;
 mod black_scholes;
@@ -21,19 +22,24 @@ mod filter;
 mod frustum;
 mod grey;
 mod hash;
+mod hash_probe;
 mod histogram;
 pub mod mandelbrot;
 mod matrix_multiply;
 mod n_body;
+mod nearest_centre;
 mod occlusion;
+mod particles;
 mod perlin;
 mod prefix_sum;
 mod saxpy;
 mod search;
 mod skinning;
+mod sparse_product;
 mod stencil;
 mod transform;
 mod volume;
+mod yuv;
 
 use anyhow::{Context, Result};
 
@@ -115,6 +121,14 @@ pub const ALL: &[Listing] = listings! {
         "histogram" => histogram(20_000, 256),
         "black-scholes" => black_scholes(Precision::Single),
         "binomial" => binomial(Precision::Single),
+    }
+    applications {
+        "hash-probe" => hash_probe(),
+        "yuv" => yuv(),
+        "nearest-centre" => nearest_centre(),
+        "base64" => base64(),
+        "sparse-product" => sparse_product(),
+        "particles" => particles(),
     }
     idioms {
         "filter-100" => filter(100),

@@ -18,6 +18,8 @@ named_enum! {
         Extremes = "extremes",
         /// What the last step of an inner loop loaded is not loaded again.
         CarryLoads = "carry-loads",
+        /// A long loop asks for the memory that it is about to reach.
+        Prefetch = "prefetch",
         /// A search goes straight to the lane that found something.
         Pinpoint = "pinpoint",
         /// The ranges of integers decide comparisons.

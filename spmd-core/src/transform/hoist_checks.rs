@@ -56,11 +56,10 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst, spares_short:
     });
 }
 
+/// That a row has enough iterations.
 fn is_long_enough(facts: &Facts, foreach: &Inst) -> Option<Claim> {
     let fewest = fewest_iterations(&facts.defs, facts.shapes(), foreach).cast_signed();
-    let counts = foreach.controls().iter().map(|&count| Number::unsigned(count));
-    let points =
-        counts.fold(Number::Const(1), |points, count| points * count.with(Binary::UMin, fewest));
+    let points = Number::unsigned(*foreach.controls().last()?);
     (fewest > 1).then(|| Number::Const(fewest).is(Compare::ULe, points))
 }
 

@@ -54,6 +54,7 @@ fn example(optimisation: Optimisation) -> (String, Sign) {
             ),
             FewerInInnerLoop("load"),
         ),
+        Prefetch => (words("out[i] = xs[i];"), More("note")),
         Pinpoint => (
             whole(
                 "(xs: &[u8]) -> usize { for (i, &x) in foreach(xs.iter().enumerate()) { if x == 0 { return i; } } 0 }",

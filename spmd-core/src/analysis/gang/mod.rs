@@ -35,6 +35,9 @@ pub struct Gang {
     pub part_lanes: u16,
     /// The lanes that do the iterations left over after the full gangs.
     pub tail_lanes: u16,
+    /// Whether whole gangs go on under a mask, until only the tail's lanes are left. A loop that
+    /// lanes leave apart has a mask anyway, and takes as long for one part as for all.
+    pub masks_last: bool,
     /// The integer of the size that most of the work is done in.
     pub element: Scalar,
 }
@@ -57,7 +60,13 @@ impl Gang {
             _ if only_takes_turns && lanes == part_lanes => 1,
             _ => part_lanes,
         };
-        Gang { lanes, part_lanes, tail_lanes, element }
+        Gang {
+            lanes,
+            part_lanes,
+            tail_lanes,
+            masks_last: work.diverges && lanes > tail_lanes,
+            element,
+        }
     }
 }
 
@@ -102,7 +111,7 @@ pub fn fewest_iterations(defs: &Defs, shapes: &Shapes, foreach: &Inst) -> u64 {
         [USUAL_LANES, 1].map(|lanes| Timing::of(defs, shapes, &foreach.blocks[0], lanes));
     // The processor overlaps the iterations of a plain loop, two or so at a time.
     let each = plain.busy().max(plain.latency / 2).max(1);
-    if gang.alone() < QUICK_GANG { 0 } else { (gang.alone() / each).min(USUAL_LANES) as u64 }
+    if gang.alone() < QUICK_GANG { 0 } else { gang.alone().div_ceil(each).min(USUAL_LANES) as u64 }
 }
 
 /// The locals that each lane may need its own of, in any one function.

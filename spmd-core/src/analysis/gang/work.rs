@@ -2,7 +2,7 @@
 
 use super::timing::{Timing, is_gather};
 use crate::analysis::{Defs, Effects, Entrance, Shape, Shapes};
-use crate::ir::{Across, Block, Cast, Inst, Module, Op, Scalar, Value};
+use crate::ir::{Across, Block, Cast, Edge, Inst, Module, Op, Scalar, Value};
 
 /// An instruction in a loop counts as this many outside it.
 pub const LOOP_WEIGHT: usize = 8;
@@ -20,6 +20,8 @@ pub struct Work {
     /// Whether a `foreach` has a scan, or carries a variable that it only selects into. Each part
     /// then adds to the work of putting lanes together.
     pub joins_lanes: bool,
+    /// Whether lanes leave an inner loop at different times.
+    pub diverges: bool,
     /// Whether it multiplies pairs of 16-bit lanes, which takes whole registers of them.
     pub multiplies_pairs: bool,
     /// Whether lanes work one after another, which more of them only makes longer.
@@ -67,6 +69,8 @@ impl Survey<'_> {
             if let Some((scalar, count)) = self.operations(inst) {
                 self.work.sizes[scalar.bits().ilog2() as usize - 3] += count * weight;
             }
+            self.work.diverges |=
+                matches!(inst.op, Op::Loop(label) if self.shapes.divides(Edge::Leave(label)));
             self.work.multiplies_pairs |= inst.op == Op::MulPairs;
             self.work.is_serial |= matches!(
                 inst.op,

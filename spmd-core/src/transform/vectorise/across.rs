@@ -76,7 +76,15 @@ impl Vectoriser<'_> {
         self.b.binary(Binary::And, mask, condition)
     }
 
-    fn count(&mut self, mask: Value, scalar: Scalar) -> Value {
+    /// Whether these are just the active lanes.
+    pub(super) fn is_mask(&mut self, lanes: Value) -> Value {
+        let mask = self.mask();
+        let differing = self.b.binary(Binary::Xor, mask, lanes);
+        let differs = self.b.reduce(Binary::Or, differing);
+        self.b.unary(Unary::Not, differs)
+    }
+
+    pub(super) fn count(&mut self, mask: Value, scalar: Scalar) -> Value {
         let bits = self.b.mask_bits(mask);
         let count = self.b.unary(Unary::CountOnes, bits);
         self.b.resize(Cast::ZeroExtend, count, scalar)

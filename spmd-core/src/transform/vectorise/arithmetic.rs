@@ -178,12 +178,26 @@ impl Vectoriser<'_> {
         })
     }
 
+    /// How far the active lanes of a packed line reach. None is past the last that is counted, if
+    /// they all are.
+    fn packed_reach(&mut self, line: Line, counted: Value) -> Value {
+        let scalar = self.b.ty(line.base).scalar;
+        let (count, is_same) = (self.count(counted, scalar), self.is_mask(counted));
+        let spared = self.b.cast(Cast::ZeroExtend, is_same, scalar);
+        let steps = self.b.binary(Binary::USubSat, count, spared);
+        self.b.binary_const(Binary::Mul, steps, line.stride.cast_unsigned())
+    }
+
     /// A test that shows all of a line to be below `limit`.
     fn all_below(&mut self, line: Line, limit: Value) -> Option<Value> {
         let reach = self.reach(line).filter(|_| self.b.ty(limit).scalar.is_int())?;
         let lowest =
             self.b.binary_const(Binary::Sub, line.base, if line.stride < 0 { reach } else { 0 });
-        let room = self.b.binary_const(Binary::USubSat, limit, reach);
+        let reach = match line.packed.filter(|_| line.stride > 0) {
+            Some(counted) => self.packed_reach(line, counted),
+            None => self.b.constant(self.b.ty(limit), reach),
+        };
+        let room = self.b.binary(Binary::USubSat, limit, reach);
         let fits = self.b.compare(Compare::ULt, lowest, room);
         self.both(line.guard, Some(fits))
     }

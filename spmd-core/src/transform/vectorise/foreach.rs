@@ -8,8 +8,6 @@ use crate::ir::{Binary, Cast, Compare, Edge, Inst, Value, Var};
 impl Vectoriser<'_> {
     pub(super) fn lockstep(&mut self, inst: &Inst) -> Vec<Lanes> {
         let count = self.lanes(inst.args[0]).uniform().expect("the domain is uniform");
-        let in_full_gangs =
-            self.b.binary_const(Binary::And, count, !(u64::from(self.gang.lanes) - 1));
         let state = self.start_carrying(inst);
         let (position, zero) = (self.b.var(self.b.ty(count)), self.b.constant(self.b.ty(count), 0));
         self.b.set(position, zero);
@@ -17,20 +15,29 @@ impl Vectoriser<'_> {
         (self.stop, self.in_gang) = (Some(label), true);
         self.b.open();
 
-        self.real_loop(|this, leave| {
-            let base = this.next_gang(inst, position, in_full_gangs, leave);
-            let nexts = this.iteration(inst, &state, false);
-            state.iter().zip(nexts).for_each(|(&var, next)| this.b.set(var, next));
-            let next = this.b.binary_const(Binary::Add, base, this.gang.lanes.into());
-            this.b.set(position, next);
-        });
-        self.b.set(position, in_full_gangs);
-        self.tail(inst, &state, position, count);
-
+        if self.gang.masks_last {
+            let end = self.b.binary_const(Binary::USubSat, count, self.gang.tail_lanes.into());
+            self.masked_gangs(inst, &state, position, [end, count], self.gang.lanes);
+        } else {
+            self.full_gangs(inst, &state, position, count);
+        }
+        self.masked_gangs(inst, &state, position, [count; 2], self.gang.tail_lanes);
         self.b.close_scope(label, Some(Edge::Leave(label)));
         (self.stop, self.in_gang) = (None, false);
         self.turn_all_on();
         self.carried_now(inst, &state)
+    }
+
+    fn full_gangs(&mut self, inst: &Inst, state: &[Var], position: Var, count: Value) {
+        let end = self.b.binary_const(Binary::And, count, !(u64::from(self.gang.lanes) - 1));
+        self.real_loop(|this, leave| {
+            let base = this.next_gang(inst, position, end, leave);
+            let nexts = this.iteration(inst, state, false);
+            state.iter().zip(nexts).for_each(|(&var, next)| this.b.set(var, next));
+            let next = this.b.binary_const(Binary::Add, base, this.gang.lanes.into());
+            this.b.set(position, next);
+        });
+        self.b.set(position, end);
     }
 
     pub(super) fn whole_gang(&mut self, inst: &Inst) -> Vec<Lanes> {
@@ -53,15 +60,21 @@ impl Vectoriser<'_> {
         base
     }
 
-    /// A gang of several parts does what is left one part at a time, in its first lanes. That takes
-    /// less code, and less time on a short input.
-    fn tail(&mut self, inst: &Inst, state: &[Var], position: Var, count: Value) {
+    /// Starts gangs of the first `lanes` lanes while `position` is below `end`. A tail of one part
+    /// takes less code than a whole gang, and less time on a short input.
+    fn masked_gangs(
+        &mut self,
+        inst: &Inst,
+        state: &[Var],
+        position: Var,
+        [end, count]: [Value; 2],
+        lanes: u16,
+    ) {
         let (whole, whole_mask) = (self.gang, self.mask);
-        (self.gang.lanes, self.gang.part_lanes) =
-            (whole.tail_lanes, whole.part_lanes.min(whole.tail_lanes));
+        (self.gang.lanes, self.gang.part_lanes) = (lanes, whole.part_lanes.min(lanes));
         self.mask = self.b.var(self.mask_type());
         self.real_loop(|this, leave| {
-            let base = this.next_gang(inst, position, count, leave);
+            let base = this.next_gang(inst, position, end, leave);
             let left = this.b.binary(Binary::Sub, count, base);
             let active = this.b.binary_const(Binary::UMin, left, this.gang.lanes.into());
             let mask = this.first_lanes(active);
@@ -76,13 +89,15 @@ impl Vectoriser<'_> {
                 };
                 this.b.set(var, next);
             }
-            let next = if whole.lanes == whole.tail_lanes {
+            let next = if whole.lanes == whole.tail_lanes
+                || whole.masks_last && lanes == whole.tail_lanes
+            {
                 count
             } else {
                 this.b.binary(Binary::Add, base, active)
             };
             this.b.set(position, next);
-            let has_more = this.b.compare(Compare::ULt, next, count);
+            let has_more = this.b.compare(Compare::ULt, next, end);
             this.b.jump_unless(has_more, leave, Vec::new());
         });
         (self.gang, self.mask) = (whole, whole_mask);

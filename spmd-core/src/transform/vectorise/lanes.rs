@@ -19,7 +19,7 @@ pub enum Lanes {
 #[derive(Clone, Copy, Debug)]
 pub enum Hint {
     Line(Line),
-    /// If this holds, a `bool` is true in every lane.
+    /// If this holds, a `bool` is true in every active lane.
     AllTrue(Value),
 }
 

@@ -188,10 +188,7 @@ impl Vectoriser<'_> {
                 Layout::Strided(base, step as u16)
             }
             (Some(counted), 1) if stores => {
-                let mask = self.mask();
-                let differing = self.b.binary(Binary::Xor, mask, counted);
-                let differs = self.b.reduce(Binary::Or, differing);
-                let is_same = self.b.unary(Unary::Not, differs);
+                let is_same = self.is_mask(counted);
                 guard = self.both(guard, Some(is_same));
                 Layout::Packed(base)
             }
