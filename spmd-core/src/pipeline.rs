@@ -102,11 +102,15 @@ fn optimise(p: &mut Pipeline, has_visible_lanes: bool) {
     p.optional(Pinpoint, |p| p.each_function("pinpoint_stops", pinpoint_stops));
     p.optional(Ranges, |p| p.each_function("apply_ranges", apply_ranges));
     p.optional(Extremes, |p| p.each_function("simplify_extremes", simplify_extremes));
-    p.optional(MergeWords, |p| p.each_loop("merge_words", Op::is_foreach, merge_words));
-    p.optional(PairChannels, |p| p.each_loop("pair_channels", Op::is_foreach, pair_channels));
     if !has_visible_lanes {
+        p.optional(InnerInvariants, |p| {
+            p.each_loop("hoist_inner_invariants", Op::is_foreach, hoist_inner_invariants)
+        });
+        p.optional(HoldFields, |p| p.each_loop("hold_fields", Op::is_foreach, hold_fields));
         p.optional(CarryLoads, |p| p.each_loop("carry_loads", Op::is_foreach, carry_loads));
     }
+    p.optional(MergeWords, |p| p.each_loop("merge_words", Op::is_foreach, merge_words));
+    p.optional(PairChannels, |p| p.each_loop("pair_channels", Op::is_foreach, pair_channels));
     p.each_function("lower_counted_loops", lower_counted_loops);
     p.optional(DotProducts, |p| p.each_function("form_dot_products", form_dot_products));
     p.optional(Narrow, |p| p.run("narrow", narrow));

@@ -20,12 +20,11 @@ type Ispc = unsafe extern "C" fn(*const u8, i32, *const u8, *mut u8);
 
 pub fn race(track: &Track) -> Result<Times> {
     let count = track.size.count(4000, 16_000_001);
-    // One of ISPC's ways reads a byte more.
-    let bytes = Inputs::new().bytes(3 * count + 1);
+    let bytes = Inputs::new().bytes(3 * count);
     track
         .race(vec![0; 4 * count], Agreement::Exact)
         .rust(to_base64_in, |kernel, out| kernel(&bytes, out))
-        // SAFETY: there are three bytes and four digits for each of `count`, and a byte to spare.
+        // SAFETY: there are three bytes and four digits for each of `count`.
         .ispc(&["by_table", "by_arithmetic"], |kernel: Ispc, out| unsafe {
             kernel(DIGITS.as_ptr(), count as i32, bytes.as_ptr(), out.as_mut_ptr())
         })?

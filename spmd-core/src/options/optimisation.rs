@@ -20,6 +20,10 @@ named_enum! {
         CarryLoads = "carry-loads",
         /// A long loop asks for the memory that it is about to reach.
         Prefetch = "prefetch",
+        /// An inner loop loads ahead what is the same in each of its steps.
+        InnerInvariants = "inner-invariants",
+        /// An element that is changed in steps is loaded once and stored once.
+        HoldFields = "hold-fields",
         /// A search goes straight to the lane that found something.
         Pinpoint = "pinpoint",
         /// The ranges of integers decide comparisons.

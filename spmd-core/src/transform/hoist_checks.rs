@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loops::with_fallback;
-use crate::analysis::{Affine, Affinity, Claim, Facts, LIMIT, Number, fewest_iterations};
+use crate::analysis::{Affine, Affinity, Claim, Def, Facts, LIMIT, Number, fewest_iterations};
 use crate::ir::{Binary, Block, Builder, Compare, Inst, Op, Scalar, Value};
 
 /// Short enough for 32-bit indices, with room to add a small constant to them.
@@ -32,6 +32,7 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst, spares_short:
     }
     let Hoister { mut claims, passed, widened, .. } = hoister;
     claims.extend(short_tables(facts, &affinity, &foreach));
+    claims.extend(short_counts(facts, &affinity, &foreach));
     claims.extend(spares_short.then(|| is_long_enough(facts, &foreach)).flatten());
     if claims.is_empty() {
         return b.push(foreach);
@@ -61,6 +62,28 @@ fn is_long_enough(facts: &Facts, foreach: &Inst) -> Option<Claim> {
     let fewest = fewest_iterations(&facts.defs, facts.shapes(), foreach).cast_signed();
     let points = Number::unsigned(*foreach.controls().last()?);
     (fewest > 1).then(|| Number::Const(fewest).is(Compare::ULe, points))
+}
+
+/// That 32 bits do for the counter of each inner loop that lanes keep, as in `nearest = k`.
+fn short_counts(facts: &Facts, affinity: &Affinity, foreach: &Inst) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    foreach.blocks[0].walk(&mut |inst| {
+        let kept = inst
+            .args
+            .iter()
+            .filter(|_| inst.op == Op::Select && !facts.shapes().is_uniform(inst.args[0]));
+        for &value in kept {
+            if let Def::Counter(inner, 0) = facts.defs.def(value)
+                && inner.label() != foreach.label()
+                && affinity.is_fixed(inner.args[0])
+                && facts.defs.scalar(value) == Scalar::I64
+                && facts.ranges.of(value).unsigned.max > LONGEST_TABLE.into()
+            {
+                claims.push(Number::unsigned(inner.args[0]).is(Compare::ULe, LONGEST_TABLE));
+            }
+        }
+    });
+    claims
 }
 
 /// That 32-bit indices do for the slices that the loop looks things up in. With a slice too long

@@ -38,6 +38,34 @@ pub fn hoist_invariants(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     b.redefine_all(&results, &finals);
 }
 
+/// As [`hoist_invariants`], for each plain `for` in a `foreach` that loads one varying place again
+/// and again. LLVM cannot move such a load out, once it is masked or made in pieces.
+pub fn hoist_inner_invariants(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
+    foreach.blocks[0].rewrite(b, &mut |b, inst| {
+        let reloads = |body: &Block| {
+            let inside = body.definitions();
+            let is_fixed = |pointer| {
+                let (base, offsets) = facts.defs.offsets(pointer);
+                let changes =
+                    |value| inside.contains(&value) && facts.defs.constant(value).is_none();
+                !changes(base) && !offsets.iter().any(|offset| changes(offset.index))
+            };
+            let varies = |pointer| !facts.shapes().is_uniform(pointer);
+            body.insts
+                .iter()
+                .any(|load| load.op == Op::Load && varies(load.args[0]) && is_fixed(load.args[0]))
+        };
+        let is_innermost = |body: &Block| !body.any(&mut |inner| inner.op.is_loop());
+        match (inst.op, &inst.blocks[..]) {
+            (Op::For { .. }, [body]) if is_innermost(body) && reloads(body) => {
+                hoist_invariants(facts, b, inst)
+            }
+            _ => b.push(inst),
+        }
+    });
+    b.push(foreach);
+}
+
 /// Whether a `for` has any iteration.
 pub(super) fn runs_at_all(b: &mut Builder, the_loop: &Inst) -> Value {
     the_loop.controls().iter().fold(b.constant(Scalar::Bool, 1), |so_far, &count| {

@@ -12,6 +12,7 @@ mod gathers;
 mod group_loads;
 mod hoist_checks;
 mod hoist_invariants;
+mod hold_fields;
 mod inline;
 mod launch;
 mod lockstep;
@@ -45,7 +46,8 @@ pub use gang_variables::{
 pub use gathers::lower_gathers;
 pub use group_loads::group_loads;
 pub use hoist_checks::hoist_checks;
-pub use hoist_invariants::hoist_invariants;
+pub use hoist_invariants::{hoist_inner_invariants, hoist_invariants};
+pub use hold_fields::hold_fields;
 pub use inline::{Inlining, inline, repeats_large_helper};
 pub use launch::{lower_launch, outline_tasks, privatise_totals};
 pub use lockstep::{form_updates, keep_in_variables, lower_to_lockstep, pinpoint_stops};

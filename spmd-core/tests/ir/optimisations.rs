@@ -55,6 +55,18 @@ fn example(optimisation: Optimisation) -> (String, Sign) {
             FewerInInnerLoop("load"),
         ),
         Prefetch => (words("out[i] = xs[i];"), More("note")),
+        InnerInvariants => (
+            whole(
+                "(d: u32, xs: &[u32], out: &mut [u32]) { for (x, sum) in foreach(xs.iter().zip(out)) { *sum = (0..d).map(|j| x ^ j).sum(); } }",
+            ),
+            FewerInInnerLoop("load"),
+        ),
+        HoldFields => (
+            whole(
+                "(ps: &mut [[f32; 2]]) { for p in foreach(ps) { p[0] += p[1]; if p[0] > 1.0 { p[1] = 0.0; } } }",
+            ),
+            Fewer("masked_store"),
+        ),
         Pinpoint => (
             whole(
                 "(xs: &[u8]) -> usize { for (i, &x) in foreach(xs.iter().enumerate()) { if x == 0 { return i; } } 0 }",

@@ -31,6 +31,10 @@ impl Simplifier<'_> {
                 Some(bits) => self.fold_with_constant(op, x, bits, ty),
                 None => self.fold_binary(op, x, y, ty),
             },
+            // Rust leaves a NaN's payload open, so these hold for NaN too.
+            (Op::Binary(op @ (Binary::FAdd | Binary::FMul)), &[x, y]) => {
+                (self.constant_of(y) == op.identity(ty.scalar)).then_some(x)
+            }
             (Op::Compare(op), &[x, y]) if !op.takes_floats() => self.fold_compare(op, x, y, ty),
             (Op::Cast(op), _) => self.fold_cast(op, first, ty),
             (Op::Select, &[condition, x, y]) => self.fold_select(condition, x, y, ty),

@@ -1,7 +1,7 @@
 //! Operations across the active lanes.
 
 use super::Vectoriser;
-use super::lanes::{Hint, Lanes, Line};
+use super::lanes::{Hint, Lanes, Line, Pace};
 use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Inst, Op, Scalar, Unary, Value};
 
 impl Vectoriser<'_> {
@@ -134,7 +134,7 @@ impl Vectoriser<'_> {
         if let Some(counted) = self.counted_condition(own).filter(|_| is_count) {
             let counted = self.active_where(counted);
             let (line, count) = (
-                Line { base: start, stride: 1, guard: None, packed: Some(counted) },
+                Line { base: start, stride: 1, guard: None, pace: Pace::Packed(counted) },
                 self.count(counted, scalar),
             );
             return vec![

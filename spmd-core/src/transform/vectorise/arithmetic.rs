@@ -1,7 +1,7 @@
 //! Operations that work on each lane by itself.
 
 use super::Vectoriser;
-use super::lanes::{Hint, Lanes, Line};
+use super::lanes::{Hint, Lanes, Line, Pace};
 use crate::analysis::{Shape, linear_stride};
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
 
@@ -109,7 +109,7 @@ impl Vectoriser<'_> {
             return None;
         };
         let line = self.lanes(x).line().filter(|line| {
-            self.defs.scalar(x) == Scalar::I64 && line.guard.or(line.packed).is_none()
+            self.defs.scalar(x) == Scalar::I64 && line.guard.is_none() && line.pace == Pace::Each
         })?;
         let (limit, to) =
             (self.b.constant(Scalar::I64, 1 << 31), self.defs.scalar(inst.results[0]));
@@ -142,6 +142,9 @@ impl Vectoriser<'_> {
                 let (x, y) = (all_true(self.lanes(x))?, all_true(self.lanes(y))?);
                 Some(Hint::AllTrue(self.b.binary(Binary::And, x, y)))
             }
+            (Op::Binary(Binary::LShr), &[x, by]) => {
+                self.slowed_line(self.lanes(x).line()?, self.defs.constant(by)?).map(Hint::Line)
+            }
             _ => self.derived_line(inst).map(Hint::Line),
         }
     }
@@ -149,15 +152,40 @@ impl Vectoriser<'_> {
     fn derived_line(&mut self, inst: &Inst) -> Option<Line> {
         let stride = linear_stride(self.defs, inst, |arg| Some(self.lanes(arg).line()?.stride))?;
         let lines: Vec<Line> = inst.args.iter().filter_map(|&arg| self.lanes(arg).line()).collect();
-        let mut kinds = lines.iter().filter(|line| line.stride != 0).map(|line| line.packed);
-        let packed = kinds.next().filter(|&first| kinds.all(|kind| kind == first))?;
+        let mut kinds = lines.iter().filter(|line| line.stride != 0).map(|line| line.pace);
+        let pace = kinds.next().filter(|&first| kinds.all(|kind| kind == first))?;
         let guard = lines.iter().fold(None, |guard, line| self.both(guard, line.guard));
-        Some(Line { base: self.on_bases(inst), stride, guard, packed })
+        Some(Line { base: self.on_bases(inst), stride, guard, pace })
+    }
+
+    /// A counter that is shifted down makes runs of equal values, in a gang that starts with a run.
+    fn slowed_line(&mut self, line: Line, shift: u64) -> Option<Line> {
+        const LONGEST_RUN: u16 = 8;
+        let run = 1u16
+            .checked_shl(shift.try_into().ok()?)
+            .filter(|&run| run <= LONGEST_RUN.min(self.gang.lanes))?;
+        let reach = self.reach(line).filter(|_| (line.stride, line.pace) == (1, Pace::Each))?;
+        let phase = self.b.binary_const(Binary::And, line.base, u64::from(run) - 1);
+        let starts_run = self.b.compare_const(Compare::Eq, phase, 0);
+        let stays_whole = self.b.compare_const(
+            Compare::ULe,
+            line.base,
+            self.b.ty(line.base).scalar.ones() - reach,
+        );
+        let guard = self.b.binary(Binary::And, starts_run, stays_whole);
+        let base = self.b.binary_const(Binary::LShr, line.base, shift);
+        Some(Line {
+            base,
+            stride: 1,
+            guard: self.both(line.guard, Some(guard)),
+            pace: Pace::Runs(run),
+        })
     }
 
     /// How far a line reaches from its base, if that is well within its type.
     fn reach(&self, line: Line) -> Option<u64> {
-        let reach = line.stride.unsigned_abs().checked_mul(u64::from(self.gang.lanes) - 1)?;
+        let run = if let Pace::Runs(run) = line.pace { run } else { 1 };
+        let reach = line.stride.unsigned_abs().checked_mul(u64::from(self.gang.lanes / run) - 1)?;
         (reach < self.b.ty(line.base).scalar.sign_bit()).then_some(reach)
     }
 
@@ -193,9 +221,9 @@ impl Vectoriser<'_> {
         let reach = self.reach(line).filter(|_| self.b.ty(limit).scalar.is_int())?;
         let lowest =
             self.b.binary_const(Binary::Sub, line.base, if line.stride < 0 { reach } else { 0 });
-        let reach = match line.packed.filter(|_| line.stride > 0) {
-            Some(counted) => self.packed_reach(line, counted),
-            None => self.b.constant(self.b.ty(limit), reach),
+        let reach = match line.pace {
+            Pace::Packed(counted) if line.stride > 0 => self.packed_reach(line, counted),
+            _ => self.b.constant(self.b.ty(limit), reach),
         };
         let room = self.b.binary(Binary::USubSat, limit, reach);
         let fits = self.b.compare(Compare::ULt, lowest, room);

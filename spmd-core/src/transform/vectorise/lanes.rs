@@ -30,8 +30,17 @@ pub struct Line {
     pub stride: i64,
     /// They only do if this holds.
     pub guard: Option<Value>,
-    /// There is a step only after each lane of this mask, and not after every lane.
-    pub packed: Option<Value>,
+    pub pace: Pace,
+}
+
+/// After which lanes a line takes a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Each,
+    /// Those of this mask.
+    Packed(Value),
+    /// Each run of this many, as in `i / 2`.
+    Runs(u16),
 }
 
 impl Lanes {
@@ -52,7 +61,7 @@ impl Lanes {
         match self {
             Lanes::Uniform(base) => Lanes::Linear { base, stride: 0 }.line(),
             Lanes::Linear { base, stride } => {
-                Some(Line { base, stride, guard: None, packed: None })
+                Some(Line { base, stride, guard: None, pace: Pace::Each })
             }
             Lanes::Varying(_, Some(Hint::Line(line))) => Some(line),
             Lanes::Varying(..) => None,

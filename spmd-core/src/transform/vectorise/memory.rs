@@ -5,7 +5,7 @@ use super::Vectoriser;
 use super::control::Status;
 use super::groups::Grouped;
 use super::indexed::Indexed;
-use super::lanes::{Lanes, Line};
+use super::lanes::{Lanes, Line, Pace};
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
 
 /// How the lanes of an access lie in memory.
@@ -17,6 +17,8 @@ enum Layout {
     /// With this many elements from one lane to the next.
     Strided(Value, u16),
     Packed(Value),
+    /// With this many lanes on each element.
+    Repeated(Value, u16),
     Scattered,
 }
 
@@ -176,18 +178,19 @@ impl Vectoriser<'_> {
         stores: bool,
         mut access: impl FnMut(&mut Self, Layout) -> Vec<Value>,
     ) -> Vec<Value> {
-        let Some(Line { base, stride, mut guard, packed }) = self.lanes(pointer).line() else {
+        let Some(Line { base, stride, mut guard, pace }) = self.lanes(pointer).line() else {
             return access(self, Layout::Scattered);
         };
         let size = i64::from(element.bytes(self.usize));
-        let layout = match (packed, stride / size) {
+        let layout = match (pace, stride / size) {
             _ if stride % size != 0 => Layout::Scattered,
-            (None, 1) => Layout::Forward(base),
-            (None, -1) => Layout::Backward(base),
-            (None, step) if self.can_stride(element, step, !stores) => {
+            (Pace::Each, 1) => Layout::Forward(base),
+            (Pace::Each, -1) => Layout::Backward(base),
+            (Pace::Each, step) if self.can_stride(element, step, !stores) => {
                 Layout::Strided(base, step as u16)
             }
-            (Some(counted), 1) if stores => {
+            (Pace::Runs(run), 1) if !stores => Layout::Repeated(base, run),
+            (Pace::Packed(counted), 1) if stores => {
                 let is_same = self.is_mask(counted);
                 guard = self.both(guard, Some(is_same));
                 Layout::Packed(base)
@@ -240,6 +243,7 @@ impl Vectoriser<'_> {
             Layout::Strided(first, stride) => {
                 self.load_strided(load.results[0], first, stride, element)
             }
+            Layout::Repeated(first, run) => self.load_repeated(first, run, element),
             Layout::Packed(_) | Layout::Scattered => self.gather(pointer, element),
         }
     }
@@ -269,7 +273,7 @@ impl Vectoriser<'_> {
             }
             Layout::Packed(start) => self.store_packed(start, vector),
             Layout::Strided(first, stride) => self.store_strided(first, stride, &[(0, vector)]),
-            Layout::Scattered => {
+            Layout::Repeated(..) | Layout::Scattered => {
                 let Indexed { base, indices, scale, .. } = self.indexed(pointer);
                 self.b.effect(Op::Scatter { scale }, &[base, indices, vector, mask]);
             }

@@ -4,7 +4,7 @@ use super::Vectoriser;
 use super::control::Status;
 use super::groups::Neighbours;
 use crate::analysis::MAX_STRIDE;
-use crate::ir::{Op, Scalar, Value};
+use crate::ir::{Binary, Op, Scalar, Value};
 use crate::options::Optimisation;
 
 impl Vectoriser<'_> {
@@ -56,6 +56,19 @@ impl Vectoriser<'_> {
         let pick =
             |element: u16| element + if element >= (stride - 1) * width { overhang } else { 0 };
         self.b.shuffle(&blocks, (0..width).map(|lane| pick(lane * stride + before)))
+    }
+
+    /// Loads each element for `run` neighbouring lanes.
+    pub(super) fn load_repeated(&mut self, first: Value, run: u16, element: Scalar) -> Value {
+        let (width, mask, none) =
+            (self.gang.lanes, self.mask(), self.b.constant(self.mask_type(), 0));
+        let needed = (0..run).fold(none, |so_far, phase| {
+            let picks = (0..width).map(|element| (element * run + phase).min(width));
+            let wanted = self.b.shuffle(&[mask, none], picks);
+            self.b.binary(Binary::Or, so_far, wanted)
+        });
+        let elements = self.b.value(Op::MaskedLoad, &[first, needed], element.vector(width));
+        self.b.shuffle(&[elements], (0..width).map(|lane| lane / run))
     }
 
     /// Stores each vector some elements after `pointer`. Those distances span less than the stride.
