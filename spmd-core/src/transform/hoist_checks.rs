@@ -166,7 +166,8 @@ impl Hoister<'_> {
                 let index = affinity.form(x);
                 let room = affinity.form(y).minus(&index).shifted(-i64::from(op == Compare::ULt));
                 if !self.is_exact(&index) || !self.is_exact(&room) {
-                    return None;
+                    let last = self.last_of_rising(x, 0).filter(|_| affinity.is_fixed(y))?;
+                    return Some(last.is(op, Number::unsigned(y)));
                 }
                 extensions.extend(&room.extensions);
                 let (exact, index, room) = (
@@ -181,6 +182,29 @@ impl Hoister<'_> {
                 ];
                 Some(Claim::all([exact, index.holds, room.holds].into_iter().chain(starts)))
                     .filter(|claim| *claim != Claim::FALSE)
+            }
+            _ => None,
+        }
+    }
+
+    /// The last and greatest value of an index such as `row + x / 2`, which never falls.
+    fn last_of_rising(&self, index: Value, depth: usize) -> Option<Number> {
+        let Affinity { defs, .. } = *self.affinity;
+        if self.affinity.is_fixed(index) {
+            let is_subtracted = defs.signed_constant(index).is_some_and(|number| number < 0);
+            return (!is_subtracted).then(|| Number::unsigned(index));
+        }
+        let last = |part| (depth < 3).then(|| self.last_of_rising(part, depth + 1))?;
+        match (defs.def(index), defs.expression(index)) {
+            (Def::Counter(inst, dim), _) if self.affinity.is_regular(index) => {
+                Some(Number::unsigned(inst.args[dim]).with(Binary::USubSat, 1))
+            }
+            (_, Some((Op::Binary(Binary::Add), &[x, y]))) => {
+                Some(last(x)?.with(Binary::UAddSat, last(y)?))
+            }
+            (_, Some((Op::Binary(op @ (Binary::LShr | Binary::UDiv)), &[x, y]))) => {
+                let by = defs.signed_constant(y).filter(|by| (1..64).contains(by))?;
+                Some(last(x)?.with(op, by))
             }
             _ => None,
         }

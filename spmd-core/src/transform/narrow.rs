@@ -4,15 +4,31 @@
 //! Each operation becomes `extend(op(truncate(x), truncate(y)))`, and folding removes the casts
 //! between neighbours.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Facts, Range, Shape};
 use crate::ir::{Binary, Block, Builder, Cast, Compare, Edge, Inst, Module, Op, Scalar, Value};
 
 pub fn narrow(module: &mut Module) {
     let snapshot = module.clone();
-    let mut narrower = Narrower { facts: &Facts::new(&snapshot), natural: FxHashMap::default() };
+    let facts = &Facts::new(&snapshot);
+    let mut narrower =
+        Narrower { facts, natural: FxHashMap::default(), used_in_32_bits: used_in_32_bits(facts) };
     module.functions[module.entry].rewrite(|b, inst| narrower.inst(b, inst));
+}
+
+/// The operands of the arithmetic whose results need all of 32 bits.
+fn used_in_32_bits(Facts { defs, ranges, .. }: &Facts) -> FxHashSet<Value> {
+    let mut operands = FxHashSet::default();
+    defs.function.body.walk(&mut |inst| {
+        if let (Op::Binary(_), &[result]) = (inst.op, inst.results.as_slice())
+            && defs.scalar(result) == Scalar::I32
+            && fit(&[ranges.of(result)], Scalar::I16, Scalar::I32, EITHER).is_none()
+        {
+            operands.extend(&inst.args);
+        }
+    });
+    operands
 }
 
 /// A narrower type, and the cast that gets the value back from it.
@@ -26,6 +42,7 @@ struct Narrower<'a> {
     facts: &'a Facts<'a>,
     /// The type in which a value is at hand, if that is narrower than its own.
     natural: FxHashMap<Value, Scalar>,
+    used_in_32_bits: FxHashSet<Value>,
 }
 
 const UNSIGNED: &[Cast] = &[Cast::ZeroExtend];
@@ -75,7 +92,8 @@ impl Narrower<'_> {
             let own = b.ty(source).scalar.max(Scalar::I8);
             self.natural.insert(result, self.natural.get(&source).copied().unwrap_or(own));
         }
-        let Some(fit) = self.choose(&inst, result) else { return b.push(inst) };
+        let chosen = self.choose(&inst, result).filter(|fit| !self.is_detour(&inst, *fit));
+        let Some(fit) = chosen else { return b.push(inst) };
         for arg in &mut inst.args[usize::from(inst.op == Op::Select)..] {
             *arg = b.cast(Cast::Truncate, *arg, fit.scalar);
         }
@@ -86,6 +104,14 @@ impl Narrower<'_> {
         let wide = b.cast(fit.extend, narrow, b.ty(result).scalar);
         b.redefine(result, wide);
         self.natural.insert(result, fit.scalar);
+    }
+
+    /// Whether bytes would be widened to 16 bits for one operation, and then again to 32.
+    fn is_detour(&self, inst: &Inst, fit: Fit) -> bool {
+        let mut varying = inst.args.iter().filter(|&&arg| self.varies(arg));
+        fit.scalar == Scalar::I16
+            && self.used_in_32_bits.contains(&inst.results[0])
+            && varying.all(|arg| self.natural.get(arg) == Some(&Scalar::I8))
     }
 
     fn choose(&self, inst: &Inst, result: Value) -> Option<Fit> {

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Facts, Root, Shape};
-use crate::ir::{Builder, Compare, Inst, Note, Op, Schedule};
+use crate::ir::{Builder, Compare, Inst, Note, Op, Schedule, Unary};
 
 /// Measured: how far ahead to ask.
 const DISTANCE: i64 = 2048;
@@ -40,7 +40,7 @@ pub fn prefetch_streams(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         fewest.filter(|&fewest| facts.ranges.of(foreach.args[0]).unsigned.max > fewest.into())
     {
         let is_short = b.compare_const(Compare::ULe, foreach.args[0], fewest);
-        let is_long = b.unary(crate::ir::Unary::Not, is_short);
+        let is_long = b.unary(Unary::Not, is_short);
         b.open();
         b.when(is_long, |b| {
             for &(pointer, step) in &streams {

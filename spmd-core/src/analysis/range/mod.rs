@@ -210,10 +210,14 @@ impl<'a> Walk<'a> {
         });
     }
 
-    /// Whether one of the latest conditions says so.
-    fn is_below(&self, less: Value, greater: Value) -> bool {
+    /// To look through all would take quadratic time.
+    fn latest_orderings(&self) -> impl Iterator<Item = &Ordering> {
         const LATEST: usize = 16;
-        pairs(&self.orderings).take(LATEST).any(|pair| (pair.less, pair.greater) == (less, greater))
+        pairs(&self.orderings).take(LATEST)
+    }
+
+    fn is_below(&self, less: Value, greater: Value) -> bool {
+        self.latest_orderings().any(|pair| (pair.less, pair.greater) == (less, greater))
     }
 
     fn transfer(&self, inst: &Inst, args: &[Range]) -> Range {
@@ -232,6 +236,7 @@ impl<'a> Walk<'a> {
             (Op::Binary(Binary::Add), &[x, y]) => {
                 let sum = Range::binary(Binary::Add, scalar, x, y);
                 self.most_of_blend(inst)
+                    .or_else(|| self.most_in_range(inst))
                     .map_or(sum, |most| sum.meet(Range::between(scalar, 0, most), scalar))
             }
             (Op::Binary(op), &[x, y]) => Range::binary(op, scalar, x, y),
@@ -262,6 +267,18 @@ impl<'a> Walk<'a> {
         let pairs =
             first.into_iter().flat_map(|x| second.into_iter().flat_map(move |y| [(x, y), (y, x)]));
         pairs.filter_map(blend).min()
+    }
+
+    /// The most that `start + count` comes to, where `count` is below `end - start`.
+    fn most_in_range(&self, sum: &Inst) -> Option<i128> {
+        self.latest_orderings().find_map(|pair| {
+            let (Op::Binary(Binary::USubSat), &[end, start]) = self.defs.expression(pair.greater)?
+            else {
+                return None;
+            };
+            (sum.args[..] == [start, pair.less] || sum.args[..] == [pair.less, start])
+                .then(|| (self.all(&[end])[0].unsigned.max - 1).max(0))
+        })
     }
 
     fn branch(&mut self, inst: &Inst, leave: Edge) {

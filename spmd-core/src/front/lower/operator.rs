@@ -161,12 +161,16 @@ impl<'a> Lowerer<'_, 'a> {
                 values[0]
             });
         }
+        // The library is strict, but where it calls these, as `sum` does, the arithmetic is the user's.
+        let outer = std::mem::replace(&mut self.b.float, self.float);
         let result = match operator {
-            Operator::Unary(unary) => self.primitive_unary(unary, primitives[0], operands[0])?,
+            Operator::Unary(unary) => self.primitive_unary(unary, primitives[0], operands[0]),
             Operator::Binary(binary) | Operator::Assign(binary) => {
-                self.primitive_binary(binary, primitives[0], operands[0], operands[1])?
+                self.primitive_binary(binary, primitives[0], operands[0], operands[1])
             }
         };
+        self.b.float = outer;
+        let result = result?;
         let Operator::Assign(_) = operator else { return Ok(Some(vec![result])) };
         self.store(&*self.layout(&primitives[0].into())?, arguments[0][0], &[result]);
         Ok(Some(Vec::new()))

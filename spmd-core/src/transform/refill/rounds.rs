@@ -15,6 +15,10 @@ const LONGEST_RUN: u64 = 1 << 24;
 /// Rounds have costs of their own, so they only begin if more than one lane in this many waits.
 const FIRST_ROUND_WASTE: u64 = 4;
 
+/// Measured: a gang's worth of iterations takes several rounds, so the first has to show this many
+/// times the waste that one is worth.
+const FIRST_ROUND_PATIENCE: u64 = 5;
+
 /// Runs some of the `left` iterations from `start`. Gives what the lanes carry, and then how many.
 pub fn emit(
     b: &mut Builder,
@@ -189,7 +193,9 @@ impl<'a> Rounds<'a> {
         let (&Plan { patience, period, .. }, mut inner) = (self.plan, self.inner().clone());
         let (lanes, zero) = (b.value(Op::LaneCount, &[], Scalar::I64), b.constant(Scalar::I64, 0));
         // It is at least a gang's worth, so each round makes a step.
-        let bearable = b.binary_const(Binary::Mul, lanes, patience.div_ceil(period));
+        let [at_first, later] = [FIRST_ROUND_PATIENCE * patience, patience]
+            .map(|steps| b.binary_const(Binary::Mul, lanes, steps.div_ceil(period)));
+        let bearable = b.select(round.is_first, at_first, later);
         let endless = b.constant(Scalar::I64, 1 << 62);
         let bearable = b.select(round.has_more, bearable, endless);
         let usual_waste = b.binary_const(Binary::UDiv, lanes, FIRST_ROUND_WASTE);
