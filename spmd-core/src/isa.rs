@@ -8,6 +8,7 @@ pub struct Isa {
     pub target: Target,
     pub optimisations: Optimisations,
     pub vector_bits: u32,
+    pub registers: usize,
     /// Whether masks have registers of their own. If not, they are vectors of all-ones and zeros.
     pub has_mask_registers: bool,
     /// Whether it has instructions for `floor` and its kin.
@@ -34,6 +35,7 @@ impl Isa {
         let sse2 = Isa {
             target,
             vector_bits: 128,
+            registers: 16,
             optimisations: Optimisations::default(),
             has_mask_registers: false,
             rounds: false,
@@ -55,7 +57,7 @@ impl Isa {
         };
         let skx = Isa {
             vector_bits: 512,
-
+            registers: 32,
             has_mask_registers: true,
             rotates: true,
             has_fast_gathers: true,

@@ -9,6 +9,7 @@ mod channels;
 mod collisions;
 mod control;
 mod domains;
+mod elements;
 mod extrema;
 mod floats;
 mod hints;

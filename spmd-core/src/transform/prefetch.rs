@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Facts, Root, Shape};
 use crate::ir::{Builder, Compare, Inst, Note, Op, Schedule, Unary};
 
-/// Measured: how far ahead to ask.
-const DISTANCE: i64 = 2048;
+/// Measured: how far ahead to ask. Much less is slower than not asking.
+const DISTANCE: i64 = 4096;
 
 /// A loop that reaches fewer bytes may well find them in the second-level cache.
 const LEAST_BYTES: u64 = 1 << 20;
@@ -44,11 +44,7 @@ pub fn prefetch_streams(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         b.open();
         b.when(is_long, |b| {
             for &(pointer, step) in &streams {
-                let ahead = b.offset_const(
-                    pointer,
-                    std::env::var("PF").map_or(DISTANCE, |d| d.parse().unwrap()) * step.signum(),
-                    facts.module.usize,
-                );
+                let ahead = b.offset_const(pointer, DISTANCE * step.signum(), facts.module.usize);
                 b.effect(Op::Note(Note::Prefetch), &[ahead]);
             }
         });

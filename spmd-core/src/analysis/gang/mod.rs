@@ -4,7 +4,7 @@ mod timing;
 mod work;
 
 pub use self::timing::{MAX_STRIDE, Timing, is_gather};
-use self::work::Work;
+use self::work::{LOOP_WEIGHT, Work};
 use super::{Defs, Shapes};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Block, Inst, Module, Op, Scalar};
@@ -24,6 +24,9 @@ const HUGE_BODY: usize = 1200;
 
 /// A longer chain fills the processor's queues with work that has to wait.
 const SHALLOW_CYCLES: usize = 56;
+
+/// The cycles of a step that the processor runs several of at once.
+const SHORT_STEP: usize = 32;
 
 /// A gang that takes fewer cycles than this is never far behind a plain loop.
 const QUICK_GANG: usize = 48;
@@ -49,7 +52,8 @@ impl Gang {
         let element = element(&work).max(if work.is_serial { Scalar::I32 } else { Scalar::I8 });
         let register_lanes = (isa.vector_bits / element.bits()) as u16;
         // Lane-aware code is written with one register in mind.
-        let parts = if shows_lanes || !isa.uses(Optimisation::InFlight) { 1 } else { parts(&work) };
+        let parts =
+            if shows_lanes || !isa.uses(Optimisation::InFlight) { 1 } else { parts(&work, isa) };
         let fitting = (GANG_BYTES / lane_bytes(module).max(1)).clamp(4, MAX_LANES.into());
         let lanes = fixed.map_or((register_lanes * parts).min(1 << fitting.ilog2()), Width::lanes);
         let part_lanes = register_lanes.min(lanes);
@@ -89,7 +93,7 @@ fn element(work: &Work) -> Scalar {
 
 /// Chains of dependent operations leave the processor idle, unless several run at once. That pays
 /// even where values spill, but where the processor is busy already, spills are all that it adds.
-fn parts(work: &Work) -> u16 {
+fn parts(work: &Work, isa: Isa) -> u16 {
     let (busy, latency) = (work.timing.busy(), work.timing.latency);
     match work.length {
         _ if work.is_serial => 1,
@@ -98,6 +102,13 @@ fn parts(work: &Work) -> u16 {
         HUGE_BODY.. => 1,
         // The processor overlaps such gangs by itself.
         _ if !work.has_chain && latency < SHALLOW_CYCLES.min(5 * busy) => 1,
+        // So it does the steps of a short loop, unless what they carry goes through memory.
+        _ if 4 * work.held > isa.registers
+            && !work.diverges
+            && latency < LOOP_WEIGHT * SHORT_STEP =>
+        {
+            2
+        }
         _ if latency >= busy => 4,
         _ if work.has_chain && 2 * latency >= busy => 2,
         _ => 1,

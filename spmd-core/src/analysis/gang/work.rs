@@ -22,6 +22,8 @@ pub struct Work {
     pub joins_lanes: bool,
     /// Whether lanes leave an inner loop at different times.
     pub diverges: bool,
+    /// The most values of each lane that an inner loop carries, or reads from outside itself.
+    pub held: usize,
     /// Whether it multiplies pairs of 16-bit lanes, which takes whole registers of them.
     pub multiplies_pairs: bool,
     /// Whether lanes work one after another, which more of them only makes longer.
@@ -71,6 +73,9 @@ impl Survey<'_> {
             }
             self.work.diverges |=
                 matches!(inst.op, Op::Loop(label) if self.shapes.divides(Edge::Leave(label)));
+            if inst.op.is_loop() {
+                self.work.held = self.work.held.max(self.held_by(inst));
+            }
             self.work.multiplies_pairs |= inst.op == Op::MulPairs;
             self.work.is_serial |= matches!(
                 inst.op,
@@ -79,6 +84,13 @@ impl Survey<'_> {
             let inner = if inst.op.is_loop() { weight * LOOP_WEIGHT } else { weight };
             inst.blocks.iter().for_each(|block| self.visit(block, inner.min(1 << 16)));
         }
+    }
+
+    fn held_by(&self, the_loop: &Inst) -> usize {
+        let (body, inside) = (&the_loop.blocks[0], the_loop.blocks[0].definitions());
+        let outer = body.use_counts().into_keys().filter(|value| !inside.contains(value));
+        let held = outer.chain(the_loop.carried().iter().copied());
+        held.filter(|&value| self.shapes.of(value) == Shape::Varying).count()
     }
 
     /// The type of the lanes that an instruction works on, and how many operations that takes.

@@ -272,7 +272,8 @@ impl<'a> Walk<'a> {
     /// The most that `start + count` comes to, where `count` is below `end - start`.
     fn most_in_range(&self, sum: &Inst) -> Option<i128> {
         self.latest_orderings().find_map(|pair| {
-            let (Op::Binary(Binary::USubSat), &[end, start]) = self.defs.expression(pair.greater)?
+            let (Op::Binary(Binary::USubSat), &[end, start]) =
+                self.defs.expression(pair.greater)?
             else {
                 return None;
             };

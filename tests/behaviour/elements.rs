@@ -1,0 +1,93 @@
+//! Accesses that are made fewer or cheaper: an element's fields, halved indices, and inner loops.
+
+use crate::harness::*;
+
+fn triples() -> Buffer<[i32; 3]> {
+    each(|_| [(); 3].map(|()| number(-50..50)))
+}
+
+fn few(count: usize) -> Buffer<u32> {
+    (0..count).map(|_| number(0..100)).collect()
+}
+
+agree!(
+    #[given(triples())]
+    fn fields_changed_in_steps(points: &mut [[i32; 3]]) {
+        for point in foreach(points) {
+            point[0] += point[1] * point[2];
+            if point[0] < 0 {
+                point[1] = -point[1];
+                point[0] = 0;
+            }
+        }
+    }
+
+    #[given(triples())]
+    fn fields_left_by_a_continue(points: &mut [[i32; 3]]) {
+        for point in foreach(points) {
+            point[0] += point[2];
+            if point[0] < 0 {
+                continue;
+            }
+            point[2] = point[0] * 2;
+        }
+    }
+
+    #[given(numbers(0..256), numbers(0..1000), number(0..4), blank(1))]
+    fn halved_indices(bytes: &[u8], words: &[u32], start: usize, out: &mut [u32]) {
+        for i in foreach(start..out.len()) {
+            out[i] = bytes[i / 2] as u32 + 3 * words[i >> 2] + words[(i - start) / 3];
+        }
+    }
+
+    #[given(few(len() % 5), triples(), blank(1))]
+    fn the_nearest_of_a_few(centres: &[u32], points: &[[i32; 3]], out: &mut [usize]) {
+        for (point, label) in foreach(points.iter().zip(out)) {
+            let (mut least, mut nearest) = (u32::MAX, usize::MAX);
+            for (k, &centre) in centres.iter().enumerate() {
+                let distance = point[0].abs_diff(centre as i32) + point[2].unsigned_abs();
+                if distance < least {
+                    (least, nearest) = (distance, k);
+                }
+            }
+            *label = nearest;
+        }
+    }
+
+    /// A range may run backwards, or end at the last `u32`.
+    #[given(each(|_| [0, 1].map(|_| u32::MAX - number::<u32>(0..6))), blank(1))]
+    fn counters_within_narrow_ranges(ranges: &[[u32; 2]], out: &mut [usize]) {
+        for (&[start, end], sum) in foreach(ranges.iter().zip(out)) {
+            for k in start as usize..end as usize {
+                *sum += k + 2;
+            }
+        }
+    }
+
+    /// One case is long enough for its loop to prefetch, up to an unreadable page and past it.
+    #[given(few(if len() == 70 { 300_000 } else { len() }))]
+    fn a_long_stream(xs: &[u32]) -> u32 {
+        let mut sum = 0;
+        for &x in foreach(xs) {
+            sum += x;
+        }
+        sum
+    }
+);
+
+panic_alike!(
+    #[given(few(len() / 2), blank(1))]
+    fn a_halved_index_past_the_end(xs: &[u32], out: &mut [u32]) {
+        for i in foreach(0..out.len()) {
+            out[i] = xs[i / 2];
+        }
+    }
+
+    #[given(triples())]
+    fn a_panic_between_fields(points: &mut [[i32; 3]]) {
+        for point in foreach(points) {
+            point[0] += 1;
+            point[1] = point[0] / point[2];
+        }
+    }
+);
