@@ -15,7 +15,11 @@ fn a_uniform_branch_stays_a_branch() {
         .has(&["udiv i32x16", "xor i32x16"])
         .lacks(&["select"])
         .never_uses("boolx");
-    assert_eq!(main.count("if bool"), 2, "one ends the loop, and one is the kernel's");
+    assert_eq!(
+        main.count("if bool"),
+        3,
+        "one ends the loop, one prefetches, and one is the kernel's"
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use spmd_core::analysis::{Gang, shows_lanes};
 use spmd_core::front::compile_source;
-use spmd_core::ir::{Block, Inst, Module, Op, Type};
+use spmd_core::ir::{Binary, Block, Inst, Module, Op, Type};
 use spmd_core::isa::Isa;
 use spmd_core::options::{Optimisation, Optimisations, Target};
 use spmd_core::pipeline::{adapt, prepare, specialise, validate};
@@ -43,7 +43,7 @@ impl Compiled {
         Code { compiled: self, block: &self.module.functions[self.module.entry].body }
     }
 
-    /// The loop over full gangs: the first that steps by the width.
+    /// The loop over whole gangs: the first that steps by the width, or by at most that.
     pub fn main_loop(&self) -> Code<'_> {
         let body = &self.module.functions[self.module.entry].body;
         let is_width = |value| {
@@ -53,9 +53,11 @@ impl Compiled {
         };
         let steps = |code: &Code| {
             code.block.insts.iter().any(|inst| {
-                inst.op.to_string() == "add"
-                    && code.block.params.contains(&inst.args[0])
-                    && is_width(inst.args[1])
+                let is_step = match inst.op {
+                    Op::Binary(Binary::Add) => code.block.params.contains(&inst.args[0]),
+                    op => op == Op::Binary(Binary::UMin) && self.gang.masks_last,
+                };
+                is_step && is_width(inst.args[1])
             })
         };
         let found = self.whole().loops().into_iter().find(steps);

@@ -31,8 +31,10 @@ fn example(optimisation: Optimisation) -> (String, Sign) {
     match optimisation {
         HoistChecks => (words("out[i] = xs[i];"), Fewer("mask_bits")),
         ShortLoops => (
-            kernel("xs: &mut [f32]", "let x = xs[i]; xs[i] = x.sqrt().sqrt().sqrt().sqrt() / x;"),
-            More("umin i64"),
+            whole(
+                "(xs: &mut [f32]) { for x in foreach(xs) { *x = x.sqrt().sqrt().sqrt().sqrt() / *x; } }",
+            ),
+            More("fdiv f32 "),
         ),
         Tiles => (
             whole(
