@@ -94,15 +94,14 @@ impl<'f> Defs<'f> {
     }
 
     fn are_alike_within(&self, x: Value, y: Value, depth: usize) -> bool {
-        let is_same_step = |((op, xs), (other, ys)): ((Op, &[Value]), (Op, &[Value]))| {
-            op == other
-                && op.is_pure()
-                && op != Op::Arbitrary
-                && self.scalar(x) == self.scalar(y)
-                && !self.scalar(x).is_float()
-                && xs.iter().zip(ys).all(|(&x, &y)| self.are_alike_within(x, y, depth - 1))
-        };
-        x == y || depth > 0 && self.expression(x).zip(self.expression(y)).is_some_and(is_same_step)
+        let steps = self.expression(x).zip(self.expression(y)).filter(|_| x != y && depth > 0);
+        let Some(((op, xs), (other, ys))) = steps else { return x == y };
+        op == other
+            && op.is_pure()
+            && op != Op::Arbitrary
+            && self.scalar(x) == self.scalar(y)
+            && !self.scalar(x).is_float()
+            && xs.iter().zip(ys).all(|(&x, &y)| self.are_alike_within(x, y, depth - 1))
     }
 
     pub fn jumps(&self, edge: Edge) -> &[&'f Jump] {

@@ -136,11 +136,12 @@ impl<'c> Emitter<'_, 'c> {
 
     fn branch(&mut self, inst: &Inst) {
         let (starts, branch) = self.fork(self.get(inst.args[0]));
-        let fails = |arm: &Block| {
-            arm.insts.last().is_some_and(|last| matches!(last.op, Op::Check(_)))
-                && arm.end.to.is_none()
+        // A loop that prefetches waits for memory, and has time to jump out of line.
+        let is_out_of_line = |arm: &Block| match arm.insts.last().map(|last| last.op) {
+            Some(Op::Check(_)) => arm.end.to.is_none(),
+            last => matches!(last, Some(Op::Note(_))),
         };
-        if let Some(unlikely) = inst.blocks.iter().position(fails) {
+        if let Some(unlikely) = inst.blocks.iter().position(is_out_of_line) {
             self.expect(branch, unlikely == 1);
         }
         for (arm, start) in inst.blocks.iter().zip(starts) {
