@@ -144,6 +144,7 @@ pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> 
     p.each_function("split_parts", |function| split_parts(function, gang, module.usize));
     p.each_function("expand", |function| expand(function, isa));
     p.run("outline_tasks", outline_tasks);
+    p.run("split_functions", split_functions);
     p.module
 }
 
