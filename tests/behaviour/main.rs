@@ -15,6 +15,7 @@ mod floats;
 mod hints;
 mod integers;
 mod lanes;
+mod long;
 mod memory;
 mod options;
 mod panics;

@@ -5,7 +5,12 @@
 use std::ops::{Add, Mul, Sub};
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Value, evaluate};
+
+/// A list of no more claims is not worth searching for repeats.
+const MANY: usize = 16;
 
 /// A 64-bit integer. Arithmetic wraps.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -117,8 +122,13 @@ impl Claim {
         neutral: bool,
         wrap: fn(Vec<Claim>) -> Claim,
     ) -> Claim {
-        let open: Vec<Claim> =
+        let mut open: Vec<Claim> =
             claims.into_iter().filter(|claim| *claim != Claim::Known(neutral)).collect();
+        // Many pairs of accesses are the same distance apart.
+        if open.len() > MANY {
+            let mut seen = FxHashSet::default();
+            open.retain(|claim| seen.insert(claim.clone()));
+        }
         match open.as_slice() {
             [] => Claim::Known(neutral),
             _ if open.contains(&Claim::Known(!neutral)) => Claim::Known(!neutral),

@@ -29,10 +29,11 @@ pub use numbers::Numbers;
 pub use polynomial::Polynomial;
 pub use range::{Interval, Range, Ranges};
 pub use roots::{Root, RootSet, Roots};
+use rustc_hash::FxHashMap;
 pub use shape::{Entrance, Shape, Shapes, linear_stride};
 pub use uniformity::{check_uniformity, torn_store};
 
-use crate::ir::{Inst, Module, Op, Variability};
+use crate::ir::{Inst, Module, Op, Value, Variability};
 
 /// Whether an operation can make lanes differ outside a `foreach`.
 pub fn shows_lanes(op: Op) -> bool {
@@ -48,7 +49,10 @@ pub struct Facts<'a> {
     pub roots: Roots,
     pub ranges: Ranges,
     influence: OnceCell<Influence>,
+    task_influence: OnceCell<Influence>,
     shapes: OnceCell<Shapes>,
+    uses: OnceCell<FxHashMap<Value, usize>>,
+    shows_lanes: bool,
 }
 
 impl<'a> Facts<'a> {
@@ -60,7 +64,10 @@ impl<'a> Facts<'a> {
             roots: Roots::of_entry(&defs, &module.borrows),
             ranges: Ranges::new(&defs),
             influence: OnceCell::new(),
+            task_influence: OnceCell::new(),
             shapes: OnceCell::new(),
+            uses: OnceCell::new(),
+            shows_lanes: module.has(shows_lanes),
             defs,
         }
     }
@@ -69,6 +76,16 @@ impl<'a> Facts<'a> {
         self.influence.get_or_init(|| {
             Influence::new(&self.defs, &self.roots, &self.effects, Question::Iteration)
         })
+    }
+
+    pub fn task_influence(&self) -> &Influence {
+        self.task_influence
+            .get_or_init(|| Influence::new(&self.defs, &self.roots, &self.effects, Question::Task))
+    }
+
+    /// How often the function uses each value.
+    pub fn uses(&self) -> &FxHashMap<Value, usize> {
+        self.uses.get_or_init(|| self.defs.function.body.use_counts())
     }
 
     pub fn shapes(&self) -> &Shapes {
@@ -82,8 +99,7 @@ impl<'a> Facts<'a> {
         foreach.blocks[0]
             .walk_uses(&mut |value| used.extend((!inside.contains(&value)).then_some(value)));
         foreach.blocks[0].any(&mut |inst| self.effects.of(inst).is_lane_aware)
-            || self.module.has(shows_lanes)
-                && used.into_iter().any(|value| !self.shapes().is_uniform(value))
+            || self.shows_lanes && used.into_iter().any(|value| !self.shapes().is_uniform(value))
     }
 
     pub fn affinity(&self, the_loop: &Inst) -> Affinity<'_> {

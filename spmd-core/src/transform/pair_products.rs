@@ -1,7 +1,7 @@
 //! Finds the products of 16-bit integers that are added in 32 bits, as in a filter or a mixer. x86
 //! makes two of them and their sum in one instruction.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Facts, Range};
 use crate::ir::{Binary, Builder, Cast, Inst, Op, Scalar, Value};
@@ -10,7 +10,7 @@ const ADD: Op = Op::Binary(Binary::Add);
 
 /// Runs after `narrow`, which has taken the sums that fit 16 bits.
 pub fn pair_products(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
-    let sums = Sums { facts, uses: facts.defs.function.body.use_counts() };
+    let sums = Sums { facts };
     let mut added: FxHashSet<Value> = FxHashSet::default();
     foreach.blocks[0].walk(&mut |inst| added.extend(inst.args.iter().filter(|_| inst.op == ADD)));
     foreach.blocks[0].rewrite(b, &mut |b, inst| {
@@ -40,12 +40,11 @@ pub fn pair_products(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
 
 struct Sums<'a> {
     facts: &'a Facts<'a>,
-    uses: FxHashMap<Value, usize>,
 }
 
 impl Sums<'_> {
     fn is_used_once(&self, value: Value) -> bool {
-        self.uses.get(&value) == Some(&1)
+        self.facts.uses().get(&value) == Some(&1)
     }
 
     fn terms(&self, args: &[Value]) -> Vec<Value> {

@@ -31,7 +31,13 @@ pub fn split_functions(module: &mut Module) {
             constants.extend(is_constant(inst).then(|| (inst.results[0], inst.clone())))
         });
         let name = format!("{}_piece", function.name);
-        let mut cutter = Cutter { functions: &mut module.functions, name, constants, escaped: defs.escaped_roots(), defs };
+        let mut cutter = Cutter {
+            functions: &mut module.functions,
+            name,
+            constants,
+            escaped: defs.escaped_roots(),
+            defs,
+        };
         function.edit(|b, body| cutter.block(b, body));
         module.functions[id] = function;
     }
@@ -76,7 +82,8 @@ impl Cutter<'_> {
                 let is_used_later = |value: &Value| last_uses.get(value) > Some(&position);
                 let outlives = |inst: &mut Inst| {
                     matches!(inst.op, Op::Local { .. })
-                        && (is_used_later(&inst.results[0]) || self.escaped.contains(&inst.results[0]))
+                        && (is_used_later(&inst.results[0])
+                            || self.escaped.contains(&inst.results[0]))
                 };
                 piece.extract_if(.., outlives).for_each(|local| b.push(local));
                 let results = piece.iter().flat_map(|inst| inst.results.iter().copied());
@@ -129,7 +136,8 @@ impl Cutter<'_> {
         let mut names = Names { patterns: b.names.patterns.clone(), ..Names::default() };
         let mut copier = Copier::between(&b.names, &mut names);
         let (label, copy) = (copier.rename(label), copier.block(&body));
-        let piece = Builder::new(names, span).finish(self.name.clone(), span, label, groups.concat(), copy);
+        let piece =
+            Builder::new(names, span).finish(self.name.clone(), span, label, groups.concat(), copy);
         let callee = self.functions.push(piece);
 
         let mut results = b.region(Op::Call(callee), body.params, Vec::new(), &groups.concat());
@@ -162,7 +170,9 @@ impl Cutter<'_> {
         };
         for (position, inst) in block.insts.iter().enumerate() {
             inst.args.iter().for_each(|&arg| note(arg, position));
-            inst.blocks.iter().for_each(|inner| inner.walk_uses(&mut |value| note(value, position)));
+            inst.blocks
+                .iter()
+                .for_each(|inner| inner.walk_uses(&mut |value| note(value, position)));
         }
         block.end.args.iter().for_each(|&arg| note(arg, block.insts.len()));
         last

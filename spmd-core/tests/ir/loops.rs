@@ -166,3 +166,13 @@ fn a_large_helper_can_decide_what_is_kept() {
     );
     compile(&source).whole().has(&["packed_store"]).lacks(&["call"]);
 }
+
+#[test]
+fn a_very_long_body_is_cut_into_pieces() {
+    let steps: String =
+        (0..600).map(|k| format!("x = x * x + {k}; ns[i * 600 + {k}] = x;")).collect();
+    let compiled = carrying("0", &format!("let mut x = b[i]; {steps}"), "u32");
+    let sizes: Vec<usize> =
+        compiled.module.functions.iter().map(|function| function.body.size()).collect();
+    assert!(sizes.len() > 1 && sizes.iter().all(|&size| size < 8_000), "{sizes:?}");
+}

@@ -17,9 +17,9 @@ pub use totals::privatise_totals;
 use self::prefixes::Prefixes;
 use self::runs::{Runs, Table};
 use super::lockstep::{Plan, mirror};
+use crate::analysis::Facts;
 use crate::analysis::dependence::carried::{Chain, EarlyChecks, Role, classify};
 use crate::analysis::dependence::tasks::race_freedom;
-use crate::analysis::{Facts, Influence, Question};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binary, Builder, Combine, Compare, Inst, Keep, Scalar, Schedule, Value};
 
@@ -31,8 +31,8 @@ pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(),
         );
         return Err(vec![error.help("use `continue`, and keep what was found in a variable")]);
     }
-    let influence = Influence::new(&facts.defs, &facts.roots, &facts.effects, Question::Task);
-    let chains = classify(&facts.defs, &influence, launch, EarlyChecks::Avoid, |_| false)?;
+    let chains =
+        classify(&facts.defs, facts.task_influence(), launch, EarlyChecks::Avoid, |_| false)?;
     let scans = || chains.iter().filter(|chain| chain.role == Role::Scan);
     let is_extremum = |scan: &Chain| {
         scan.is_extreme(&facts.defs)
@@ -53,8 +53,7 @@ pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(),
     }
     let is_safe = race_freedom(facts, launch)?.emit(b, facts.module.usize);
     let affinity = facts.affinity(launch);
-    let plan = Plan::of_tasks(facts, &influence, &affinity, launch, chains)
-        .map_err(|error| vec![error])?;
+    let plan = Plan::of_tasks(facts, &affinity, launch, chains).map_err(|error| vec![error])?;
     let finals = Tasks { plan: &plan }.emit(b, is_safe);
     b.redefine_all(&launch.results, &finals);
     Ok(())

@@ -22,12 +22,14 @@ mod probe;
 mod slicer;
 mod traces;
 mod updates;
+mod variables;
 
 pub(super) use mirror::mirror;
 pub use pinpoint::pinpoint_stops;
 pub(super) use plan::Plan;
 pub(super) use probe::probe_task;
-pub use updates::{form_updates, keep_in_variables};
+pub use updates::form_updates;
+pub use variables::keep_in_variables;
 
 use self::accumulators::Accumulators;
 use crate::analysis::{Claim, Facts};

@@ -67,13 +67,13 @@ impl<'a> Plan<'a> {
     /// The plan of a `launch`, whose one probe works out its scans. It is not for judging memory.
     pub fn of_tasks(
         facts: &'a Facts,
-        influence: &'a Influence,
         affinity: &'a Affinity,
         launch: &'a Inst,
         chains: Vec<Chain>,
     ) -> Result<Self, Diagnostic> {
         let is_lane_aware = facts.is_lane_aware(launch);
-        let mut plan = Plan::bare(facts, influence, affinity, launch, chains, is_lane_aware);
+        let mut plan =
+            Plan::bare(facts, facts.task_influence(), affinity, launch, chains, is_lane_aware);
         let scans: Vec<usize> = plan.scans().map(|chain| chain.index).collect();
         if !scans.is_empty() {
             plan.probes = vec![Slicer::new(&plan, Purpose::Extremes, &scans).slice(&[])?];

@@ -5,8 +5,6 @@
 
 use std::mem;
 
-use rustc_hash::FxHashSet;
-
 use super::{Flow, Simplifier};
 use crate::ir::{
     Binary, Block, Compare, Edge, Inst, Jump, Label, Mode, Op, Schedule, Unary, Value,
@@ -18,6 +16,7 @@ const SPECULATION_LIMIT: usize = 8;
 impl Simplifier<'_> {
     pub(super) fn region(&mut self, mut inst: Inst) -> Flow {
         let label = inst.label();
+        self.entered += 1;
         if let (Op::If(_), Some(truth)) =
             (inst.op, inst.args.first().and_then(|&c| self.constant_of(c)))
         {
@@ -33,11 +32,12 @@ impl Simplifier<'_> {
     }
 
     fn scope(&mut self, mut inst: Inst, label: Label) -> Flow {
+        let number = self.entered;
         self.block(&mut inst.blocks[0], |_| {});
         let leaves = self.take_jumps(Edge::Leave(label));
         let leaves_at_end = inst.blocks[0].end.to == Some(Edge::Leave(label));
         if leaves.len() > usize::from(leaves_at_end) {
-            return self.finish(inst, &leaves);
+            return self.finish(inst, number, &leaves);
         }
         let body = inst.blocks.remove(0);
         self.splice(body.insts);
@@ -49,6 +49,7 @@ impl Simplifier<'_> {
     }
 
     fn within(&mut self, mut inst: Inst, label: Label, mode: Mode) -> Flow {
+        let number = self.entered;
         // What was checked or loaded under a mask says nothing of the lanes that were off.
         let hidden = (mode == Mode::Unmasked).then(|| {
             let known = (self.expressions.clone(), mem::take(&mut self.truths));
@@ -61,10 +62,11 @@ impl Simplifier<'_> {
             self.truths = truths;
         }
         let leaves = self.take_jumps(Edge::Leave(label));
-        self.finish(inst, &leaves)
+        self.finish(inst, number, &leaves)
     }
 
     fn repeat(&mut self, mut inst: Inst, label: Label) -> Flow {
+        let number = self.entered;
         let dims = inst.op.dims();
         let (counts, starts) = inst.args.split_at(dims);
         if counts.iter().any(|&count| self.constant_of(count) == Some(0)) {
@@ -111,7 +113,7 @@ impl Simplifier<'_> {
                 (Op::Scope(label), Vec::new(), Vec::new());
             self.changed = true;
         }
-        self.finish(inst, &leaves)
+        self.finish(inst, number, &leaves)
     }
 
     /// Makes a carried value that never changes a copy of its start, for the next round to see.
@@ -125,6 +127,7 @@ impl Simplifier<'_> {
     }
 
     fn branch(&mut self, mut inst: Inst, label: Label) -> Flow {
+        let number = self.entered;
         if let Some((Op::Unary(Unary::Not), &[opposite])) = self.definition(inst.args[0]) {
             inst.args[0] = opposite;
             inst.blocks.reverse();
@@ -156,16 +159,15 @@ impl Simplifier<'_> {
         }
         let leaves = arm_leaves.concat();
         if let ([_], [_]) = (&arm_leaves[0][..], &arm_leaves[1][..]) {
-            self.select_outer_values(&inst, &leaves[0], &leaves[1]);
+            self.select_outer_values(&inst, number, &leaves[0], &leaves[1]);
         }
-        self.finish(inst, &leaves)
+        self.finish(inst, number, &leaves)
     }
 
     /// Replaces each result of an `if` that only chooses between two values from outside it.
-    fn select_outer_values(&mut self, inst: &Inst, xs: &[Value], ys: &[Value]) {
-        let inside = if xs.is_empty() { FxHashSet::default() } else { definitions(inst) };
+    fn select_outer_values(&mut self, inst: &Inst, number: u32, xs: &[Value], ys: &[Value]) {
         for ((&result, &x), &y) in inst.results.iter().zip(xs).zip(ys) {
-            if !inside.contains(&x) && !inside.contains(&y) {
+            if self.is_older(x, number) && self.is_older(y, number) {
                 let selected = self.compute(Op::Select, &[inst.args[0], x, y], self.b.ty(x));
                 self.replace(result, selected);
             }
@@ -237,8 +239,7 @@ impl Simplifier<'_> {
     }
 
     /// Appends a region, less the results that are one value from outside it.
-    fn finish(&mut self, inst: Inst, leaves: &[Vec<Value>]) -> Flow {
-        let mut inside = None;
+    fn finish(&mut self, inst: Inst, number: u32, leaves: &[Vec<Value>]) -> Flow {
         for (index, &result) in inst.results.iter().enumerate() {
             let mut values =
                 leaves.iter().map(|args| args[index]).filter(|&value| !self.is_arbitrary(value));
@@ -246,7 +247,7 @@ impl Simplifier<'_> {
             else {
                 continue;
             };
-            if !inside.get_or_insert_with(|| definitions(&inst)).contains(&only) {
+            if self.is_older(only, number) {
                 self.replace(result, only);
             }
         }
@@ -279,10 +280,6 @@ impl Simplifier<'_> {
     fn replace_all(&mut self, old: &[Value], new: &[Value]) {
         old.iter().zip(new).for_each(|(&old, &new)| self.replace(old, new));
     }
-}
-
-fn definitions(region: &Inst) -> FxHashSet<Value> {
-    region.blocks.iter().flat_map(Block::definitions).collect()
 }
 
 fn is_cheap(inst: &Inst) -> bool {

@@ -63,6 +63,9 @@ struct Simplifier<'a> {
     constants: Vec<Inst>,
     /// The arguments of the jumps along each edge so far.
     jumps: FxHashMap<Edge, Vec<Vec<Value>>>,
+    /// How many regions have been entered so far, and that number where each value was defined.
+    entered: u32,
+    births: IndexVec<Value, u32>,
     /// Counts the writes passed so far, from 1: state 0 is that of read-only memory.
     memory: u32,
     /// Whether another round might find more.
@@ -90,6 +93,8 @@ impl<'a> Simplifier<'a> {
             scoped: Vec::new(),
             constants: Vec::new(),
             jumps: FxHashMap::default(),
+            entered: 0,
+            births: index_vec![u32::MAX; count],
             memory: 1,
             changed: false,
         }
@@ -105,6 +110,7 @@ impl<'a> Simplifier<'a> {
     fn block(&mut self, block: &mut Block, enter: impl FnOnce(&mut Self)) {
         let mark = self.scoped.len();
         self.b.open();
+        block.params.iter().for_each(|&param| self.note_birth(param, self.entered));
         enter(self);
         block.end = self.contents(mem::take(&mut block.insts), &block.end);
         block.insts = self.b.take();
@@ -123,6 +129,7 @@ impl<'a> Simplifier<'a> {
         for mut inst in insts {
             (self.b.span, self.b.float) = (inst.span, inst.float);
             inst.args = self.resolve_all(&inst.args);
+            inst.results.iter().for_each(|&result| self.note_birth(result, self.entered));
             if let Flow::Ends(jump) = self.inst(inst) {
                 return jump;
             }
@@ -174,6 +181,16 @@ impl<'a> Simplifier<'a> {
             None => self.assume(ok, true),
         }
         Flow::Continues
+    }
+
+    fn note_birth(&mut self, value: Value, entered: u32) {
+        self.births.resize(self.b.names.values.len(), u32::MAX);
+        self.births[value] = entered;
+    }
+
+    /// Whether a value is known to be from outside the region of this number.
+    fn is_older(&self, value: Value, region: u32) -> bool {
+        self.births.get(value).is_some_and(|&birth| birth < region)
     }
 
     fn replace(&mut self, old: Value, new: Value) {
@@ -271,9 +288,11 @@ impl<'a> Simplifier<'a> {
             float: key.float,
         };
         if matches!(key.op, Op::Const(_) | Op::Arbitrary | Op::Table(_)) {
+            self.note_birth(result, 0);
             self.constants.push(inst);
             self.expressions.insert(key, result);
         } else {
+            self.note_birth(result, self.entered);
             self.b.push(inst);
             self.remember(key, result);
         }
