@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Defs;
 use crate::ir::{
-    Block, Builder, Compare, Copier, Edge, FuncId, Function, Inst, Module, Names, Op, Scalar, Type,
-    Value,
+    Block, Builder, Compare, Copier, Edge, FuncId, Function, Inst, Label, Module, Names, Op,
+    Scalar, Type, Value,
 };
 
 /// A function of no more instructions stays whole.
@@ -107,8 +107,8 @@ impl Cutter<'_> {
         }
         let mut groups = vec![b.types(&outputs), vec![Scalar::I32.into()]];
         groups.extend(exits.iter().map(|(_, types)| types.clone()));
-        let (label, span) = (b.names.label(), insts[0].span);
-        b.span = span;
+        let (label, types) = (b.names.label(), groups.concat());
+        b.span = insts[0].span;
 
         b.open();
         let unset = |b: &mut Builder, types: &[Type]| -> Vec<Value> {
@@ -131,16 +131,8 @@ impl Cutter<'_> {
                 block.end.to = Some(Edge::Leave(label));
             }
         });
-        self.close_over(&mut body);
 
-        let mut names = Names { patterns: b.names.patterns.clone(), ..Names::default() };
-        let mut copier = Copier::between(&b.names, &mut names);
-        let (label, copy) = (copier.rename(label), copier.block(&body));
-        let piece =
-            Builder::new(names, span).finish(self.name.clone(), span, label, groups.concat(), copy);
-        let callee = self.functions.push(piece);
-
-        let mut results = b.region(Op::Call(callee), body.params, Vec::new(), &groups.concat());
+        let mut results = self.outline(b, body, label, &types);
         let rest = results.split_off(outputs.len());
         let mut args = rest[1..].iter().copied();
         for (code, (edge, types)) in (1..).zip(exits) {
@@ -150,13 +142,45 @@ impl Cutter<'_> {
         b.redefine_all(&outputs, &results);
     }
 
-    /// Makes a parameter or a constant of each value that `body` uses and does not define.
-    fn close_over(&self, body: &mut Block) {
+    /// Makes a function of `body`, which only jumps out by leaving `label`, and appends a call to it.
+    fn outline(
+        &mut self,
+        b: &mut Builder,
+        body: Block,
+        label: Label,
+        types: &[Type],
+    ) -> Vec<Value> {
         let (mut known, mut free) = (body.definitions(), Vec::new());
         body.walk_uses(&mut |value| free.extend(known.insert(value).then_some(value)));
-        body.insts.splice(..0, free.iter().filter_map(|value| self.constants.get(value)).cloned());
-        free.retain(|value| !self.constants.contains_key(value));
-        body.params = free;
+        let (constants, inputs): (Vec<Value>, Vec<Value>) =
+            free.into_iter().partition(|value| self.constants.contains_key(value));
+        let args: Vec<Value> = inputs.iter().map(|&input| pack(b, input)).collect();
+
+        let (outer, params) = (b.names.label(), b.fresh(&args));
+        b.open();
+        constants.iter().for_each(|value| b.push(self.constants[value].clone()));
+        for (&input, &param) in inputs.iter().zip(&params) {
+            let value = unpack(b, param, b.ty(input));
+            b.redefine(input, value);
+        }
+        let results = b.region(Op::Scope(label), Vec::new(), vec![body], types);
+        let results: Vec<Value> = results.into_iter().map(|result| pack(b, result)).collect();
+        let packed = b.types(&results);
+        let body = b.close(params, Some(Edge::Leave(outer)), results);
+
+        let mut names = Names { patterns: b.names.patterns.clone(), ..Names::default() };
+        let mut copier = Copier::between(&b.names, &mut names);
+        let (label, body) = (copier.rename(outer), copier.block(&body));
+        let piece = Builder::new(names, b.span);
+        let callee = self.functions.push(piece.finish(
+            self.name.clone(),
+            b.span,
+            label,
+            packed.clone(),
+            body,
+        ));
+        let results = b.region(Op::Call(callee), args, Vec::new(), &packed);
+        results.into_iter().zip(types).map(|(result, &ty)| unpack(b, result, ty)).collect()
     }
 
     /// The position of the last instruction that uses each value, or a pointer that is an offset
@@ -177,4 +201,14 @@ impl Cutter<'_> {
         block.end.args.iter().for_each(|&arg| note(arg, block.insts.len()));
         last
     }
+}
+
+/// Masks cross a call as their bits. LLVM cannot return every size of mask.
+fn pack(b: &mut Builder, value: Value) -> Value {
+    let ty = b.ty(value);
+    if ty.is_vector() && ty.scalar == Scalar::Bool { b.mask_bits(value) } else { value }
+}
+
+fn unpack(b: &mut Builder, value: Value, ty: Type) -> Value {
+    if b.ty(value) == ty { value } else { b.value(Op::MaskOf, &[value], ty) }
 }
