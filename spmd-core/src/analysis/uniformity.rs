@@ -42,13 +42,6 @@ pub fn check_uniformity(module: &Module) -> Vec<Diagnostic> {
                 let message = "the result of a kernel must be uniform, but this varies by lane";
                 checker.require(&jump.args, jump.span, message, COMBINE);
             }
-            if checker.shapes.divides(Edge::Leave(function.label)) && !function.results.is_empty() {
-                let error = Diagnostic::new(
-                    function.span,
-                    "the lanes of this kernel return at different places",
-                );
-                checker.report(error.help("return on a uniform condition, such as `any(..)`"));
-            }
         }
         work.extend(checker.calls.into_iter().filter(|call| seen.insert(call.clone())));
     }
