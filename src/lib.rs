@@ -24,3 +24,6 @@ pub mod __private {
 macro_rules! __no_carrier {
     ([$($next:tt)*] $($request:tt)*) => { $($next)*! { $($request)* () } };
 }
+
+#[cfg(doctest)]
+mod manual;

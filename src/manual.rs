@@ -1,0 +1,14 @@
+//! Makes a doctest of each Rust block in the manual. A test fails if a page that has one is missing here.
+
+macro_rules! pages {
+    ($($module:ident $file:literal)*) => {$(
+        #[doc = include_str!(concat!("../docs/", $file))]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    lanes "lanes.md"
+    language "language.md"
+    threads "threads.md"
+}
