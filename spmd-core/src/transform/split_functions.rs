@@ -203,7 +203,7 @@ impl Cutter<'_> {
     }
 }
 
-/// Masks cross a call as their bits. LLVM cannot return every size of mask.
+/// Masks cross a call as their bits, as LLVM 22 dies on some signatures that have masks.
 fn pack(b: &mut Builder, value: Value) -> Value {
     let ty = b.ty(value);
     if ty.is_vector() && ty.scalar == Scalar::Bool { b.mask_bits(value) } else { value }
