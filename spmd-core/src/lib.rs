@@ -1,6 +1,7 @@
 //! The compiler behind spmd's attributes. It is an ordinary library, which tests drive without rustc.
 
 pub mod analysis;
+pub mod cache;
 mod convention;
 pub mod diagnostic;
 pub mod expand;

@@ -106,7 +106,7 @@ impl Toolchain {
     pub fn forget_kernels(&self) -> Result<()> {
         for entry in self.library_folder.read_dir()? {
             let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "a") {
+            if path.file_name().is_some_and(|name| name.to_string_lossy().contains("spmd_")) {
                 std::fs::remove_file(path)?;
             }
         }

@@ -1,6 +1,6 @@
 //! The second step: a unit's carrier, and the checks on it.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Ident, LitBool};
@@ -9,6 +9,7 @@ use super::bundle::{Bundle, Loaded, Record, group, many};
 use super::facts::Facts;
 use super::gather::{carrier, exports, forwarding_carrier, item_carrier};
 use super::members::Members;
+use super::memo::Expansion;
 use super::report::{Reporter, plain_token};
 use super::{Attribute, check, host};
 use crate::front::session::Settings;
@@ -17,7 +18,7 @@ use crate::front::with_session;
 use crate::ir::Scalar;
 use crate::options::Platform;
 
-pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expansion> {
     let (kind, id, exported): (Ident, Ident, LitBool) =
         (input.parse()?, input.parse()?, input.parse()?);
     let (items, bundles): (_, Vec<Bundle>) = (group(input)?, many(input)?);
@@ -49,7 +50,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
     loaded.link(&records)?;
 
     let settings = Settings { usize: Scalar::int(platform.pointer_bits), debug_assertions: false };
-    let facts = with_session(&loaded.sources, settings, Facts::gather);
+    let facts = with_session(&loaded.sources, settings, Some(&platform.cache), Facts::gather);
     let (facts, mut errors) = facts
         .map_or_else(|errors| (Facts::default(), errors.refusals), |facts| (facts, Vec::new()));
     // A module may hold code that no kernel uses, and a kernel reports its errors when it is compiled.
@@ -70,5 +71,6 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
         });
     let checks =
         check::checks(root, &Members { records: &records, facts: &facts, reporter: &reporter });
-    Ok(quote!(#own #(#forwarding)* #errors #checks))
+    let tokens = quote!(#own #(#forwarding)* #errors #checks);
+    Ok(if errors.is_empty() { Expansion::Lasting(tokens) } else { Expansion::Passing(tokens) })
 }

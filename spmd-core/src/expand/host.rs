@@ -1,8 +1,10 @@
 //! The program that the macro runs in.
 
 use std::env;
+use std::ffi::OsString;
+use std::sync::OnceLock;
 
-use crate::link::Goal;
+use crate::link::{self, Goal};
 
 fn program() -> String {
     let path = env::current_exe().unwrap_or_default();
@@ -15,17 +17,49 @@ pub fn is_editor() -> bool {
     program.contains("rust-analyzer") || program.contains("proc-macro-srv")
 }
 
-/// Whether machine code is wanted. When in doubt, it is.
-pub fn goal() -> Goal {
+/// The values that rustc was given for an option.
+fn option(name: &str) -> Vec<String> {
     let arguments: Vec<_> =
         env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    let joined = arguments.iter().filter_map(|argument| argument.strip_prefix("--emit="));
-    let apart =
-        arguments.windows(2).filter(|pair| pair[0] == "--emit").map(|pair| pair[1].as_str());
-    let mut outputs = joined.chain(apart).flat_map(|list| list.split(',')).peekable();
-    let only_checks = outputs.peek().is_some()
+    let joined =
+        arguments.iter().filter_map(|argument| argument.strip_prefix(name)?.strip_prefix('='));
+    let apart = arguments.windows(2).filter(|pair| pair[0] == name).map(|pair| pair[1].as_str());
+    joined.chain(apart).map(str::to_owned).collect()
+}
+
+/// Whether machine code is wanted. When in doubt, it is.
+pub fn goal() -> Goal {
+    let lists = option("--emit");
+    let mut outputs = lists.iter().flat_map(|list| list.split(','));
+    let only_checks = !lists.is_empty()
         && outputs.all(|output| output.starts_with("dep-info") || output.starts_with("metadata"));
     if only_checks || program() == "rustdoc" { Goal::Check } else { Goal::Build }
+}
+
+/// Cargo does that in a git or registry dependency, but still shows what is printed.
+pub fn hides_lints() -> bool {
+    option("--cap-lints").iter().any(|level| level == "allow")
+}
+
+/// All that an expansion may learn from outside its tokens.
+pub fn settings() -> String {
+    static SETTINGS: OnceLock<String> = OnceLock::new();
+    let describe = || {
+        // These follow the terminal, or whichever program started cargo.
+        let is_incidental = |argument: &OsString| {
+            let bytes = argument.as_encoded_bytes();
+            bytes.starts_with(b"--diagnostic-width=") || bytes.starts_with(b"--json=")
+        };
+        let arguments: Vec<_> =
+            env::args_os().filter(|argument| !is_incidental(argument)).collect();
+        let mut variables: Vec<_> = env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SPMD_"))
+            .collect();
+        variables.sort();
+        let back_end = link::back_end_identity();
+        format!("{:?} {} {arguments:?} {variables:?} {back_end}", env::current_exe(), crate_name())
+    };
+    SETTINGS.get_or_init(describe).clone()
 }
 
 /// Tells the crate being compiled from those that it depends on. Nothing depends on a binary, so

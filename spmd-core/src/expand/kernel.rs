@@ -1,5 +1,7 @@
 //! The third step: compiling a kernel.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;
@@ -8,6 +10,7 @@ use syn::{Ident, LitBool, LitInt};
 use super::attribute::each_kernel;
 use super::bundle::{Bundle, Loaded, Record, group};
 use super::host;
+use super::memo::Expansion;
 use super::report::{Reporter, is_plain, require_readable_hygiene};
 use super::wrapper::{Declaration, Wrapper};
 use crate::front::error::Errors;
@@ -19,7 +22,7 @@ use crate::ir::Scalar;
 use crate::link::{self, Linkage};
 use crate::options::{KernelOptions, Platform};
 
-pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expansion> {
     let (debug, position, name): (LitBool, LitInt, Ident) =
         (input.parse()?, input.parse()?, input.parse()?);
     let (arguments, bundle): (Vec<TokenTree>, Bundle) =
@@ -46,18 +49,20 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
 
     let settings =
         Settings { usize: Scalar::int(platform.pointer_bits), debug_assertions: debug.value };
-    let compiled = with_session(&loaded.sources, settings, |session| session.kernels(span))
-        .and_then(|kernels| {
-            crate::front::signature::all(
-                kernels?
-                    .into_iter()
-                    .map(|kernel| build(kernel, &loaded, &options.kernel, platform)),
-            )
-        });
+    let compiled = with_session(&loaded.sources, settings, Some(&platform.cache), |session| {
+        session.kernels(span)
+    })
+    .and_then(|kernels| {
+        crate::front::signature::all(
+            kernels?.into_iter().map(|kernel| build(kernel, &loaded, &options.kernel, platform)),
+        )
+    });
     let reporter = Reporter { spans: &loaded.spans, anchor: name.span() };
     let compiled = match compiled {
         Ok(compiled) => compiled,
-        Err(errors) => return Ok(report(errors, &reporter, &loaded, &bundle.records)),
+        Err(errors) => {
+            return Ok(Expansion::Passing(report(errors, &reporter, &loaded, &bundle.records)));
+        }
     };
     let here = host::crate_name();
     let is_foreign = |span| {
@@ -74,10 +79,29 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<TokenS
         is_foreign: &is_foreign,
     };
     let warning = compiled.iter().find_map(|(_, linkage)| {
-        if let Linkage::Unavailable(text) = linkage { Some(reporter.warning(text)) } else { None }
+        if let Linkage::Unavailable(text) = linkage {
+            Some(warn_once(text, &reporter))
+        } else {
+            None
+        }
     });
     let dispatch = wrapper.dispatch(&instances, &compiled);
-    Ok(quote!(#warning #dispatch))
+    Ok(match warning {
+        Some(warning) => Expansion::Passing(quote!(#warning #dispatch)),
+        None => Expansion::Lasting(dispatch),
+    })
+}
+
+/// The reason for scalar code is the same for every kernel of a crate, so only the first gives it.
+fn warn_once(text: &str, reporter: &Reporter<'_>) -> TokenStream {
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    if HAS_WARNED.swap(true, Ordering::Relaxed) {
+        return TokenStream::new();
+    }
+    if host::hides_lints() {
+        eprintln!("warning: in {}: {text}", host::crate_name());
+    }
+    reporter.warning(text)
 }
 
 fn build(

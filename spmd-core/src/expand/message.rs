@@ -1,7 +1,8 @@
 //! The functions that turn a site and its values into a panic or a print.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
+use rustc_hash::FxHashMap;
 
 use super::passing::cell;
 use super::report::Reporter;
@@ -16,6 +17,8 @@ pub fn handlers(
     is_foreign: &dyn Fn(Span) -> bool,
 ) -> TokenStream {
     let (mut panics, mut prints) = (TokenStream::new(), TokenStream::new());
+    // rustc takes long over a `panic!`, so the sites that have one message share one.
+    let (mut raisers, mut known) = (TokenStream::new(), FxHashMap::default());
     for (site, Message { channel, span, text, arguments }) in kernel.messages.iter_enumerated() {
         let (site, mut next) = (site.raw(), 0);
         let arguments: Vec<_> =
@@ -30,8 +33,18 @@ pub fn handlers(
         let at = reporter.place(reporter.spans.first(*span));
         match channel {
             Channel::Panic => {
-                let panic = quote_spanned!(at=> ::core::panic!(#text #(, #arguments)*));
-                panics.extend(quote!(#site => #panic,));
+                let (panic, count) = (quote!(::core::panic!(#text #(, #arguments)*)), known.len());
+                let number = *known.entry(panic.to_string()).or_insert(count);
+                let (mut raiser, cells) = (format_ident!("__spmd_raise_{number}"), quote!(cells));
+                raisers.extend((number == count).then(|| {
+                    quote! {
+                        #[track_caller]
+                        unsafe fn #raiser(cells: *const ::core::primitive::u64) -> ! { unsafe { #panic } }
+                    }
+                }));
+                raiser.set_span(at);
+                let call = quote_spanned!(at=> #raiser(#cells));
+                panics.extend(quote!(#site => #call,));
             }
             Channel::Print => {
                 prints.extend(quote!(#site => ::std::print!(#text #(, #arguments)*),))
@@ -55,6 +68,7 @@ pub fn handlers(
     });
     quote! {
         const __SPMD_STRINGS: &[&str] = &[#(#strings),*];
+        #raisers
         #[cold]
         unsafe extern "C-unwind" fn __spmd_fail(#params) -> ! {
             unsafe { match site { #panics _ => ::spmd::__private::unknown_site(site) } }

@@ -9,6 +9,8 @@
 //!    rustc confirm what the front end concludes about the item (`define`, `check`).
 //! 3. A kernel's body invokes its own carrier, which calls back with a `kernel` request. That
 //!    compiles it, and expands to the dispatch (`kernel`, `wrapper`).
+//!
+//! A request that an earlier build has served is answered from the cache (`memo`).
 
 mod attribute;
 mod bundle;
@@ -20,6 +22,7 @@ mod gather;
 mod host;
 mod kernel;
 mod members;
+mod memo;
 mod message;
 mod passing;
 mod report;
@@ -29,6 +32,7 @@ use proc_macro2::TokenStream;
 use syn::parse::{ParseStream, Parser};
 use syn::{Ident, LitInt, LitStr};
 
+use self::memo::{Expansion, memoised};
 pub use crate::front::syntax::Attribute;
 use crate::options::Platform;
 
@@ -43,16 +47,24 @@ pub fn attribute(kind: Attribute, options: TokenStream, item: TokenStream) -> To
 
 /// Serves a request from a carrier, which comes after the settings of the build.
 pub fn compile(input: TokenStream) -> TokenStream {
+    // Parsing indexes all the tokens, and a request that has a memo needs none of that.
+    let mut tokens = input.clone().into_iter();
+    let platform = match platform.parse2(tokens.by_ref().take(Platform::SETTINGS).collect()) {
+        Ok(platform) => platform,
+        Err(error) => return error.into_compile_error(),
+    };
     let serve = |input: ParseStream<'_>| {
-        let platform = platform(input)?;
         let request: Ident = input.parse()?;
         match request.to_string().as_str() {
             "define" => define::expand(&platform, input),
-            "stash" => gather::stash(input),
+            "stash" => gather::stash(input).map(Expansion::Lasting),
             _ => kernel::expand(&platform, input),
         }
     };
-    serve.parse2(input).unwrap_or_else(syn::Error::into_compile_error)
+    memoised(input, &platform.cache, || {
+        let expansion = serve.parse2(tokens.collect());
+        expansion.unwrap_or_else(|error| Expansion::Passing(error.into_compile_error()))
+    })
 }
 
 fn platform(input: ParseStream<'_>) -> syn::Result<Platform> {

@@ -39,6 +39,7 @@ use resolve::Resolver;
 use session::{Session, Settings};
 pub use text::compile_source;
 
+use crate::cache::Cache;
 use crate::ir::Module;
 use crate::source::Span;
 
@@ -46,11 +47,12 @@ use crate::source::Span;
 pub(crate) fn with_session<T: Send>(
     sources: &[Source],
     settings: Settings,
+    cache: Option<&Cache>,
     work: impl FnOnce(&Session<'_>) -> T + Send,
 ) -> Result<T> {
-    let library = Library::get();
-    let more =
-        sources.iter().any(|source| source.unit.names_transcendental).then(Library::transcendental);
+    let library = Library::load(cache);
+    let needs_more = sources.iter().any(|source| source.unit.names_transcendental);
+    let more = needs_more.then(|| Library::transcendental(cache));
     on_deep_stack(|| work(&Session::new(Program::new(library, more, sources), settings)))
 }
 

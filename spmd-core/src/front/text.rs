@@ -59,8 +59,9 @@ fn compile(source: &str, kernel: &str) -> Result<(Module, KernelOptions)> {
         [Source { unit, imports: Default::default() }],
         Settings { usize: Scalar::I64, debug_assertions: false },
     );
-    let first =
-        with_session(&sources, settings, |session| session.kernels(span))??.into_iter().next();
+    let first = with_session(&sources, settings, None, |session| session.kernels(span))??
+        .into_iter()
+        .next();
     let mut module =
         first.ok_or_else(|| error("a generic kernel has to list its instances".to_owned()))?.module;
     locate(&mut module, &spans);

@@ -1,9 +1,8 @@
 //! The static library of a kernel, with one object for each target.
 
 use std::io::{self, Cursor};
-use std::path::PathBuf;
 use std::sync::Mutex;
-use std::{fs, process, thread};
+use std::thread;
 
 use ar_archive_writer::{
     ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream,
@@ -29,22 +28,23 @@ pub fn obstacle(platform: &Platform) -> Option<String> {
     })
 }
 
-pub fn compiler_identity() -> String {
-    format!("{} {:?}", env!("SPMD_SOURCE_HASH"), llvm::version())
+pub fn back_end_identity() -> String {
+    format!("{:?}", llvm::version())
 }
 
-fn path(job: &Job) -> PathBuf {
-    job.platform.library_folder.join(format!("lib{}.a", job.name))
+fn file(job: &Job) -> String {
+    format!("lib{}.a", job.name)
 }
 
 pub fn is_cached(job: &Job) -> bool {
-    path(job).exists()
+    job.platform.cache.read(&file(job)).is_some()
 }
 
 pub fn write(job: &Job, prepared: &Module) -> Result<(), Diagnostic> {
     let objects = compile_all(job, prepared).map_err(|problem| job.internal_error(&problem))?;
     archive(job, objects).map_err(|error| {
-        Diagnostic::new(Span::KERNEL, format!("cannot write {}: {error}", path(job).display()))
+        let path = job.platform.cache.folder().join(file(job));
+        Diagnostic::new(Span::KERNEL, format!("cannot write {}: {error}", path.display()))
     })
 }
 
@@ -95,9 +95,5 @@ fn archive(job: &Job, objects: Vec<(String, Vec<u8>)>) -> io::Result<()> {
         .collect();
     let mut bytes = Cursor::new(Vec::new());
     write_archive_to_stream(&mut bytes, &members, ArchiveKind::Gnu, false, None)?;
-    // Another build may be reading the library, or writing the same one.
-    let temporary = path(job).with_extension(format!("{}.tmp", process::id()));
-    fs::create_dir_all(&job.platform.library_folder)?;
-    fs::write(&temporary, bytes.into_inner())?;
-    fs::rename(temporary, path(job))
+    job.platform.cache.write(&file(job), bytes.get_ref())
 }

@@ -11,6 +11,8 @@ use std::fmt::Display;
 use std::fs;
 use std::thread::{Scope, ScopedJoinHandle};
 
+pub use library::back_end_identity;
+
 use crate::analysis::shows_lanes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
@@ -109,11 +111,11 @@ impl<'a> Job<'a> {
         let targets: Vec<_> = targets.chain(fallback).collect();
         let key = format!(
             "{} {} {targets:?} {:?} {module}",
-            library::compiler_identity(),
+            back_end_identity(),
             platform.triple,
             platform.debug
         );
-        let name = format!("spmd_{:032x}", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
+        let name = crate::cache::name_for(key.as_bytes());
         Job { module, platform, targets, name }
     }
 
@@ -169,7 +171,7 @@ impl<'a> Job<'a> {
 
     fn dump(&self, file_name: &str, text: &dyn Display) {
         if self.platform.debug.dump {
-            let folder = self.platform.library_folder.join("dump").join(format!(
+            let folder = self.platform.cache.folder().join("dump").join(format!(
                 "{}-{}",
                 self.kernel_name(),
                 &self.name[5..13]

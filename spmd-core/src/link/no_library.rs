@@ -9,7 +9,7 @@ pub fn obstacle(_: &Platform) -> Option<String> {
     Some("spmd was built without LLVM. Build with a rustup toolchain of Rust 1.91 or later on Linux, and with SPMD_LLVM unset".to_owned())
 }
 
-pub fn compiler_identity() -> String {
+pub fn back_end_identity() -> String {
     String::new()
 }
 

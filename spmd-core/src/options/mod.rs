@@ -2,11 +2,12 @@
 
 mod optimisation;
 
-use std::path::PathBuf;
 use std::str::FromStr;
 
 pub use optimisation::{Optimisation, Optimisations};
 pub use spmd_runtime::Target;
+
+use crate::cache::Cache;
 
 /// The widest gang.
 pub const MAX_LANES: u16 = 64;
@@ -106,22 +107,24 @@ format!("unknown word `{word}`; the words are validate, dump, and no- before any
 }
 
 /// The settings that hold for every kernel of a build.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct Platform {
     pub triple: String,
     pub pointer_bits: u32,
-    /// A folder that the linker searches.
-    pub library_folder: PathBuf,
+    pub cache: Cache,
     pub default_targets: Option<Vec<TargetChoice>>,
     pub debug: DebugOptions,
 }
 
 impl Platform {
-    /// Takes the five values that the `spmd` package's build script records, in its order.
+    /// How many values the `spmd` package's build script records.
+    pub const SETTINGS: usize = 5;
+
+    /// Takes those values, in the script's order.
     pub fn new(
         triple: &str,
         pointer_bits: u32,
-        library_folder: &str,
+        cache_folder: &str,
         targets: &str,
         debug: &str,
     ) -> Result<Platform, String> {
@@ -129,7 +132,7 @@ impl Platform {
         Ok(Platform {
             triple: triple.to_owned(),
             pointer_bits,
-            library_folder: library_folder.into(),
+            cache: Cache::new(cache_folder.into()),
             default_targets: default_targets
                 .transpose()
                 .map_err(|problem| format!("SPMD_BUILD_TARGETS: {problem}"))?,

@@ -9,14 +9,16 @@
 //! `cargo fmt` does not reach them. They are formatted by `rustfmt --config fn_single_line=true`.
 
 mod missing;
+mod stored;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 pub use missing::{missing_member, unknown_item};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Unit;
 use super::syntax::{Author, Spans, convert, item_header};
+use crate::cache::Cache;
 use crate::ir::Schedule;
 
 const SOURCES: &[&str] = &[
@@ -111,7 +113,8 @@ pub fn public_name(library_type: &str) -> Option<&'static str> {
 }
 
 pub fn is_transcendental(name: &str) -> bool {
-    TRANSCENDENTAL.split(' ').any(|known| known == name)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TRANSCENDENTAL.split(' ').collect());
+    NAMES.contains(name)
 }
 
 pub struct Library {
@@ -122,27 +125,23 @@ pub struct Library {
 
 impl Library {
     /// Inside a macro, the first call has to be on the macro's own thread.
-    pub fn get() -> &'static Library {
+    pub fn load(cache: Option<&Cache>) -> &'static Library {
         static LIBRARY: OnceLock<Library> = OnceLock::new();
-        LIBRARY.get_or_init(|| Library::parse(SOURCES))
+        LIBRARY.get_or_init(|| {
+            let (unit, paths) = read_or_parse(cache, "library", SOURCES);
+            Library { unit, paths: paths.into_iter().collect() }
+        })
+    }
+
+    /// For use within a session, which has loaded it.
+    pub fn get() -> &'static Library {
+        Library::load(None)
     }
 
     /// The further items that the transcendental functions need. The same holds of threads.
-    pub fn transcendental() -> &'static Unit {
+    pub fn transcendental(cache: Option<&Cache>) -> &'static Unit {
         static UNIT: OnceLock<Unit> = OnceLock::new();
-        UNIT.get_or_init(|| Library::parse(TRANSCENDENTAL_SOURCES).unit)
-    }
-
-    fn parse(sources: &[&str]) -> Library {
-        let (mut items, mut paths) = (Vec::new(), FxHashMap::default());
-        for source in sources {
-            let file = syn::parse_file(source).unwrap_or_else(|error| {
-                panic!("the library parses: {error} at {:?}", error.span().start())
-            });
-            flatten(file.items, "", &mut items, &mut paths);
-        }
-        let mut spans = Spans::for_library();
-        Library { unit: convert(&mut items, Author::Library, &mut spans).unit, paths }
+        UNIT.get_or_init(|| read_or_parse(cache, "transcendental", TRANSCENDENTAL_SOURCES).0)
     }
 
     /// The name of the item at a path.
@@ -191,11 +190,29 @@ impl Library {
     }
 }
 
+/// The items, and the name and the path of each that is `pub`.
+type Parsed = (Unit, Vec<(String, String)>);
+
+fn read_or_parse(cache: Option<&Cache>, key: &str, sources: &[&str]) -> Parsed {
+    cache.map_or_else(|| parse(sources), |cache| cache.get_or_make(key, || parse(sources)))
+}
+
+fn parse(sources: &[&str]) -> Parsed {
+    let (mut items, mut paths) = (Vec::new(), Vec::new());
+    for source in sources {
+        let file = syn::parse_file(source).unwrap_or_else(|error| {
+            panic!("the library parses: {error} at {:?}", error.span().start())
+        });
+        flatten(file.items, "", &mut items, &mut paths);
+    }
+    (convert(&mut items, Author::Library, &mut Spans::for_library()).unit, paths)
+}
+
 fn flatten(
     source: Vec<syn::Item>,
     prefix: &str,
     items: &mut Vec<syn::Item>,
-    paths: &mut FxHashMap<String, String>,
+    paths: &mut Vec<(String, String)>,
 ) {
     for item in source {
         if let syn::Item::Mod(syn::ItemMod { ident, content: Some((_, inner)), .. }) = item {
@@ -205,7 +222,7 @@ fn flatten(
         if let (Some(ident), Some(syn::Visibility::Public(_))) =
             (item_header(&item).0, super::syntax::visibility(&item))
         {
-            paths.insert(ident.to_string(), format!("{prefix}{ident}"));
+            paths.push((ident.to_string(), format!("{prefix}{ident}")));
         }
         items.push(item);
     }
