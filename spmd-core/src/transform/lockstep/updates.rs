@@ -20,6 +20,12 @@ pub fn gang_accesses<'a>(facts: &Facts, affinity: &Affinity, foreach: &'a Inst) 
                 |root| matches!(*root, Root::Local(local) if !facts.shapes().is_uniform(local)),
             )
         });
+        // A forerunner has the same place, so it is among those that are left.
+        let kept: Vec<usize> = accesses.iter().map(|access| access.position).collect();
+        for (position, access) in accesses.iter_mut().enumerate() {
+            access.position = position;
+            access.forerunner = kept.partition_point(|&old| old < access.forerunner);
+        }
     }
     accesses
 }
