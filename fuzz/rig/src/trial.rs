@@ -30,7 +30,9 @@ impl Trial {
         let (depth, height, width) = match number {
             0 | 1 => (1, 1, number as usize),
             2 => (1, 0, 5),
-            3 => (1, 3, rng.usize(86..100)),
+            3 => (1, 3, rng.usize(87..100)),
+            4 if seed.is_multiple_of(2) => (1, 2, rng.usize(2100..2400)),
+            4 => (1, 1, rng.usize(256..600)),
             _ if number.is_multiple_of(3) => (1, 1, near_a_width),
             _ if number % 3 == 1 => (1, rng.usize(1..4), rng.usize(1..=70)),
             _ => (rng.usize(1..4), rng.usize(1..5), rng.usize(1..20)),

@@ -31,31 +31,63 @@ const fn idiom(elements: &'static [Scalar], template: &'static str) -> Idiom {
     Idiom { elements, arithmetic: &[], strides: &[1], template }
 }
 
-const PIXELS: Idiom = Idiom {
-    elements: &[U8],
-    arithmetic: &[U16, U16, I16, U32, I32],
-    strides: &[4],
-    template: "for (old, new) in foreach($3.chunks_exact_mut(4).zip($1.chunks_exact(4))) { let k = new[3] as $U; for j in 0..4 { let (x, y) = (old[j] as $U, new[j] as $U); old[j] = ($0) as u8; } }",
-};
-
-/// The steps of an insertion sort down each column.
-const EXCHANGES: Idiom = Idiom {
-    strides: &[3, 5],
-    ..idiom(
-        WORDS,
-        "for i in foreach(0..n) { for row in 1..$3.len() / n { let mut v = $3[row * n + i]; for above in 0..row { let at = above * n + i; if v < $3[at] { ($3[at], v) = (v, $3[at]); } } $3[row * n + i] = v; } }",
-    )
-};
-
 const IDIOMS: &[Idiom] = &[
-    PIXELS,
-    EXCHANGES,
+    // An exchange whose load, store and blend share one mask.
+    idiom(
+        WORDS,
+        "for ((element, out), &dice) in foreach($3.iter_mut().zip($7.iter_mut()).zip($5)) { let mut x = k; if dice < 20 { x += k; } else { (*element, x) = (x, *element); } *out = x; }",
+    ),
+    // The channels of pixels.
+    Idiom {
+        elements: &[U8],
+        arithmetic: &[U16, I16, U32, I32],
+        strides: &[4],
+        template: "for (old, new) in foreach($3.chunks_exact_mut(4).zip($1.chunks_exact(4))) { let k = new[3] as $U; for j in 0..4 { let (x, y) = (old[j] as $U, new[j] as $U); old[j] = ($0) as u8; } }",
+    },
+    Idiom {
+        elements: &[U8],
+        arithmetic: &[U16],
+        strides: &[4],
+        template: "for ((old, new), &dice) in foreach($3.chunks_exact_mut(4).zip($1.chunks_exact(4)).zip($5)) { let k = dice as $U * 5; for j in 0..4 { let (x, y) = (old[j] as $U, new[j] as $U); old[j] = (x * k + y * (255 - k) + ($0) >> 8) as u8; } }",
+    },
+    // An insertion sort down each column.
+    Idiom {
+        strides: &[3, 5],
+        ..idiom(
+            WORDS,
+            "for i in foreach(0..n) { for row in 1..$3.len() / n { let mut v = $3[row * n + i]; for above in 0..row { let at = above * n + i; if v < $3[at] { ($3[at], v) = (v, $3[at]); } } $3[row * n + i] = v; } }",
+        )
+    },
+    // Totals of gangs across tasks, and an array that lanes share.
+    idiom(
+        INTEGERS,
+        "let mut total: $U = 1; for row in launch(0..rows) { for i in foreach(row * width..row * width + width) { let (x, y) = ($1[i], $2[i]); if x != y { total += reduce_add($0); } } } *$4 = total;",
+    ),
+    idiom(
+        INTEGERS,
+        "let mut bins: Uniform<[$U; 8]> = [k; 8]; for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); for key in foreach_unique($5[i] as usize % 8) { bins[key] += reduce_add(($0) ^ $5[i] as $U); } } *$4 = bins[n % 8];",
+    ),
     // Structs in an array.
     Idiom {
         strides: &[2, 3, 4, 5, 8],
         ..idiom(
             NUMBERS,
             "for i in foreach(0..n) { for j in 0..$6 { let (x, y) = ($1[i * $6 + j], $1[i * $6 + (j + 1) % $6]); $3[i * $6 + j] = $0; } }",
+        )
+    },
+    // Stencils.
+    Idiom {
+        strides: &[2],
+        ..idiom(
+            NUMBERS,
+            "for i in foreach(1..n) { let (x, y, k) = ($1[i - 1], $1[i], $1[i + 1]); $3[i] = ($0) + x + y + k; }",
+        )
+    },
+    Idiom {
+        strides: &[5],
+        ..idiom(
+            NUMBERS,
+            "for i in foreach(0..n) { let mut sum = k; for j in 0..width % 5 { let (x, y) = ($1[i + j], $1[i + j + 1]); sum += ($0) + x * y; } $3[i] = sum; }",
         )
     },
     // Trips that differ much.
@@ -99,9 +131,22 @@ const IDIOMS: &[Idiom] = &[
             "for i in foreach(0..n) { let group = &$1[$5[i] as usize % n * $6..][..$6]; let (x, y) = (group[0], group[1]); $3[i] = $0; }",
         )
     },
+    // The fields of an element, changed in steps.
+    Idiom {
+        strides: &[2, 3],
+        ..idiom(
+            NUMBERS,
+            "for point in foreach($3.as_chunks_mut::<$6>().0) { let (x, y) = (point[0], point[1]); point[0] = $0; if point[0] > k { point[1] = x; point[0] += y; } }",
+        )
+    },
+    // An inner loop that reads the same element in each step, and halved indices.
     idiom(
-        WORDS,
-        "for ((element, out), &dice) in foreach($3.iter_mut().zip($7.iter_mut()).zip($5)) { let mut x = k; if dice < 20 { (*element, x) = (x, *element); } *out = x; }",
+        INTEGERS,
+        "for (y, out) in foreach($1.iter().zip($3.iter_mut())) { let mut sum = k; for j in 0..width as u32 % 7 { let (x, y) = (j as $U, *y); sum += ($0) ^ y; } *out = sum; }",
+    ),
+    idiom(
+        NUMBERS,
+        "for i in foreach(width % 3..n) { let (x, y) = ($1[i / 2], $2[i >> 2]); $3[i] = ($0) + x; }",
     ),
 ];
 

@@ -2,15 +2,19 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod limits;
+mod passes;
 mod stack;
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use spmd_fuzz::campaign::Campaign;
 use spmd_fuzz::harness::{Case, Depth, Outcome, Profile, Toolchain};
 use spmd_fuzz::mutate;
+
+const QUICK_SEEDS: Range<u64> = 0..100;
 
 static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
     let toolchain = Toolchain::build(Profile::Dev, "validate").unwrap();
@@ -21,7 +25,7 @@ static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
 #[test]
 fn random_kernels_agree_with_plain_rust() {
     let campaign = Campaign {
-        seeds: 0..100,
+        seeds: QUICK_SEEDS,
         without: Vec::new(),
         jobs: 2,
         stops_early: true,

@@ -66,7 +66,7 @@ const DOT_PRODUCT: Operation = Operation {
     draw: "s.any()",
 };
 
-/// The variable decides whether the right side runs, so only a scan has these.
+/// The variable decides whether the right side runs.
 const SHORT_CIRCUITS: &[&[&str]] = &[&["$0 = $0 || $1;"], &["$0 = $0 && $1;"]];
 
 const ON_BOOLEANS: &[&[&str]] = &[
@@ -112,6 +112,8 @@ pub struct Accumulator {
     pub is_in_memory: bool,
     /// For a scan, the lowest level that may read it.
     pub rank: Option<u8>,
+    /// Whether its value decides if other code runs.
+    pub steers: bool,
     /// Whether it is also overwritten, as in a sum for each segment.
     restarts: bool,
 }
@@ -123,7 +125,7 @@ pub struct Extremum {
     /// Spellings of the one test, in which `x` is the candidate.
     tests: [String; 2],
     followers: Vec<(String, Ty)>,
-    /// Whether code that may panic runs only on an improvement, which makes it a scan.
+    /// Whether code that may panic runs only on an improvement.
     steers: bool,
 }
 
@@ -150,7 +152,8 @@ impl Generator {
 
     pub(super) fn plan_accumulator(&mut self, plan: &mut Plan, is_scan: bool) -> Accumulator {
         let mut operation = if self.one_in(5) { DOT_PRODUCT } else { self.any_operation() };
-        if is_scan && operation.scalar == Scalar::Bool && self.rng.bool() {
+        let steers = operation.scalar == Scalar::Bool && self.steers(plan);
+        if steers {
             operation.spellings = self.pick(SHORT_CIRCUITS);
         }
         let (ty, start) = (Ty::from(operation.scalar), self.pick(operation.operands));
@@ -176,10 +179,25 @@ impl Generator {
         Accumulator {
             is_in_memory: !place.starts_with('v'),
             rank: is_scan.then(|| plan.scan(&place, operation.scalar)),
+            steers,
             restarts: is_scan && self.one_in(4),
             place,
             operation,
         }
+    }
+
+    /// Whether to let a carried variable decide if code runs that may panic. Lane-aware code has no
+    /// plain loop to hand such a gang to.
+    fn steers(&mut self, plan: &Plan) -> bool {
+        !plan.is_lane_aware && self.rng.bool()
+    }
+
+    pub(super) fn plan_running_extremum(&mut self, plan: &mut Plan) -> Accumulator {
+        let (scalar, spellings) = (self.any_integer(), self.pick(&[MINIMA, MAXIMA]));
+        let operation = Operation { scalar, spellings, operands: &["(#T)"], draw: "s.any()" };
+        let place = self.carry(plan, &scalar.into(), "#T");
+        let rank = Some(plan.scan(&place, scalar));
+        Accumulator { place, operation, is_in_memory: false, rank, steers: false, restarts: false }
     }
 
     pub(super) fn accumulate(&mut self, accumulator: &Accumulator) -> Node {
@@ -234,7 +252,11 @@ impl Generator {
         let best = self.carry(plan, &scalar.into(), start);
         let (sign, flipped) = self.pick(&[("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")]);
         let followers = self.repeat(1..=2, |g| {
-            let ty = if g.rng.bool() { Scalar::Usize.into() } else { g.carried_type(plan) };
+            let ty = match g.rng.bool() {
+                true => Scalar::Usize.into(),
+                false if plan.is_lane_aware => g.carried_type(plan),
+                false => g.any_type(),
+            };
             (g.carry(plan, &ty, "#T"), ty)
         });
         Extremum {
@@ -242,7 +264,7 @@ impl Generator {
             best,
             scalar,
             followers,
-            steers: plan.shares_memory() && self.rng.bool(),
+            steers: self.steers(plan),
         }
     }
 

@@ -4,7 +4,7 @@ use super::effect::Effect;
 use super::memory::{Layout, Owned};
 use super::{Plan, Schedule};
 use crate::generate::input::Length;
-use crate::generate::scope::Access;
+use crate::generate::scope::{Access, Level};
 use crate::generate::template::{code, typed_code};
 use crate::generate::{Feature, Generator};
 use crate::program::{Node, Role, Scalar, Source, Ty};
@@ -123,6 +123,7 @@ impl Generator {
             slice = self.output(&element, Length::POINTS);
             domain.effects.push(Effect::Own(Owned {
                 slice: item.clone(),
+                ceiling: Level::HIGHEST,
                 element,
                 layout: Layout::Lent,
             }));
@@ -257,7 +258,12 @@ impl Generator {
         ]);
         let (item, element) = (self.name("v"), self.written_type(plan));
         let iterator = format!("{}.{method}", self.output(&element, length));
-        effects.push(Effect::Own(Owned { slice: item.clone(), element, layout }));
+        effects.push(Effect::Own(Owned {
+            slice: item.clone(),
+            ceiling: Level::HIGHEST,
+            element,
+            layout,
+        }));
         (item, iterator)
     }
 }

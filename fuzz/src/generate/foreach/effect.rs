@@ -44,7 +44,7 @@ impl Effect {
     pub fn needs_check(&self) -> bool {
         match self {
             Effect::Accumulate(accumulator) => {
-                accumulator.rank.is_some() || accumulator.is_in_memory
+                accumulator.rank.is_some() || accumulator.is_in_memory || accumulator.steers
             }
             // With data in an index, it may take a check to tell that the elements are its own.
             Effect::Own(owned) => owned.element.has_array(),
@@ -59,6 +59,7 @@ impl Effect {
         match self {
             Effect::Accumulate(Accumulator { rank: Some(rank), .. })
             | Effect::Compaction(Compaction { rank, .. }) => Level::Scan(rank - 1),
+            Effect::Own(Owned { ceiling, .. }) | Effect::Tangle(Tangle { ceiling, .. }) => *ceiling,
             _ => Level::HIGHEST,
         }
     }
@@ -88,11 +89,20 @@ impl Effect {
 
 impl Generator {
     pub(super) fn plan_effects(&mut self, plan: &mut Plan) {
-        if plan.liberty == Some(Liberty::ConstantDistance) {
+        if plan.liberty == Some(Liberty::ConstantDistance)
+            || plan.liberty == Some(Liberty::LateExit) && self.rng.bool()
+        {
             let tangle = self.plan_tangle(plan);
             plan.effects.push(Effect::Tangle(tangle));
         }
-        for _ in 0..self.pick(&[0, 0, 1, 1, 1, 1, 2, 2, 3, 4]) {
+        let mut count = self.pick(&[0, 0, 1, 1, 1, 1, 2, 2, 3, 4]);
+        // Tasks may read a running extremum, if it feeds no other.
+        if matches!(plan.schedule, Schedule::Tasks | Schedule::TasksOfGangs) && self.one_in(6) {
+            let extremum = self.plan_running_extremum(plan);
+            plan.effects.push(Effect::Accumulate(extremum));
+            count = 0;
+        }
+        for _ in 0..count {
             let effect = self.plan_effect(plan);
             plan.effects.push(effect);
         }
@@ -112,7 +122,7 @@ impl Generator {
         plan.effects.extend(scripts.into_iter().map(Effect::Script));
         // What a scan reads is lost unless something stores it.
         if plan.effects.is_empty() || plan.scans > 0 || self.rng.bool() {
-            let owned = self.plan_owned(plan);
+            let owned = Owned { ceiling: Level::HIGHEST, ..self.plan_owned(plan) };
             plan.effects.push(Effect::Own(owned));
         }
     }
@@ -162,7 +172,7 @@ impl Generator {
     pub(in crate::generate) fn read_effect(&mut self, ty: &Ty) -> Option<Node> {
         let gang = self.scope.gang.clone()?;
         match &self.rng.choice(&gang.effects)?.0 {
-            effect if self.scope.level > effect.ceiling() => None,
+            effect if !self.may_reread(effect.ceiling()) => None,
             Effect::Own(owned) => self.read_owned(owned, ty),
             Effect::Tangle(tangle) => self.read_tangle(tangle, ty),
             Effect::Compaction(compaction) if !self.scope.stores => {

@@ -4,6 +4,7 @@ use super::accumulation::Operation;
 use super::{Liberty, Plan, Schedule};
 use crate::generate::input::{Input, Length};
 use crate::generate::loops::MAX_TRIPS;
+use crate::generate::scope::Level;
 use crate::generate::template::{code, of, typed_code};
 use crate::generate::{Feature, Generator};
 use crate::program::{Node, Passing, Role, Scalar, Ty};
@@ -13,6 +14,8 @@ pub struct Owned {
     pub slice: String,
     pub element: Ty,
     pub layout: Layout,
+    /// The highest level of a store.
+    pub ceiling: Level,
 }
 
 /// Where the elements of one iteration lie.
@@ -59,6 +62,7 @@ pub struct Tangle {
     scalar: Scalar,
     /// Templates that make an index from the position `$0`.
     indices: Vec<String>,
+    pub ceiling: Level,
 }
 
 /// Room for what one iteration adds to a compaction, in all but rare programs.
@@ -81,10 +85,11 @@ impl Generator {
     }
 
     pub(super) fn plan_owned(&mut self, plan: &mut Plan) -> Owned {
+        let ceiling = self.pick(&[Level::Free, Level::HIGHEST]);
         if self.one_in(10) {
             let (scalar, len) = self.pick(&[(Scalar::U8, 4), (Scalar::I8, 4), (Scalar::I16, 2)]);
             let slice = self.planned_output(plan, &scalar.into(), Length::times(len));
-            return Owned { slice, element: scalar.into(), layout: Layout::Word(len) };
+            return Owned { slice, element: scalar.into(), layout: Layout::Word(len), ceiling };
         }
         let (element, stride) = (self.written_type(plan), self.rng.usize(2..=MAX_TRIPS));
         let single = |index: &str| Layout::Single(index.to_owned());
@@ -101,7 +106,7 @@ impl Generator {
             5 | 6 => (Layout::Column, Length::times(MAX_TRIPS)),
             _ => (single("$0"), Length::POINTS),
         };
-        Owned { slice: self.planned_output(plan, &element, length), element, layout }
+        Owned { slice: self.planned_output(plan, &element, length), element, layout, ceiling }
     }
 
     /// Source for a number below `limit`: the counter of an inner loop if there is one.
@@ -114,7 +119,7 @@ impl Generator {
 
     /// Source for one of the iteration's elements, or for a part of it.
     fn owned_place(&mut self, owned: &Owned, role: Role, part: &Ty) -> Node {
-        let (Owned { slice, element, layout }, position) =
+        let (Owned { slice, element, layout, .. }, position) =
             (owned, self.position().unwrap_or_default());
         let place = match *layout {
             Layout::Single(ref index) => format!("{slice}[{}]", index.replace("$0", &position)),
@@ -173,9 +178,17 @@ impl Generator {
     /// Now and then, the step of an insertion sort: a variable and an element change places.
     pub(super) fn exchange(&mut self, owned: &Owned) -> Option<Node> {
         let ty = self.any_part(&owned.element);
-        self.one_in(3).then_some(())?;
+        (self.may_reread(owned.ceiling) && self.one_in(3)).then_some(())?;
         let (variable, _) = self.writable_place(&ty)?;
-        let template = match self.rng.u32(..3) {
+        let is_checked = self
+            .scope
+            .gang
+            .as_ref()
+            .is_some_and(|gang| gang.looks_ahead && gang.schedule == Schedule::Gangs);
+        let template = match self.rng.u32(..4) {
+            3 if is_checked => {
+                "{ let x = #T; let r = if #bool { &mut $0 } else { &mut $1 }; *r = x; }"
+            }
             0 if self.has(Feature::References) => {
                 "{ let mut y = $0; std::mem::swap(&mut $1, &mut y); $0 = y; }"
             }
@@ -185,7 +198,8 @@ impl Generator {
             _ => "if #bool { let x = $1; $1 = $0; $0 = x; }",
         };
         Some(self.sealed(|g| {
-            code!(g, Role::Statement, template, variable, g.owned_place(owned, Role::Fixed, &ty))
+            let element = g.owned_place(owned, Role::Fixed, &ty);
+            typed_code!(g, Role::Statement, [ty], template, variable, element)
         }))
     }
 
@@ -196,7 +210,13 @@ impl Generator {
             (self.owned_place(owned, Role::Fixed, &ty), self.output(&ty, Length::POINTS));
         let (position, dice) =
             (self.position().unwrap_or_default(), self.input(&Scalar::Bool.into(), Length::POINTS));
-        let template = "{ let mut y = #T; if $3[$2] { let x = $0; $0 = y; y = x; } $1[$2] = y; }";
+        // Only the last arm's value is blended by the very mask of its load, which LLVM mishandles.
+        let template = match self.one_in(4) {
+            true => "{ let mut y = #T; if $3[$2] { let x = $0; $0 = y; y = x; } $1[$2] = y; }",
+            false => {
+                "{ let (mut y, z, c) = (#T, #T, $3[$2]); let r = &mut $0; if c { y = z; } else { (*r, y) = (y, *r); } $1[$2] = y; }"
+            }
+        };
         typed_code!(self, Role::Statement, [ty], template, place, displaced, position, dice.name)
     }
 
@@ -313,6 +333,7 @@ impl Generator {
             slice: self.planned_output(plan, &scalar.into(), Length::plus(64)),
             scalar,
             indices,
+            ceiling: self.pick(&[Level::Free, Level::HIGHEST]),
         }
     }
 

@@ -32,6 +32,7 @@ pub struct Gang {
     levels: Vec<Level>,
     /// Whether the compiler may have to look ahead at what the iterations will do.
     looks_ahead: bool,
+    is_lane_aware: bool,
     liberty: Option<Liberty>,
     schedule: Schedule,
 }
@@ -174,7 +175,7 @@ impl Generator {
         plan
     }
 
-    /// A type for a variable that crosses iterations. An array lives in memory.
+    /// A type for a variable that crosses iterations. An array that is indexed lives in memory.
     fn carried_type(&mut self, plan: &Plan) -> Ty {
         let ty = Some(self.any_type()).filter(|ty| plan.shares_memory() || !ty.has_array());
         ty.unwrap_or_else(|| self.any_scalar().into())
@@ -232,13 +233,14 @@ impl Generator {
         });
         let effects = effects.into_iter().map(|effect| (effect, Cell::new(false))).collect();
         let label_count = self.scope.labels.len();
-        let Plan { liberty, schedule, .. } = *plan;
+        let Plan { liberty, schedule, is_lane_aware, .. } = *plan;
         self.scope.gang = Some(Rc::new(Gang {
             position,
             label_count,
             effects,
             levels,
             looks_ahead,
+            is_lane_aware,
             liberty,
             schedule,
         }));
@@ -338,6 +340,16 @@ impl Generator {
         let takes_liberty = looks_ahead && self.one_in(8);
         self.excuses.extend(takes_liberty.then_some(UNCHECKED_ERROR));
         takes_liberty || !looks_ahead
+    }
+
+    /// Whether code here may read a slice that the loop writes at levels up to `ceiling`. A scan
+    /// may not feed itself through memory, and lane-aware code cannot look ahead past a store.
+    fn may_reread(&self, ceiling: Level) -> bool {
+        let Some(gang) = self.scope.gang.as_ref().filter(|_| self.scope.stores) else {
+            return true;
+        };
+        let highest = gang.levels.last().copied().unwrap_or(Level::Free);
+        self.scope.level >= ceiling.min(highest) && !(gang.is_lane_aware && gang.looks_ahead)
     }
 
     /// A level for a statement here: that of its surroundings, or a higher one.
