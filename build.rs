@@ -7,6 +7,18 @@ use std::{env, fs};
 /// Build-time settings. They pass through this script so that changing one rebuilds every kernel.
 const SETTINGS: [&str; 2] = ["SPMD_BUILD_TARGETS", "SPMD_DEBUG"];
 
+/// What the compiler's `system` module reads.
+const CFG: [&str; 8] = [
+    "target_arch",
+    "target_os",
+    "target_env",
+    "target_abi",
+    "target_vendor",
+    "target_endian",
+    "target_pointer_width",
+    "target_feature",
+];
+
 fn main() {
     let variable = |name: &str| env::var(name).unwrap_or_default();
     let folder = env::var("OUT_DIR").expect("cargo gives build scripts a UTF-8 OUT_DIR");
@@ -16,7 +28,15 @@ fn main() {
     }
 
     let triple = variable("TARGET");
-    let pointer_bits = variable("CARGO_CFG_TARGET_POINTER_WIDTH");
+    println!("cargo::rerun-if-env-changed=DOCS_RS");
+    let is_set = |name| env::var_os(name).is_some();
+    let is_no_std = is_set("CARGO_FEATURE_LIBM") && !is_set("CARGO_FEATURE_STD");
+    let flags =
+        [("miri", is_set("CARGO_CFG_MIRI")), ("docs_rs", is_set("DOCS_RS")), ("no_std", is_no_std)];
+    let flags = flags.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned());
+    let values = CFG
+        .map(|name| format!("{name}={}", variable(&format!("CARGO_CFG_{}", name.to_uppercase()))));
+    let cfg = values.into_iter().chain(flags).collect::<Vec<_>>().join(" ");
     let [targets, debug] = SETTINGS.map(variable);
     // The package's own modules can only name a generated macro by way of a `use`.
     let source = format!(
@@ -25,7 +45,7 @@ fn main() {
         macro_rules! __generated_with_platform {{
             ($($request:tt)*) => {{
                 $crate::__private::compile! {{
-                    {triple:?} {pointer_bits} {folder:?} {targets:?} {debug:?} $($request)*
+                    {triple:?} {cfg:?} {folder:?} {targets:?} {debug:?} $($request)*
                 }}
             }};
         }}

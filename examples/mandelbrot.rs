@@ -25,7 +25,7 @@ fn escape_time(cx: f32, cy: f32, limit: u32) -> u32 {
     n
 }
 
-#[spmd::kernel]
+#[spmd::kernel(targets = "sse2, sse4, avx1, avx2, avx512knl, avx512skx, avx512icl, neon, neon-dot")]
 fn mandelbrot(width: usize, height: usize, limit: u32, out: &mut [u32]) {
     for (y, x) in foreach((0..height, 0..width)) {
         let cx = x as f32 / width as f32 * 3.0 - 2.0;

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(all(feature = "libm", not(feature = "std")), no_std)]
 
 // The attributes expand to paths that start with this name, here as in any other crate.
 extern crate self as spmd;
@@ -7,7 +8,9 @@ pub mod random;
 pub mod vector;
 
 pub use spmd_macros::{data, function, kernel, module};
-pub use spmd_runtime::{Target, UnknownTarget, prelude, with_target};
+#[cfg(any(feature = "std", not(feature = "libm")))]
+pub use spmd_runtime::with_target;
+pub use spmd_runtime::{Target, UnknownTarget, prelude};
 
 include!(concat!(env!("OUT_DIR"), "/platform.rs"));
 

@@ -7,7 +7,6 @@ use std::process::{Command, Output};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs};
 
-use spmd::Target;
 use tempfile::TempDir;
 
 /// In order, each one is lost against the large number. Lanes add some of them up apart.
@@ -150,7 +149,7 @@ fn a_debug_build_runs_vector_code_and_holds_nothing_of_llvm() {
     assert_eq!(user.build(&[]), "");
     assert_eq!(user.run(&[]), "vector");
     assert_eq!(user.run(&[("SPMD_TARGET", "generic-1")]), "scalar");
-    for target in &Target::ALL[1..] {
+    for target in ["sse2", "sse4", "avx2", "avx512skx", "avx512icl"] {
         assert!(binary_holds(&format!("_sum_{target}")), "there is no code for {target}");
     }
     for trace in ["libLLVM", "LLVMContext", "_ZN4llvm", "llvm_sys", "inkwell", "spmd_core"] {

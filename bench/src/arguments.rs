@@ -126,7 +126,8 @@ fn choose_races(names: &[String]) -> Result<Vec<&'static Listing>> {
 }
 
 fn choose_targets(list: Option<&str>) -> Result<Vec<Target>> {
-    let usable: Vec<_> = Target::available()[1..].iter().rev().copied().collect();
+    let usable: Vec<_> =
+        Target::available().iter().rev().copied().filter(|t| t.description().is_default).collect();
     ensure!(!usable.is_empty(), "spmd has no vector target for this CPU");
     let parse = |name: &str| {
         let target = name.trim().parse()?;

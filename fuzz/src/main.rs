@@ -48,6 +48,9 @@ struct Run {
     /// only look for refusals, and run nothing
     #[argh(switch)]
     check: bool,
+    /// use the compiler of a debug build, which is built sooner and runs slower
+    #[argh(switch)]
+    unoptimised: bool,
     /// a feature to leave out
     #[argh(option)]
     without: Vec<Feature>,
@@ -121,7 +124,8 @@ fn main() -> Result<ExitCode> {
 
 impl Run {
     fn run(self) -> Result<bool> {
-        let toolchain = Toolchain::build(Profile::Campaign, "validate")?;
+        let profile = if self.unoptimised { Profile::Dev } else { Profile::Campaign };
+        let toolchain = Toolchain::build(profile, "validate")?;
         let seeds = self.seed..self.seed + self.count;
         let depth = if self.check { Depth::Check } else { Depth::Run };
         let campaign =

@@ -12,23 +12,29 @@
 //! - `results` is a parameter only for [`Results::InMemory`].
 
 use crate::ir::{Module, Op, Scalar};
+use crate::system::{Arch, Format, Machine};
 
 /// How an entry gives its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Results {
     /// It returns the one float.
     Float(Scalar),
-    /// It returns a struct of so many cells, which the System V convention keeps in registers.
+    /// It returns a struct of so many cells, which the platform's convention keeps in registers.
     InRegisters(usize),
     /// It writes so many cells to `results`.
     InMemory(usize),
 }
 
 impl Results {
-    pub fn of(module: &Module) -> Results {
+    pub fn of(module: &Module, machine: &Machine) -> Results {
+        let returns_pairs = match machine.arch {
+            Arch::X86_64 => matches!(machine.format, Format::Elf | Format::MachO),
+            arch => arch == Arch::Aarch64,
+        };
         match module.functions[module.entry].results[..] {
             [only] if only.scalar.is_float() => Results::Float(only.scalar),
-            ref few @ ([] | [_] | [_, _]) => Results::InRegisters(few.len()),
+            ref few @ ([] | [_]) => Results::InRegisters(few.len()),
+            [_, _] if returns_pairs => Results::InRegisters(2),
             ref many => Results::InMemory(many.len()),
         }
     }

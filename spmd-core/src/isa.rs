@@ -1,11 +1,15 @@
 //! What the compiler needs to know of each instruction set.
+//!
+//! It all follows from the target's row in the runtime's table, and from the architecture.
 
 use crate::ir::{Feature, Scalar};
-use crate::options::{Optimisation, Optimisations, Target};
+use crate::options::{Family, Optimisation, Optimisations, Target};
+use crate::system::Arch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isa {
     pub target: Target,
+    pub arch: Arch,
     pub optimisations: Optimisations,
     pub vector_bits: u32,
     pub registers: usize,
@@ -15,70 +19,56 @@ pub struct Isa {
     pub rounds: bool,
     /// Whether it converts between floats and 64-bit lanes.
     pub converts_wide: bool,
-    /// Whether it has a shuffle of bytes by any pattern.
+    /// Whether it has a shuffle of a register's bytes by any pattern.
     pub shuffles_bytes: bool,
     /// Whether it rotates each lane by its own count.
     pub rotates: bool,
     /// How many registers of a constant table it can search faster than it gathers.
     pub table_registers: u32,
-    /// Whether its gathers beat a load for each lane. They do not on AMD's CPUs with AVX2.
-    has_fast_gathers: bool,
-    /// The narrowest elements that it loads and stores under a mask, if any.
-    masked_access_bits: Option<u32>,
-    /// The narrowest elements that it packs within a register, if any.
-    packing_bits: Option<u32>,
+}
+
+/// Whose instructions a target's code may name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// None: only LLVM's own operations.
+    Portable,
+    X86,
+    /// The NEON of 32-bit ARM.
+    Arm,
+    Aarch64,
+    Wasm,
 }
 
 impl Isa {
-    /// `None` for `generic-1`, which is rustc's to compile.
+    /// On the target's usual architecture. `None` for `generic-1`, which is rustc's to compile.
     pub fn of(target: Target) -> Option<Isa> {
-        let sse2 = Isa {
-            target,
-            vector_bits: 128,
-            registers: 16,
-            optimisations: Optimisations::default(),
-            has_mask_registers: false,
-            rounds: false,
-            shuffles_bytes: false,
-            rotates: false,
-            table_registers: 0,
-            has_fast_gathers: false,
-            converts_wide: false,
-            masked_access_bits: None,
-            packing_bits: None,
-        };
-        let sse4 = Isa { rounds: true, shuffles_bytes: true, ..sse2 };
-        let avx2 = Isa {
-            vector_bits: 256,
-            table_registers: 8,
-            masked_access_bits: Some(32),
-            packing_bits: Some(32),
-            ..sse4
-        };
-        let skx = Isa {
-            vector_bits: 512,
-            registers: 32,
-            has_mask_registers: true,
-            rotates: true,
-            has_fast_gathers: true,
-            converts_wide: true,
-            masked_access_bits: Some(8),
-            ..avx2
-        };
-        match target {
-            Target::Sse2 => Some(sse2),
-            Target::Sse4 => Some(sse4),
-            Target::Avx2 => Some(avx2),
-            Target::Avx512Skx => Some(skx),
-            Target::Avx512Icl => Some(Isa { packing_bits: Some(8), ..skx }),
-            _ => None,
-        }
+        (target != Target::Generic1).then(|| Isa::on(target, Arch::usual_for(target)))
     }
 
-    /// What every CPU of the architecture has, for a gang that may not shrink to one lane.
-    pub fn baseline() -> Isa {
-        let least = Isa::of(Target::Sse2).expect("it is a vector target");
-        Isa { target: Target::Generic1, ..least }
+    /// `generic-1` stands for a gang that may not shrink to one lane, on any CPU.
+    pub fn on(target: Target, arch: Arch) -> Isa {
+        let (row, has) = (target.description(), |name| target.features().any(|own| own == name));
+        let is_aarch64 = has("neon") && arch == Arch::Aarch64;
+        Isa {
+            target,
+            arch,
+            optimisations: Optimisations::default(),
+            vector_bits: row.vector_bits,
+            registers: match arch {
+                Arch::X86 => 8,
+                Arch::X86_64 if has("avx512f") => 32,
+                // An engine has those of its CPU, which may be x86-64.
+                Arch::X86_64 | Arch::Arm | Arch::Wasm32 => 16,
+                _ => 32,
+            },
+            has_mask_registers: has("avx512f"),
+            rounds: has("sse4.1") || has("simd128") || is_aarch64,
+            converts_wide: has("avx512dq") || is_aarch64,
+            shuffles_bytes: has("ssse3") || has("simd128") || is_aarch64,
+            rotates: has("avx512f"),
+            // 32-bit ARM looks up only half a register at a time.
+            table_registers: if arch == Arch::Arm { 0 } else { row.table_registers },
+        }
     }
 
     #[must_use]
@@ -90,38 +80,93 @@ impl Isa {
         self.optimisations.has(optimisation)
     }
 
-    pub fn scatters(self, element: Scalar) -> bool {
-        self.has_mask_registers && element.bits() >= 32
+    pub fn dialect(self) -> Dialect {
+        match self.target.family() {
+            Family::Generic => Dialect::Portable,
+            Family::X86 => Dialect::X86,
+            Family::Arm if self.arch == Arch::Arm => Dialect::Arm,
+            Family::Arm => Dialect::Aarch64,
+            Family::Wasm => Dialect::Wasm,
+        }
+    }
+
+    /// Whether its code may use a CPU feature, by rustc's name. Dispatch tests for just these.
+    pub fn enables(self, name: &str) -> bool {
+        self.target.features().any(|own| own == name)
     }
 
     pub fn has(self, feature: Feature) -> bool {
-        let needed = match feature {
-            Feature::Fma => "fma",
-            Feature::FloatParts => "avx512vl",
-            Feature::Halves => "f16c",
-        };
-        self.features().any(|name| name == needed)
+        let is_aarch64 = self.dialect() == Dialect::Aarch64;
+        match feature {
+            Feature::Fma => self.enables("fma") || is_aarch64,
+            Feature::FloatParts => self.enables("avx512f"),
+            Feature::Halves => self.enables("f16c") || is_aarch64,
+        }
+    }
+
+    /// The widest register in which it works on such lanes.
+    pub fn register_bits(self, element: Scalar) -> u32 {
+        match element {
+            Scalar::F32 | Scalar::F64 => self.vector_bits,
+            _ if !self.enables("avx2") => 128,
+            Scalar::I8 | Scalar::I16 if !self.enables("avx512bw") => 256,
+            _ => self.vector_bits,
+        }
+    }
+
+    /// Whether its mask registers have a bit for each such lane of a register.
+    pub fn masks_in_registers(self, element: Scalar) -> bool {
+        self.has_mask_registers && self.register_bits(element) == self.vector_bits
+    }
+
+    pub fn scatters(self, element: Scalar) -> bool {
+        self.enables("avx512f") && element.bits() >= 32
     }
 
     pub fn masks_accesses_to(self, element: Scalar) -> bool {
-        self.masked_access_bits.is_some_and(|bits| element.bits() >= bits)
+        self.enables(if element.bits() >= 32 { "avx" } else { "avx512bw" })
     }
 
     pub fn gathers(self, element: Scalar) -> bool {
-        self.has_fast_gathers && element.bits() >= 32
+        self.target.description().has_fast_gathers && element.bits() >= 32
     }
 
     pub fn packs(self, element: Scalar, lanes: u16) -> bool {
         let bits = element.bits() * u32::from(lanes);
         (128..=self.vector_bits).contains(&bits)
-            && self.packing_bits.is_some_and(|bits| element.bits() >= bits)
+            && self.enables(if element.bits() >= 32 { "avx2" } else { "avx512vbmi2" })
             && element != Scalar::Ptr
             && self.uses(Optimisation::Packing)
     }
 
-    /// The CPU features that its code may use, which are those that dispatch tests for.
-    pub fn features(self) -> impl Iterator<Item = &'static str> {
-        let included = Target::ALL.iter().filter(move |&&other| other <= self.target);
-        included.flat_map(|target| target.added_features()).copied()
+    /// Whether its conversion of such vectors is just what `as` does.
+    pub fn saturates(self, from: Scalar, to: Scalar) -> bool {
+        match self.dialect() {
+            Dialect::Aarch64 => from == Scalar::F32 || to == Scalar::I64,
+            Dialect::Wasm => (from, to) == (Scalar::F32, Scalar::I32),
+            _ => false,
+        }
+    }
+
+    /// Whether `mul_add` would be a call to the C library for each lane.
+    pub fn lacks_fma(self) -> bool {
+        matches!(self.arch, Arch::X86 | Arch::X86_64 | Arch::Arm | Arch::Wasm32)
+            && !self.has(Feature::Fma)
+    }
+
+    /// Whether it has a `min` and a `max` of floats that skip NaN.
+    pub fn has_float_extremes(self) -> bool {
+        self.dialect() == Dialect::Aarch64
+    }
+
+    /// Whether its vector arithmetic on `f32`s takes subnormals for zero, as its scalar one does not.
+    pub fn flushes_subnormals(self) -> bool {
+        self.arch == Arch::Arm
+    }
+
+    /// If one byte of an aligned block of this size can be read, all of it can. AArch64 has none
+    /// worth knowing: with memory tagging, a read faults 16 bytes past its object.
+    pub fn page_bytes(self) -> Option<u64> {
+        matches!(self.dialect(), Dialect::X86 | Dialect::Arm | Dialect::Wasm).then_some(4096)
     }
 }

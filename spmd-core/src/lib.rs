@@ -2,7 +2,7 @@
 
 pub mod analysis;
 pub mod cache;
-mod convention;
+pub mod convention;
 pub mod diagnostic;
 pub mod expand;
 pub mod front;
@@ -14,4 +14,5 @@ pub mod llvm;
 pub mod options;
 pub mod pipeline;
 pub mod source;
+pub mod system;
 pub mod transform;

@@ -3,84 +3,63 @@
 //! Invariant: [`Target::active`] only returns a target that this CPU runs. The wrappers of kernels
 //! rest their `unsafe` calls on that.
 
-use core::cell::Cell;
-use std::sync::OnceLock;
+use crate::target::{Family, Target};
 
-use crate::target::{Target, list};
-
-thread_local! {
-    /// `None` until the thread's first call, so that every later call costs one load.
-    static ACTIVE: Cell<Option<Target>> = const { Cell::new(None) };
-}
+/// `generic-1`, and then the targets of the architecture that this is built for.
+const LADDER: &[Target] = {
+    const FAMILY: Family = if cfg!(any(target_arch = "x86", target_arch = "x86_64")) {
+        Family::X86
+    } else if cfg!(any(target_arch = "aarch64", target_arch = "arm")) {
+        Family::Arm
+    } else if cfg!(target_arch = "wasm32") {
+        Family::Wasm
+    } else {
+        Family::Generic
+    };
+    const FOUND: &([Target; Target::ALL.len()], usize) = &{
+        let (mut found, mut count, mut at) = ([Target::Generic1; Target::ALL.len()], 1, 1);
+        while at < Target::ALL.len() {
+            if Target::ALL[at].family() as u8 == FAMILY as u8 {
+                found[count] = Target::ALL[at];
+                count += 1;
+            }
+            at += 1;
+        }
+        (found, count)
+    };
+    FOUND.0.split_at(FOUND.1).0
+};
 
 impl Target {
     /// The targets that this CPU runs, from `generic-1` up to the best.
+    ///
+    /// Every CPU also runs `generic-4` to `generic-64`. They are listed only on an architecture
+    /// that has no targets of its own.
+    #[inline]
     pub fn available() -> &'static [Target] {
-        let count = Target::ALL.iter().take_while(|target| target.has_added_features()).count();
-        &Target::ALL[..count]
+        let count = LADDER.iter().take_while(|target| target.has_added_features()).count();
+        // Miri cannot call machine code.
+        &LADDER[..if cfg!(miri) { 1 } else { count }]
     }
 
     /// The best target that a kernel called now, on this thread, may use.
     ///
-    /// That is the innermost [`with_target`]'s, or else `SPMD_TARGET`'s, or else the CPU's best.
+    /// That is the innermost `with_target`'s, or else `SPMD_TARGET`'s, or else the CPU's best.
+    /// Without the standard library it is the best that the build guarantees.
     ///
     /// # Panics
     ///
     /// If `SPMD_TARGET` names no target, or one that this CPU cannot run.
     #[inline]
     pub fn active() -> Target {
-        ACTIVE.get().unwrap_or_else(activate_default)
+        #[cfg(has_std)]
+        return crate::cap::current();
+        #[cfg(not(has_std))]
+        Target::best()
     }
 
-    fn require_available(self) -> Result<Target, String> {
-        let available = Target::available();
-        if available.contains(&self) {
-            return Ok(self);
-        }
-        Err(format!("this CPU cannot run the target `{self}`; it runs {}", list(available)))
+    #[inline]
+    pub(crate) fn best() -> Target {
+        *Target::available().last().unwrap_or(&Target::Generic1)
     }
-}
-
-#[cold]
-fn activate_default() -> Target {
-    static DEFAULT: OnceLock<Result<Target, String>> = OnceLock::new();
-    match DEFAULT.get_or_init(default_target) {
-        Ok(target) => {
-            ACTIVE.set(Some(*target));
-            *target
-        }
-        Err(problem) => panic!("SPMD_TARGET: {problem}"),
-    }
-}
-
-fn default_target() -> Result<Target, String> {
-    let name = std::env::var_os("SPMD_TARGET").unwrap_or_default();
-    match name.to_string_lossy().trim() {
-        "" => Ok(*Target::available().last().unwrap_or(&Target::Generic1)),
-        name => name.parse::<Target>().map_err(|error| error.to_string())?.require_available(),
-    }
-}
-
-/// Runs `work` with this thread's kernels held to `target` at most.
-///
-/// A kernel that was compiled for no target at or below it runs as `generic-1`. The earlier cap
-/// comes back when `work` returns or unwinds.
-///
-/// # Panics
-///
-/// If this CPU cannot run `target`.
-#[track_caller]
-pub fn with_target<R>(target: Target, work: impl FnOnce() -> R) -> R {
-    struct Restore(Option<Target>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            ACTIVE.set(self.0);
-        }
-    }
-
-    if let Err(problem) = target.require_available() {
-        panic!("{problem}");
-    }
-    let _restore = Restore(ACTIVE.replace(Some(target)));
-    work()
 }

@@ -35,6 +35,7 @@ pub const fn name_digest(name: &str) -> u64 {
 ///
 /// No constant can have a `Vec` whose length and capacity differ, so the compiler asks the
 /// standard library that it runs with, which is the version that the user builds with.
+#[cfg(has_std)]
 pub fn vec_words() -> [u64; 3] {
     let mut probe = Vec::with_capacity(2);
     probe.push(0_u8);
@@ -97,7 +98,9 @@ impl<P: Niches> Layout<P> for atomic::AtomicBool {
 macro_rules! pointers {
     ($($ty:ty),*) => { $(impl<P: Niches, T: Layout<P> + ?Sized> Layout<P> for $ty { const IN_MEMORY: u64 = holder::<P, Self, T>(); })* };
 }
-pointers!(&T, &mut T, *const T, *mut T, Box<T>, PhantomData<T>);
+pointers!(&T, &mut T, *const T, *mut T, PhantomData<T>);
+#[cfg(has_std)]
+pointers!(Box<T>);
 
 impl<P: Niches, T: Layout<P>> Layout<P> for [T] {
     const IN_MEMORY: u64 = {
@@ -116,6 +119,7 @@ impl<P: Niches, T: Layout<P>, const N: usize> Layout<P> for [T; N] {
     const IN_MEMORY: u64 = holder::<P, Self, T>();
 }
 
+#[cfg(has_std)]
 impl<P: Niches, T: Layout<P>> Layout<P> for Vec<T> {
     const IN_MEMORY: u64 = holder::<P, Self, T>();
 }

@@ -2,9 +2,15 @@
 //!
 //! Use it through the `spmd` crate, which exports all of it.
 
+#![cfg_attr(not(has_std), no_std)]
+
 mod cache;
+#[cfg(has_std)]
+mod cap;
 mod dispatch;
 mod domain;
+#[cfg(not(has_std))]
+mod float_methods;
 mod lanes;
 #[doc(hidden)]
 pub mod layout;
@@ -14,5 +20,8 @@ pub mod prelude;
 pub mod private;
 mod target;
 
-pub use dispatch::with_target;
+#[cfg(has_std)]
+pub use cap::with_target;
+#[doc(hidden)]
+pub use target::{Description, Family};
 pub use target::{Target, UnknownTarget};

@@ -27,6 +27,16 @@ pub fn erfc<T: Float>(x: T) -> T {
 }
 
 mod sealed {
+    #[cfg(not(has_std))]
+    use libm::{erf, erfc, erfcf, erff};
+
+    #[cfg(not(has_std))]
+    #[allow(
+        unused_imports,
+        reason = "with the standard library in the build, its methods win"
+    )]
+    use crate::float_methods::FloatMethods;
+
     /// `f32` or `f64`.
     pub trait Float: Copy {
         fn reciprocal(self) -> Self;
@@ -38,6 +48,7 @@ mod sealed {
     macro_rules! floats {
         ($($ty:ty: $erf:ident $erfc:ident;)*) => {$(
             // The standard library links these, but its methods for them are not stable.
+            #[cfg(has_std)]
             unsafe extern "C" {
                 safe fn $erf(x: $ty) -> $ty;
                 safe fn $erfc(x: $ty) -> $ty;

@@ -2,6 +2,8 @@
 
 pub use crate::cache::{prefetch, store_streaming};
 use crate::domain::Domain;
+#[cfg(not(has_std))]
+pub use crate::float_methods::FloatMethods;
 pub use crate::lanes::*;
 pub use crate::math::{erf, erfc, rcp, rsqrt};
 

@@ -6,6 +6,9 @@ pub use items::Quat;
 mod items {
     use core::ops::{Mul, Neg};
 
+    #[allow(unused_imports, reason = "it has the methods of floats where `std` is missing")]
+    use spmd::prelude::*;
+
     use crate::vector::{Vec3, Vec4};
 
     /// A quaternion. One of length one is a rotation.

@@ -18,6 +18,9 @@ macro_rules! vectors {
         mod items {
             use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
+            #[allow(unused_imports, reason = "it has the methods of floats where `std` is missing")]
+            use spmd::prelude::*;
+
             $(
                 /// A vector. Its operators work on each element.
                 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,6 +2,8 @@
 //!
 //! Each kernel writes one row of its output for each operation.
 
+use crate::harness::*;
+
 macro_rules! float_tests {
     ($($t:ident)*) => {$(
         mod $t {
@@ -91,3 +93,17 @@ macro_rules! float_tests {
 }
 
 float_tests!(f32 f64);
+
+agree!(
+    /// Each product is just off half of the last place of `z`, by less than an `f64` of the sum holds.
+    #[given(numbers(1..200), numbers(0..1 << 23), numbers(0..8), blank(1))]
+    fn mul_add_does_not_round_twice(steps: &[i32], tails: &[u32], kinds: &[u8], out: &mut [f32]) {
+        for i in foreach(0..out.len()) {
+            let step = steps[i] as f32 * f32::EPSILON;
+            let x = if kinds[i] & 1 == 0 { 1.0 + step } else { -1.0 - step };
+            let scale = if kinds[i] & 2 == 0 { 1.0 } else { f32::MIN_POSITIVE };
+            let z = f32::from_bits(0x4b80_0000 | tails[i]) * scale;
+            out[i] = x.mul_add((1.0 - step) * scale, if kinds[i] & 4 == 0 { z } else { -z });
+        }
+    }
+);

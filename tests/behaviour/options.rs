@@ -2,8 +2,6 @@
 //!
 //! Only float sums and fused multiplies may differ between targets, so they show which code ran.
 
-use std::process::Command;
-
 use spmd::{Target, with_target};
 
 use crate::harness::*;
@@ -40,10 +38,12 @@ sums! {
     default_sum();
     sum_of_width_2(width = 2);
     sum_of_width_32(width = 32);
-    sum_for_two_targets(targets = "avx512skx-i32x32, sse4", width = 2);
+    sum_for_two_targets(targets = "avx512skx-i32x32, sse4, neon-dot-i32x32", width = 2);
     sum_for_every_target(
-        targets = "sse2-i32x2, sse4-i32x4, avx2-i32x8, avx512skx-i32x16, avx512icl-i32x32"
+        targets = "sse2-i32x2, sse4-i32x4, avx-i32x8, avx2-x2, avx512knl-x32, avx512skx-i8x64,
+                   avx512icl-i32x2, neon-i32x2, neon-dot-i32x4, wasm-i32x2"
     );
+    portable_sum(targets = "generic-x16");
     scalar_sum(targets = "generic-1");
 }
 
@@ -51,12 +51,42 @@ fn on_each_target(check: impl Fn(Target)) {
     Target::available().iter().for_each(|&target| with_target(target, || check(target)));
 }
 
+/// What `sum_for_every_target` asks for.
+fn own_lanes(target: Target) -> usize {
+    use Target::*;
+    match target {
+        Sse2 | Avx512Icl | Neon | Simd128 => 2,
+        Sse4 | NeonDot => 4,
+        Avx1 => 8,
+        Avx2 => 16,
+        Avx512Knl => 32,
+        Avx512Skx => 64,
+        _ => 1,
+    }
+}
+
 #[test]
 fn each_target_runs_its_own_code() {
     on_each_target(|target| {
-        let rank = Target::ALL.iter().position(|&other| other == target).unwrap();
-        assert_eq!(lanes_of(sum_for_every_target), 1 << rank, "{target}");
+        assert_eq!(lanes_of(sum_for_every_target), own_lanes(target), "{target}");
         assert_eq!(lanes_of(default_sum) > 1, target != Target::Generic1, "{target}");
+    });
+}
+
+#[test]
+fn a_generic_target_runs_on_any_cpu() {
+    let under = |cap| with_target(cap, || lanes_of(portable_sum));
+    assert_eq!([Target::Generic8, Target::Generic16, Target::Generic64].map(under), [1, 16, 16]);
+    assert_eq!(lanes_of(portable_sum), 16);
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn host_is_the_best_target_of_the_building_cpu() {
+    sums!(sum_for_the_host(targets = "host", width = 8););
+    let best = *Target::available().last().unwrap();
+    on_each_target(|target| {
+        assert_eq!(lanes_of(sum_for_the_host), if target == best { 8 } else { 1 }, "{target}");
     });
 }
 
@@ -72,9 +102,9 @@ fn width_fixes_the_lanes() {
 fn the_best_listed_target_under_the_cap_runs() {
     on_each_target(|target| {
         let expected = match target {
-            Target::Generic1 | Target::Sse2 => 1,
-            Target::Sse4 | Target::Avx2 => 2,
-            _ => 32,
+            Target::Sse4 | Target::Avx1 | Target::Avx2 | Target::Avx512Knl => 2,
+            Target::Avx512Skx | Target::Avx512Icl | Target::NeonDot => 32,
+            _ => 1,
         };
         assert_eq!(lanes_of(sum_for_two_targets), expected, "{target}");
         assert_eq!(lanes_of(scalar_sum), 1, "{target}");
@@ -119,7 +149,13 @@ fn only_contract_and_fast_fuse() {
         out
     };
     on_each_target(|target| {
-        let if_allowed = if target >= Target::Avx2 { f32::EPSILON * f32::EPSILON } else { 0.0 };
+        let has_fma = match target {
+            Target::Generic1 | Target::Sse2 | Target::Sse4 | Target::Avx1 | Target::Simd128 => {
+                false
+            }
+            _ => cfg!(not(target_arch = "arm")),
+        };
+        let if_allowed = if has_fma { f32::EPSILON * f32::EPSILON } else { 0.0 };
         assert_eq!([default_error, strict_error].map(error), [[0.0; 70]; 2], "{target}");
         assert_eq!([contracted_error, fast_error].map(error), [[if_allowed; 70]; 2], "{target}");
     });
@@ -146,24 +182,15 @@ fn fast_keeps_its_bounds_checks_among_infinities() {
 }
 
 #[test]
-fn targets_print_and_parse_as_their_names() {
-    let names: Vec<_> = Target::ALL.iter().map(Target::to_string).collect();
-    assert_eq!(names, ["generic-1", "sse2", "sse4", "avx2", "avx512skx", "avx512icl"]);
-    for (name, &target) in names.iter().zip(Target::ALL) {
-        assert_eq!(name.parse(), Ok(target));
-    }
-    let error = "avx3".parse::<Target>().unwrap_err().to_string();
-    assert_eq!(error, format!("unknown target `avx3`; the targets are {}", names.join(", ")));
-}
-
-#[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn available_targets_are_those_that_the_system_reports() {
     let needs = [
         (Target::Sse2, "sse2"),
         (Target::Sse4, "pni ssse3 sse4_1 sse4_2 popcnt"),
-        (Target::Avx2, "avx avx2 fma f16c bmi1 bmi2 abm"),
-        (Target::Avx512Skx, "avx512f avx512cd avx512bw avx512dq avx512vl"),
+        (Target::Avx1, "avx"),
+        (Target::Avx2, "avx2 fma f16c bmi1 bmi2 abm"),
+        (Target::Avx512Knl, "avx512f avx512cd"),
+        (Target::Avx512Skx, "avx512bw avx512dq avx512vl"),
         (
             Target::Avx512Icl,
             "avx512vbmi avx512_vbmi2 avx512_vnni avx512_bitalg avx512_vpopcntdq gfni",
@@ -176,6 +203,7 @@ fn available_targets_are_those_that_the_system_reports() {
 }
 
 #[test]
+#[cfg(not(target_arch = "wasm32"))]
 fn a_cap_is_the_threads_own_and_ends_on_unwinding() {
     let (default, best) = (Target::active(), *Target::available().last().unwrap());
     with_target(Target::Generic1, || {
@@ -191,7 +219,7 @@ fn a_cap_is_the_threads_own_and_ends_on_unwinding() {
 fn a_cap_needs_a_target_that_the_cpu_runs() {
     for &target in Target::ALL {
         let outcome = catch(|| with_target(target, Target::active)).map_err(|panic| panic.message);
-        match Target::available().contains(&target) {
+        match Target::available().contains(&target) || target <= Target::Generic64 {
             true => assert_eq!(outcome, Ok(target)),
             false => {
                 assert!(outcome.unwrap_err().contains(&format!("cannot run the target `{target}`")))
@@ -202,6 +230,7 @@ fn a_cap_needs_a_target_that_the_cpu_runs() {
 
 /// `SPMD_TARGET` is read once in a process, so this test runs itself in others.
 #[test]
+#[cfg(not(target_arch = "wasm32"))]
 fn spmd_target_sets_the_default() {
     const IS_CHILD: &str = "SPMD_TEST_CHILD";
     if std::env::var_os(IS_CHILD).is_some() {
@@ -209,19 +238,23 @@ fn spmd_target_sets_the_default() {
         return eprintln!("{} has {lanes} lanes", Target::active());
     }
     let report = |name: &str| {
-        let mut child = Command::new(std::env::current_exe().unwrap());
+        // An emulator that runs this process has to run those too.
+        let runner = std::env::var("SPMD_TEST_RUNNER").unwrap_or_default();
+        let mut words = runner.split_whitespace().map(Into::into).chain(std::env::current_exe());
+        let mut child = std::process::Command::new(words.next().unwrap());
+        child.args(words);
         child.args(["--exact", "--nocapture", "options::spmd_target_sets_the_default"]);
         let output = child.env(IS_CHILD, "1").env("SPMD_TARGET", name).output().unwrap();
         String::from_utf8(output.stderr).unwrap()
     };
-    for (rank, target) in Target::available().iter().enumerate() {
-        assert_eq!(report(target.name()), format!("{target} has {} lanes\n", 1 << rank));
+    for &target in Target::available() {
+        assert_eq!(report(target.name()), format!("{target} has {} lanes\n", own_lanes(target)));
     }
+    assert_eq!(report("host"), report(""));
     assert_eq!(report(""), report(Target::available().last().unwrap().name()));
-    assert!(
-        report("avx3").contains("SPMD_TARGET: unknown target `avx3`; the targets are generic-1, ")
-    );
-    for target in &Target::ALL[Target::available().len()..] {
+    assert!(report("avx3").contains("SPMD_TARGET: unknown target `avx3`; did you mean `avx2`?"));
+    let is_missing = |target: &&_| !Target::available().contains(target);
+    for target in Target::ALL.iter().skip_while(|&&other| other < Target::Sse2).filter(is_missing) {
         assert!(report(target.name()).contains("SPMD_TARGET: this CPU cannot run the target"));
     }
 }

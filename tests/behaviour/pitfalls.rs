@@ -1,8 +1,5 @@
 //! Kinds of fault that users of other SPMD compilers and SIMD libraries have met.
 
-use std::sync::Barrier;
-use std::thread;
-
 use crate::harness::*;
 
 agree!(
@@ -171,6 +168,7 @@ macro_rules! at_the_edge_of_a_page {
 at_the_edge_of_a_page!(bytes_before_an_unreadable_page: u8, words_before_an_unreadable_page: u32);
 
 #[test]
+#[cfg(all(unix, target_pointer_width = "64"))]
 #[cfg(target_pointer_width = "64")]
 fn indices_past_what_32_bit_offsets_reach() {
     let forms = forms!(
@@ -200,7 +198,11 @@ fn indices_past_what_32_bit_offsets_reach() {
 
 /// A masked store that was a load, a blend and a whole store would undo the other thread's work.
 #[test]
+#[cfg(not(target_arch = "wasm32"))]
 fn threads_that_own_neighbouring_bytes_lose_none() {
+    use std::sync::Barrier;
+    use std::thread;
+
     const ROUNDS: usize = 20_001;
     let forms = forms!(
         fn raise_the_odd(bytes: &mut [u8]) {

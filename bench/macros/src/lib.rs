@@ -16,7 +16,7 @@ pub fn forms(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_
     let (name, result) = (&kernel.sig.ident, &kernel.sig.output);
     let chooser = format_ident!("{name}_in");
     let types = parameter_types(&kernel);
-    let copies = Target::ALL.iter().map(|&target| plain_copy(&kernel, target));
+    let copies = Target::available().iter().map(|&target| plain_copy(&kernel, target));
     let twin = match cfg!(feature = "unchecked") {
         true => {
             let twin = unchecked::twin(&kernel);
@@ -55,8 +55,7 @@ fn parameter_types(kernel: &ItemFn) -> Vec<&Type> {
 fn plain_copy(kernel: &ItemFn, target: Target) -> TokenStream {
     let (inputs, result, mut body) = (&kernel.sig.inputs, &kernel.sig.output, kernel.block.clone());
     PlainLoops.visit_block_mut(&mut body);
-    let included = Target::ALL.iter().filter(|&&other| other <= target);
-    let features = included.flat_map(|other| other.added_features());
+    let features = target.features();
     let arguments: Vec<_> = (0..inputs.len()).map(|n| format_ident!("argument_{n}")).collect();
     let name = target.name();
     quote! {

@@ -90,7 +90,7 @@ impl FromStr for Feature {
 /// With more names than this and a wide gang, a program keeps LLVM's register allocator for seconds.
 const LARGE_PROGRAM: u32 = 80;
 
-/// The target is one of those that this CPU runs, and the rest depends only on the arguments.
+/// The target is one of those under test, and the rest depends only on the arguments.
 pub fn generate(seed: u64, without: &[Feature]) -> Program {
     let mut g = Generator::new(seed, without);
     g.choose_form();
@@ -99,8 +99,7 @@ pub fn generate(seed: u64, without: &[Feature]) -> Program {
     let statements = g.kernel_statements(seed);
     let value = g.expression(&result);
     g.choose_homes();
-    let vector_targets = Target::available().get(1..).unwrap_or_default();
-    let target = *g.rng.fork().choice(vector_targets).unwrap_or(&Target::Generic1);
+    let target = g.rng.fork().choice(crate::harness::vector_targets()).unwrap_or(Target::Generic1);
     let widths = [1, 2, 4, 4, 4, 8, 8, 8, 16, 16, 16, 32, 32, 64];
     let width = g.pick(&widths).min(if g.names > LARGE_PROGRAM { 16 } else { 64 });
     Program {

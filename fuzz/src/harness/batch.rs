@@ -2,14 +2,13 @@
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use wait_timeout::ChildExt;
 
-use super::{Case, Depth, Fault, Outcome, Toolchain};
+use super::{Case, Depth, Fault, Outcome, Toolchain, platform};
 
 /// A batch takes seconds, so a compiler that is still at it by then is stuck.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -122,7 +121,7 @@ impl Batch<'_> {
             return Ok(Outcome::Agreed { trials: 0, panics: 0 });
         }
         let printed = self.folder.join("printed");
-        let output = Command::new(self.folder.join("batch"))
+        let output = platform::command(&self.folder.join("batch"))
             .arg(position.to_string())
             .args(case.targets.iter().map(|target| target.name()))
             .stdout(File::create(&printed)?)

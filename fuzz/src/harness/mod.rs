@@ -1,10 +1,12 @@
 //! Compiles cases with rustc and the real macros, runs them, and says how each one fared.
 
 mod batch;
+mod platform;
 mod toolchain;
 
 use std::fmt::{self, Display};
 
+pub use platform::vector_targets;
 use spmd_runtime::Target;
 pub use toolchain::{Profile, Toolchain};
 
@@ -17,9 +19,9 @@ pub struct Case {
 }
 
 impl Case {
-    /// A case that runs on every target of this CPU.
+    /// A case that runs on every target.
     pub fn everywhere(source: String) -> Case {
-        Case { source, targets: Target::available().to_vec() }
+        Case { source, targets: [vec![Target::Generic1], vector_targets()].concat() }
     }
 
     /// The oracle: the same source with nothing of spmd in it.

@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::platform;
+
 /// How the compiler under test is built.
 #[derive(Clone, Copy, Debug)]
 pub enum Profile {
@@ -35,7 +37,7 @@ impl Toolchain {
         // a change of `SPMD_DEBUG` would otherwise throw away. The compiler itself is shared.
         let own_setting =
             format!("profile.{profile}.package.spmd.codegen-units={}", 1 + debug.len());
-        let output = Command::new(env!("CARGO"))
+        let output = Command::new(env::var_os("CARGO").unwrap_or(env!("CARGO").into()))
             .current_dir(
                 env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()),
             )
@@ -48,6 +50,7 @@ impl Toolchain {
                 "--config",
                 &own_setting,
             ])
+            .args(platform::cargo_flags())
             .args(["--quiet", "--message-format", "json-render-diagnostics"])
             .env("SPMD_DEBUG", debug)
             .env_remove("SPMD_BUILD_TARGETS")
@@ -69,12 +72,13 @@ impl Toolchain {
         let library_folder = own_messages.find_map(|message| message["out_dir"].as_str());
         let library_folder = library_folder.context("spmd's build script did not run")?;
 
-        let dependencies = Path::new(library("spmd")?).parent().context("a file is in a folder")?;
+        let folder = |name| Path::new(library(name)?).parent().context("a file is in a folder");
         let flags = [
             format!("--extern=spmd={}", library("spmd")?),
             format!("--extern=spmd_rig={}", library("spmd_rig")?),
             format!("--extern=half={}", library("half")?),
-            format!("-Ldependency={}", dependencies.display()),
+            format!("-Ldependency={}", folder("spmd")?.display()),
+            format!("-Ldependency={}", folder("spmd_macros")?.display()),
             format!("-Lnative={library_folder}"),
         ];
         Ok(Toolchain {
@@ -92,7 +96,7 @@ impl Toolchain {
             "-Ccodegen-units=1",
             "-Cstrip=debuginfo",
         ]);
-        rustc.args(["--cap-lints=allow"]).args(&self.flags);
+        rustc.args(["--cap-lints=allow"]).args(&self.flags).args(platform::rustc_flags());
         rustc
     }
 

@@ -132,6 +132,7 @@ pub const LIMIT: i64 = 1 << 54;
 pub struct Affinity<'a> {
     pub defs: &'a Defs<'a>,
     pub ranges: &'a Ranges,
+    pub usize: Scalar,
     inside: FxHashSet<Value>,
     /// Values that are not to be expanded.
     atoms: FxHashSet<Value>,
@@ -139,18 +140,19 @@ pub struct Affinity<'a> {
 }
 
 impl<'a> Affinity<'a> {
-    pub fn new(defs: &'a Defs<'a>, ranges: &'a Ranges, the_loop: &Inst) -> Self {
+    pub fn new(defs: &'a Defs<'a>, ranges: &'a Ranges, usize: Scalar, the_loop: &Inst) -> Self {
         Affinity {
             inside: the_loop.blocks[0].definitions(),
-            ..Affinity::without_loop(defs, ranges)
+            ..Affinity::without_loop(defs, ranges, usize)
         }
     }
 
     /// For comparing values, all of which then count as fixed.
-    pub fn without_loop(defs: &'a Defs<'a>, ranges: &'a Ranges) -> Self {
+    pub fn without_loop(defs: &'a Defs<'a>, ranges: &'a Ranges, usize: Scalar) -> Self {
         Affinity {
             defs,
             ranges,
+            usize,
             inside: FxHashSet::default(),
             atoms: FxHashSet::default(),
             forms: RefCell::default(),
@@ -160,6 +162,17 @@ impl<'a> Affinity<'a> {
     #[must_use]
     pub fn with_atoms(self, atoms: FxHashSet<Value>) -> Self {
         Affinity { atoms, forms: RefCell::default(), ..self }
+    }
+
+    /// Forms of addresses are only congruent to them. Two whose difference is a sum of at most two
+    /// numbers of this size have not come round to meet.
+    pub fn reach(&self) -> i64 {
+        if self.usize == Scalar::I64 { 8 * LIMIT } else { self.usize.sign_bit() as i64 - (1 << 12) }
+    }
+
+    /// The shortest way from one address to another, given a number that is congruent to that.
+    pub fn wrapped(&self, bytes: i64) -> i64 {
+        self.usize.signed(bytes.cast_unsigned())
     }
 
     /// Whether a value is defined outside the loop.

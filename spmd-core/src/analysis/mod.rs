@@ -103,6 +103,6 @@ impl<'a> Facts<'a> {
     }
 
     pub fn affinity(&self, the_loop: &Inst) -> Affinity<'_> {
-        Affinity::new(&self.defs, &self.ranges, the_loop)
+        Affinity::new(&self.defs, &self.ranges, self.module.usize, the_loop)
     }
 }

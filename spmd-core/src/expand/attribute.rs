@@ -207,8 +207,8 @@ fn wrap(carrier: &TokenStream, position: usize, signature: &mut Signature, body:
         .stmts
         .splice(..0, (!patterns.is_empty()).then_some(syn::Stmt::Item(Item::Verbatim(patterns))));
     let wrapped = quote! {
-        #[cfg(all(not(miri), debug_assertions))] { #debug }
-        #[cfg(all(not(miri), not(debug_assertions)))] { #release }
+        #[cfg(debug_assertions)] { #debug }
+        #[cfg(not(debug_assertions))] { #release }
         ::spmd::__private::scalar(move || #output #scalar)
     };
     body.stmts = vec![syn::Stmt::Expr(syn::Expr::Verbatim(wrapped), None)];

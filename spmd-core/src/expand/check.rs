@@ -87,7 +87,7 @@ pub fn real_path(path: &str) -> TokenStream {
     match &segments[..] {
         [first, rest @ ..] if first == "spmd" => quote!(::spmd::prelude #(::#rest)*),
         [first, ..] if first == "half" => quote!(#(::#segments)*),
-        _ => quote!(::std #(::#segments)*),
+        _ => quote!(::spmd::__private::std #(::#segments)*),
     }
 }
 

@@ -15,7 +15,6 @@ use super::{Attribute, check, host};
 use crate::front::session::Settings;
 use crate::front::syntax::name_of;
 use crate::front::with_session;
-use crate::ir::Scalar;
 use crate::options::Platform;
 
 pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expansion> {
@@ -49,7 +48,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
     }
     loaded.link(&records)?;
 
-    let settings = Settings { usize: Scalar::int(platform.pointer_bits), debug_assertions: false };
+    let settings = Settings::new(&platform.system, false);
     let facts = with_session(&loaded.sources, settings, Some(&platform.cache), Facts::gather);
     let (facts, mut errors) = facts
         .map_or_else(|errors| (Facts::default(), errors.refusals), |facts| (facts, Vec::new()));

@@ -18,7 +18,6 @@ use crate::front::lower::Kernel;
 use crate::front::session::Settings;
 use crate::front::syntax::{NodeKind, parse_options};
 use crate::front::{locate, with_session};
-use crate::ir::Scalar;
 use crate::link::{self, Linkage};
 use crate::options::{KernelOptions, Platform};
 
@@ -47,8 +46,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
     let (span, options) = (span.ok_or_else(no_kernel)?, parse_options(options)?);
     let instances = options.instances(&generics)?;
 
-    let settings =
-        Settings { usize: Scalar::int(platform.pointer_bits), debug_assertions: debug.value };
+    let settings = Settings::new(&platform.system, debug.value);
     let compiled = with_session(&loaded.sources, settings, Some(&platform.cache), |session| {
         session.kernels(span)
     })
@@ -69,8 +67,9 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
         let source = loaded.source_of(span);
         bundle.records[source].crate_name != here || source != 0 && !is_plain(name.span())
     };
-    // Some 32-bit platforms align numbers otherwise than we predict, and none has a back end.
-    let always_checks_layouts = platform.pointer_bits == 64 && host::goal() == link::Goal::Check;
+    // Where there is no back end, nothing rests on the layouts.
+    let always_checks_layouts =
+        platform.system.machine.is_ok() && host::goal() == link::Goal::Check;
     let wrapper = Wrapper {
         declaration,
         arguments,

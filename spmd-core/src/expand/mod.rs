@@ -30,7 +30,7 @@ mod wrapper;
 
 use proc_macro2::TokenStream;
 use syn::parse::{ParseStream, Parser};
-use syn::{Ident, LitInt, LitStr};
+use syn::{Ident, LitStr};
 
 use self::memo::{Expansion, memoised};
 pub use crate::front::syntax::Attribute;
@@ -69,7 +69,6 @@ pub fn compile(input: TokenStream) -> TokenStream {
 
 fn platform(input: ParseStream<'_>) -> syn::Result<Platform> {
     let text = || input.parse::<LitStr>().map(|text| text.value());
-    let (triple, bits) = (text()?, input.parse::<LitInt>()?.base10_parse()?);
-    let platform = Platform::new(&triple, bits, &text()?, &text()?, &text()?);
+    let platform = Platform::new(&text()?, &text()?, &text()?, &text()?, &text()?);
     platform.map_err(|problem| syn::Error::new(proc_macro2::Span::call_site(), problem))
 }

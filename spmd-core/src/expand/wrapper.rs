@@ -1,7 +1,7 @@
 //! The code at the start of a kernel's body, which calls the best compiled form and returns.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, GenericArgument, GenericParam, ReceiverKind, Type, parse_quote};
@@ -90,10 +90,14 @@ impl Wrapper<'_> {
                 self.always_checks_layouts || matches!(linkage, Linkage::Library { .. });
             let (aliases, layouts) =
                 (self.aliases(instance), is_checked.then(|| self.layout_checks(kernel)));
-            let call = if let Linkage::Library { name, entries } = linkage {
-                self.call(kernel, name, entries)
-            } else {
-                TokenStream::new()
+            let call = match linkage {
+                Linkage::Library { name, entries, results } => {
+                    self.call(kernel, name, entries, *results)
+                }
+                Linkage::Panic(text) => {
+                    quote_spanned!(self.reporter.anchor=> ::spmd::__private::refuse(#text);)
+                }
+                Linkage::Scalar | Linkage::Unavailable(_) => TokenStream::new(),
             };
             quote!({ #aliases #layouts #call })
         });
@@ -167,7 +171,13 @@ impl Wrapper<'_> {
 
     /// The `unsafe` here is sound because `Target::active` runs on this CPU, the layouts are
     /// checked above, and the compiled code does only what the safe body does.
-    fn call(&self, kernel: &Kernel, library: &str, entries: &[Entry]) -> TokenStream {
+    fn call(
+        &self,
+        kernel: &Kernel,
+        library: &str,
+        entries: &[Entry],
+        results: Results,
+    ) -> TokenStream {
         let Some(least) = entries.last().map(target) else { return TokenStream::new() };
         let (mut pieces, is_generic) = (Pieces::default(), !self.declaration.generics.is_empty());
         for (at, ((argument, ty), param)) in
@@ -190,16 +200,21 @@ impl Wrapper<'_> {
         let handlers = message::handlers(kernel, self.reporter, self.is_foreign);
         let host = kernel.module.needs_host();
         let host = host.then(|| quote!(&const { ::spmd::__private::Host::new(__spmd_print) },));
-        let entry = quote!(__SPMD_ENTRIES[active as ::core::primitive::usize]);
+        let entry = match entries {
+            [only] => symbol(only).into_token_stream(),
+            _ => {
+                quote!(__SPMD_ENTRIES[active as ::core::primitive::usize - #least as ::core::primitive::usize])
+            }
+        };
         let arguments = quote!(#(#values,)* __spmd_fail, #host);
-        let call = match Results::of(&kernel.module) {
+        let call = match results {
             Results::InMemory(count) => quote! {
                 let mut results = [::spmd::__private::Cell::uninit(); #count];
                 #entry(#arguments &raw mut results);
             },
             _ => quote!(let results = #entry(#arguments);),
         };
-        let declarations = declarations(kernel, library, entries);
+        let declarations = declarations(kernel, library, entries, results);
         quote! {
             #declarations
             #handlers
@@ -236,14 +251,24 @@ fn target(entry: &Entry) -> TokenStream {
     quote!(::spmd::Target::#variant)
 }
 
-/// Declares the entries, and a table of the one to call under each cap.
-fn declarations(Kernel { module, .. }: &Kernel, library: &str, entries: &[Entry]) -> TokenStream {
+fn symbol(entry: &Entry) -> syn::Ident {
+    format_ident!("{}", entry.symbol)
+}
+
+/// Declares the entries. If there is a choice, a table has the one to call under each cap, from the
+/// least target up.
+fn declarations(
+    Kernel { module, .. }: &Kernel,
+    library: &str,
+    entries: &[Entry],
+    results: Results,
+) -> TokenStream {
     let function = &module.functions[module.entry];
     let types =
         function.body.params.iter().map(|&param| rust_type(function.names.values[param].scalar));
     let host = module.needs_host().then(|| quote!(_: &::spmd::__private::Host,));
     let params = quote!(#(_: #types,)* _: ::spmd::__private::Fail, #host);
-    let signature = match Results::of(module) {
+    let signature = match results {
         Results::Float(float) => {
             let float = rust_type(float);
             quote!((#params) -> #float)
@@ -253,14 +278,15 @@ fn declarations(Kernel { module, .. }: &Kernel, library: &str, entries: &[Entry]
         Results::InRegisters(_) => quote!((#params) -> ::spmd::__private::TwoCells),
         Results::InMemory(count) => quote!((#params _: *mut [::spmd::__private::Cell; #count])),
     };
-    let symbol = |entry: &Entry| format_ident!("{}", entry.symbol);
     let symbols = entries.iter().map(symbol);
-    // Below the least target nothing is called, so any entry may fill the place.
-    let best = |&cap| entries.iter().find(|entry| entry.target <= cap).or(entries.last());
-    let (table, count) = (Target::ALL.iter().filter_map(best).map(symbol), Target::ALL.len());
+    let best = |&cap: &Target| entries.iter().find(|entry| entry.target <= cap);
+    let table: Vec<_> = Target::ALL.iter().filter_map(best).map(symbol).collect();
+    let (count, ty) = (table.len(), quote!(unsafe extern "C-unwind" fn #signature));
+    let table =
+        (entries.len() > 1).then(|| quote!(static __SPMD_ENTRIES: [#ty; #count] = [#(#table),*];));
     quote! {
         #[link(name = #library, kind = "static")]
         unsafe extern "C-unwind" { #(fn #symbols #signature;)* }
-        static __SPMD_ENTRIES: [unsafe extern "C-unwind" fn #signature; #count] = [#(#table),*];
+        #table
     }
 }

@@ -230,7 +230,8 @@ impl Session<'_> {
                 self.owner_layout(ty, span)
             }
             Head::Adt(_) if self.library_type(ty) == "Atomic" => {
-                Ok(Layout { has_atomics: true, ..aggregate(&ty.args, IN_ORDER)? })
+                let plain = aggregate(&ty.args, IN_ORDER)?;
+                Ok(Layout { has_atomics: true, align: plain.size, ..plain })
             }
             Head::Adt(id) if self.program.adt(id).is_enum => self.enum_layout(id, ty, span),
             Head::Adt(id) => aggregate(&self.fields(ty, 0)?, self.program.adt(id).repr),
@@ -252,7 +253,7 @@ impl Session<'_> {
         Layout::new(
             &primitive.into(),
             size,
-            size,
+            size.min(self.settings.wide_align),
             Kind::Scalar(scalar),
             Niche::new(0, size, 0, last),
         )

@@ -37,7 +37,7 @@ use lower::Kernel;
 use program::{Program, Source};
 use resolve::Resolver;
 use session::{Session, Settings};
-pub use text::compile_source;
+pub use text::{compile_source, compile_source_for};
 
 use crate::cache::Cache;
 use crate::ir::Module;

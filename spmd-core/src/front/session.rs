@@ -18,12 +18,21 @@ use super::signature::Signature;
 use super::types::{Goal, Head, Ty};
 use crate::ir::{Borrow, Scalar};
 use crate::source::Span;
+use crate::system::System;
 
 /// What the build decides.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub usize: Scalar,
+    /// The alignment of `u64` and `f64`.
+    pub wide_align: u64,
     pub debug_assertions: bool,
+}
+
+impl Settings {
+    pub fn new(system: &System, debug_assertions: bool) -> Settings {
+        Settings { usize: system.usize, wide_align: system.wide_align, debug_assertions }
+    }
 }
 
 /// An expression, by its owner and span, under some generic arguments.

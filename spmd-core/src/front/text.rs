@@ -22,12 +22,21 @@ pub fn compile_source(
     source: &str,
     kernel: &str,
 ) -> std::result::Result<(Module, KernelOptions), Vec<Diagnostic>> {
-    on_deep_stack(|| compile(source, kernel))
+    compile_source_for(source, kernel, Scalar::I64)
+}
+
+/// As [`compile_source`], with pointers of the size of `usize`.
+pub fn compile_source_for(
+    source: &str,
+    kernel: &str,
+    usize: Scalar,
+) -> std::result::Result<(Module, KernelOptions), Vec<Diagnostic>> {
+    on_deep_stack(|| compile(source, kernel, usize))
         .and_then(|outcome| outcome)
         .map_err(Errors::into_diagnostics)
 }
 
-fn compile(source: &str, kernel: &str) -> Result<(Module, KernelOptions)> {
+fn compile(source: &str, kernel: &str, usize: Scalar) -> Result<(Module, KernelOptions)> {
     let error = |message: String| Errors::from(vec![Diagnostic::new(Span::KERNEL, message)]);
     let syntax_error = |problem: syn::Error| error(problem.to_string());
     let tokens =
@@ -57,7 +66,7 @@ fn compile(source: &str, kernel: &str) -> Result<(Module, KernelOptions)> {
         .map_or(Span::KERNEL, |item| item.span);
     let (sources, settings) = (
         [Source { unit, imports: Default::default() }],
-        Settings { usize: Scalar::I64, debug_assertions: false },
+        Settings { usize, wide_align: 8, debug_assertions: false },
     );
     let first = with_session(&sources, settings, None, |session| session.kernels(span))??
         .into_iter()

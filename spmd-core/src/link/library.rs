@@ -14,26 +14,26 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, verify};
 use crate::isa::Isa;
 use crate::llvm::{self, Unit};
-use crate::options::{Platform, Width};
+use crate::options::Width;
 use crate::pipeline;
 use crate::source::Span;
+use crate::system::{Format, Machine};
 
 /// Why no library can be made, if that is so.
-pub fn obstacle(platform: &Platform) -> Option<String> {
-    let is_supported = platform.triple.starts_with("x86_64-")
-        && platform.triple.contains("-linux-")
-        && platform.pointer_bits == 64;
-    (!is_supported).then(|| {
-        format!("spmd makes vector code for x86-64 Linux, and not for {}", platform.triple)
-    })
+pub fn obstacle() -> Option<String> {
+    None
 }
 
 pub fn back_end_identity() -> String {
     format!("{:?}", llvm::version())
 }
 
+fn machine<'a>(job: &Job<'a>) -> &'a Machine {
+    job.platform.system.machine.as_ref().expect("only a machine has targets")
+}
+
 fn file(job: &Job) -> String {
-    format!("lib{}.a", job.name)
+    machine(job).library_file(&job.name)
 }
 
 pub fn is_cached(job: &Job) -> bool {
@@ -80,8 +80,7 @@ fn compile(
     let gang = Gang::choose(&adapted, isa, width, job.module.has(shows_lanes));
     let module = pipeline::specialise(&adapted, isa, gang, &observer);
     let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
-    let unit =
-        Unit { module: &module, isa, gang, triple: &job.platform.triple, symbol: &job.symbol(isa) };
+    let unit = Unit { module: &module, isa, gang, machine: machine(job), symbol: &job.symbol(isa) };
     // Invalid input can crash LLVM, and rustc with it.
     let object = verify(&module)
         .and_then(|()| llvm::compile(&unit, job.platform.debug.dump.then_some(&dump)));
@@ -94,6 +93,11 @@ fn archive(job: &Job, objects: Vec<(String, Vec<u8>)>) -> io::Result<()> {
         .map(|(name, bytes)| NewArchiveMember::new(bytes, &DEFAULT_OBJECT_READER, name))
         .collect();
     let mut bytes = Cursor::new(Vec::new());
-    write_archive_to_stream(&mut bytes, &members, ArchiveKind::Gnu, false, None)?;
+    let kind = match machine(job).format {
+        Format::MachO => ArchiveKind::Darwin,
+        Format::Msvc => ArchiveKind::Coff,
+        Format::Elf | Format::MinGw | Format::Wasm => ArchiveKind::Gnu,
+    };
+    write_archive_to_stream(&mut bytes, &members, kind, false, None)?;
     job.platform.cache.write(&file(job), bytes.get_ref())
 }

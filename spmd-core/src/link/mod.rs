@@ -4,6 +4,7 @@
 
 #[cfg_attr(not(has_llvm), path = "no_library.rs")]
 mod library;
+mod targets;
 
 use std::any::Any;
 use std::cell::Cell;
@@ -14,12 +15,14 @@ use std::thread::{Scope, ScopedJoinHandle};
 pub use library::back_end_identity;
 
 use crate::analysis::shows_lanes;
+use crate::convention::Results;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
 use crate::isa::Isa;
-use crate::options::{KernelOptions, Platform, Target, TargetChoice, Width};
+use crate::options::{KernelOptions, Platform, Target, Width};
 use crate::pipeline;
 use crate::source::Span;
+use crate::system::{Lack, Machine};
 
 /// How far to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,11 +36,13 @@ pub enum Goal {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Linkage {
     /// Link the static library of this name. `entries` runs from the best target to the least.
-    Library { name: String, entries: Vec<Entry> },
-    /// Only the scalar form was asked for.
+    Library { name: String, entries: Vec<Entry>, results: Results },
+    /// Only the scalar form was asked for, or it is the best that the platform has.
     Scalar,
     /// Only the scalar form can be had, and the user has to be told: this is the warning.
     Unavailable(String),
+    /// The scalar form would be wrong, and no other can run. A call panics with this message.
+    Panic(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,18 +82,20 @@ fn panic_message(panic: Box<dyn Any + Send>) -> String {
     text.unwrap_or("a pass panicked").to_owned()
 }
 
-fn no_gang(reason: &str) -> Diagnostic {
-    let message = format!(
+fn no_gang(reason: &str) -> String {
+    format!(
         "this kernel is lane-aware and has a fixed width, so it cannot run as scalar code, but {reason}"
-    );
-    Diagnostic::new(Span::KERNEL, message)
-        .help("remove `width`, and let the code follow `lane_count()`")
+    )
 }
 
 /// One kernel to compile.
 struct Job<'a> {
     module: Module,
     platform: &'a Platform,
+    /// Whether one lane would give other results than the width that it asks for.
+    needs_gang: bool,
+    /// Whether it asks for more than `generic-1`.
+    wants_vectors: bool,
     /// From the best to the least.
     targets: Vec<(Isa, Option<Width>)>,
     /// The name of the library. It covers all that the code depends on, so it is also the cache's key.
@@ -97,30 +104,23 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(module: Module, options: &KernelOptions, platform: &'a Platform) -> Self {
-        let every =
-            Target::ALL.iter().map(|&target| TargetChoice { target, width: None }).collect();
-        let choices =
-            options.targets.as_ref().or(platform.default_targets.as_ref()).unwrap_or(&every);
-        let targets = choices
-            .iter()
-            .rev()
-            .filter_map(|choice| Some((Isa::of(choice.target)?, choice.width.or(options.width))));
         let needs_gang =
             options.width.is_some_and(|width| width.lanes() > 1) && module.has(shows_lanes);
-        let fallback = needs_gang.then(|| (Isa::baseline(), options.width));
-        let targets: Vec<_> = targets.chain(fallback).collect();
+        let machine = platform.system.machine.as_ref();
+        let targets = machine
+            .map_or(Vec::new(), |machine| targets::choose(options, platform, machine, needs_gang));
         let key = format!(
-            "{} {} {targets:?} {:?} {module}",
+            "{} {machine:?} {targets:?} {:?} {module}",
             back_end_identity(),
-            platform.triple,
             platform.debug
         );
         let name = crate::cache::name_for(key.as_bytes());
-        Job { module, platform, targets, name }
+        let wants_vectors = needs_gang || targets::wants_vectors(options, platform);
+        Job { module, platform, needs_gang, wants_vectors, targets, name }
     }
 
     fn run(&self, goal: Goal) -> Result<Linkage, Vec<Diagnostic>> {
-        let obstacle = library::obstacle(self.platform);
+        let obstacle = library::obstacle();
         let has_code = !self.targets.is_empty() && obstacle.is_none();
         // Only a kernel with no errors has a library.
         if !(has_code && library::is_cached(self)) {
@@ -133,20 +133,36 @@ impl<'a> Job<'a> {
                 library::write(self, &prepared).map_err(|error| vec![error])?;
             }
         }
-        let entries = self
-            .targets
-            .iter()
-            .map(|&(isa, _)| Entry { target: isa.target, symbol: self.symbol(isa) });
-        Ok(match obstacle {
-            _ if self.targets.is_empty() => Linkage::Scalar,
-            Some(reason) if self.targets.iter().any(|(isa, _)| *isa == Isa::baseline()) => {
-                return Err(vec![no_gang(&reason)]);
+        let reason = match (&self.platform.system.machine, obstacle) {
+            (Ok(machine), _) if has_code => return Ok(self.library(machine)),
+            (Ok(_), Some(obstacle)) if !self.targets.is_empty() => obstacle,
+            (Err(Lack::Tool(tool)), _) if self.needs_gang => {
+                return Ok(Linkage::Panic(no_gang(&format!("{tool} runs no machine code"))));
             }
-            Some(reason) => Linkage::Unavailable(format!(
-                "this kernel runs as scalar code: {reason}. Set SPMD_BUILD_TARGETS=generic-1 to accept that without this warning"
-            )),
-            None => Linkage::Library { name: self.name.clone(), entries: entries.collect() },
-        })
+            (Err(Lack::SoftFloat), _) if self.needs_gang => {
+                "this platform has no vector registers".to_owned()
+            }
+            (Err(Lack::BackEnd(name)), _) if self.wants_vectors => {
+                format!("spmd makes no vector code for {name}")
+            }
+            _ => return Ok(Linkage::Scalar),
+        };
+        if self.needs_gang {
+            let error = Diagnostic::new(Span::KERNEL, no_gang(&reason));
+            return Err(vec![error.help("remove `width`, and let the code follow `lane_count()`")]);
+        }
+        Ok(Linkage::Unavailable(format!(
+            "this kernel runs as scalar code: {reason}. Set SPMD_BUILD_TARGETS=generic-1 to accept that without this warning"
+        )))
+    }
+
+    fn library(&self, machine: &Machine) -> Linkage {
+        let entry = |&(isa, _): &(Isa, _)| Entry { target: isa.target, symbol: self.symbol(isa) };
+        Linkage::Library {
+            name: self.name.clone(),
+            entries: self.targets.iter().map(entry).collect(),
+            results: Results::of(&self.module, machine),
+        }
     }
 
     fn kernel_name(&self) -> &str {

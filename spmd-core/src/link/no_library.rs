@@ -3,9 +3,8 @@
 use super::Job;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
-use crate::options::Platform;
 
-pub fn obstacle(_: &Platform) -> Option<String> {
+pub fn obstacle() -> Option<String> {
     Some("spmd was built without LLVM. Build with a rustup toolchain of Rust 1.91 or later on Linux, and with SPMD_LLVM unset".to_owned())
 }
 

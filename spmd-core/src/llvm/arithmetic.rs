@@ -6,6 +6,7 @@ use inkwell::{FloatPredicate, IntPredicate};
 use super::Emitter;
 use super::raw::{Opcode, Val, int_type, vector_type};
 use crate::ir::{Binary, Cast, Compare, FloatMode, Inst, Op, Scalar, Type, Unary, Value};
+use crate::isa::Dialect;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn compute(&self, inst: &Inst) -> Val<'c> {
@@ -16,6 +17,31 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Table(table), _) => self.shared.tables[table].into(),
             (Op::Copy, &[x]) => self.get(x),
             (Op::Unary(op), &[x]) => self.unary(op, self.get(x), ty),
+            (Op::Binary(op), &[x, y]) if self.would_flush(inst) => {
+                let each = |x, y| self.binary(op, x, y, ty.scalar.into());
+                self.by_lanes([self.get(x), self.get(y)], ty, each)
+            }
+            (Op::Compare(op), &[x, y]) if self.would_flush(inst) => {
+                self.kept(self.compare_exactly(op, [self.get(x), self.get(y)], ty), ty)
+            }
+            // WebAssembly shifts all lanes by one count, which LLVM has to find right at the shift.
+            (Op::Binary(op @ (Binary::Shl | Binary::LShr | Binary::AShr)), &[x, y])
+                if self.isa().dialect() == Dialect::Wasm && self.splats.contains_key(&y) =>
+            {
+                let (count, last) = (self.get(self.splats[&y]), ty.scalar.bits() - 1);
+                let count =
+                    self.raw.binary(Opcode::LLVMAnd, count, self.constant(ty.scalar, last.into()));
+                let opcode = match op {
+                    Binary::Shl => Opcode::LLVMShl,
+                    Binary::LShr => Opcode::LLVMLShr,
+                    _ => Opcode::LLVMAShr,
+                };
+                self.raw.binary(
+                    opcode,
+                    self.get(x),
+                    self.splat(self.raw.freeze(count), self.constant(ty, 0)),
+                )
+            }
             (Op::Binary(op), &[x, y]) => {
                 let value = self.binary(op, self.get(x), self.get(y), ty);
                 if let Some(built) =
@@ -124,7 +150,11 @@ impl<'c> Emitter<'_, 'c> {
             Binary::SAddSat => intrinsic("sadd.sat"),
             Binary::USubSat => intrinsic("usub.sat"),
             Binary::SSubSat => intrinsic("ssub.sat"),
-            Binary::UMulHigh if ty.is_vector() && ty.scalar == Scalar::I16 => {
+            Binary::UMulHigh
+                if ty.is_vector()
+                    && ty.scalar == Scalar::I16
+                    && self.isa().dialect() == Dialect::X86 =>
+            {
                 self.high_words(x, y, ty)
             }
             Binary::UMulHigh => high_half(LLVMZExt),
@@ -135,7 +165,9 @@ impl<'c> Emitter<'_, 'c> {
             Binary::FDiv => plain(LLVMFDiv),
             Binary::CopySign => intrinsic("copysign"),
             Binary::Scale => self.scale(x, y, ty),
-            Binary::FMin | Binary::FMax => unreachable!("`expand` has spelled these out"),
+            // `expand` has spelled these out, unless there is an instruction.
+            Binary::FMin => intrinsic("minimumnum"),
+            Binary::FMax => intrinsic("maximumnum"),
         }
     }
 
@@ -162,6 +194,10 @@ impl<'c> Emitter<'_, 'c> {
         let recast = |first, second| {
             self.raw.cast(second, self.raw.cast(first, x, halves), self.shared.types.of(to))
         };
+        let saturate = |name| {
+            let to = self.shared.types.of(to);
+            self.raw.intrinsic(name, &[to, x.get_type()], &[x], Some(to)).expect("it has a result")
+        };
         match op {
             Cast::FromHalf => recast(Opcode::LLVMBitCast, Opcode::LLVMFPExt),
             Cast::ToHalf => recast(Opcode::LLVMFPTrunc, Opcode::LLVMBitCast),
@@ -178,9 +214,9 @@ impl<'c> Emitter<'_, 'c> {
             Cast::FloatResize => cast(Opcode::LLVMFPExt),
             Cast::Bits => cast(Opcode::LLVMBitCast),
             Cast::Address => cast(Opcode::LLVMPtrToInt),
-            Cast::FloatToUnsigned | Cast::FloatToSigned => {
-                unreachable!("`expand` has spelled these out")
-            }
+            // `expand` has spelled these out, unless there is an instruction.
+            Cast::FloatToUnsigned => saturate("fptoui.sat"),
+            Cast::FloatToSigned => saturate("fptosi.sat"),
         }
     }
 

@@ -5,6 +5,7 @@ use inkwell::IntPredicate;
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val};
 use crate::ir::Value;
+use crate::isa::Dialect;
 
 /// The least size and alignment of a streaming store of a vector.
 const LEAST_BYTES: u32 = 16;
@@ -27,6 +28,10 @@ impl<'c> Emitter<'_, 'c> {
     /// Streams whole registers if the address allows, or else 16 bytes at a time, which is how
     /// allocators align. At any other address it is a plain store.
     pub(super) fn stream(&self, pointer: Value, vector: Value) {
+        // Other CPUs find out for themselves that whole lines are being written.
+        if self.isa().dialect() != Dialect::X86 {
+            return self.raw.store(self.get(pointer), self.get(vector));
+        }
         let (raw, ty, usize) = (&self.raw, self.ty(vector), self.shared.unit.module.usize);
         let bytes = ty.scalar.bytes(usize) * u32::from(ty.lanes.expect("it is a vector"));
         let widest = bytes.min(self.shared.unit.isa.vector_bits / 8);
@@ -69,7 +74,7 @@ impl<'c> Emitter<'_, 'c> {
     /// Streaming stores are not ordered like others. So this goes wherever the function could let
     /// another thread know that they are done.
     pub(super) fn finish_streaming(&self) {
-        if self.streams {
+        if self.streams && self.isa().dialect() == Dialect::X86 {
             self.raw.intrinsic("x86.sse.sfence", &[], &[], None);
         }
     }

@@ -244,16 +244,8 @@ impl<'c> Emitter<'_, 'c> {
         let pointer_bytes = Scalar::Ptr.bytes(self.shared.unit.module.usize);
         let callee =
             raw.load(host.get_type(), raw.offset(host, raw.int32(function as u64), pointer_bytes));
-        let params: Vec<_> = args.iter().map(|arg| arg.get_type().into()).collect();
-        let (ty, args) = (
-            raw.context.i32_type().fn_type(&params, false),
-            args.iter().map(|&arg| arg.into()).collect::<Vec<_>>(),
-        );
-        let call = raw
-            .builder
-            .build_indirect_call(ty, callee.into_pointer_value(), &args, "")
-            .expect(POSITIONED);
-        call.try_as_basic_value().basic().expect("it returns a status")
+        self.call_rust(callee, args, Some(raw.context.i32_type().into()))
+            .expect("it returns a status")
     }
 
     fn call(&self, inst: &Inst, callee: FuncId) -> Vec<Val<'c>> {

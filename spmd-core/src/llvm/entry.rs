@@ -1,20 +1,21 @@
 //! The ways into and out of a kernel's entry function, as [`crate::convention`] has them.
 
-use inkwell::types::{BasicMetadataTypeEnum, BasicType, FunctionType};
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType};
 
 use super::raw::{Opcode, POSITIONED, Val};
-use super::{Emitter, Types};
+use super::{Emitter, Types, Unit};
 use crate::convention::Results;
-use crate::ir::{Module, Scalar};
+use crate::ir::Scalar;
 
 /// `params` are those that any function of the module would have, with `fail` in the cells' place.
 pub(super) fn signature<'c>(
-    module: &Module,
+    unit: &Unit,
     types: &Types<'c>,
     params: &[BasicMetadataTypeEnum<'c>],
 ) -> FunctionType<'c> {
     let (context, cell) = (types.context, types.of(Scalar::I64.into()));
-    match Results::of(module) {
+    match Results::of(unit.module, unit.machine) {
         Results::Float(float) => types.of(float.into()).fn_type(params, false),
         Results::InRegisters(count) => {
             context.struct_type(&vec![cell; count], false).fn_type(params, false)
@@ -38,7 +39,7 @@ impl<'c> Emitter<'_, 'c> {
 
     pub(super) fn return_from_entry(&self, results: &[Val<'c>]) {
         let builder = &self.raw.builder;
-        let built = match Results::of(self.shared.unit.module) {
+        let built = match Results::of(self.shared.unit.module, self.shared.unit.machine) {
             Results::Float(_) => builder.build_return(Some(&results[0])),
             Results::InRegisters(_) => {
                 let ty = self.function.get_type().get_return_type().expect("it returns a struct");
@@ -61,12 +62,32 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn fail_from_entry(&self, status: Val<'c>) {
         let (builder, site) =
             (&self.raw.builder, self.raw.binary(Opcode::LLVMSub, status, self.raw.int32(1)));
-        let args = [site, self.cells()];
-        let ty =
-            self.raw.context.void_type().fn_type(&args.map(|arg| arg.get_type().into()), false);
-        let fail = self.extra_param(0).into_pointer_value();
-        builder.build_indirect_call(ty, fail, &args.map(Into::into), "").expect(POSITIONED);
+        self.call_rust(self.extra_param(0), &[site, self.cells()], None);
         builder.build_unreachable().expect(POSITIONED);
+    }
+
+    /// Some conventions have the caller fill the whole register of a 32-bit argument. Ours are
+    /// below 2^31, so one extension serves them all.
+    pub(super) fn call_rust(
+        &self,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+        result: Option<BasicTypeEnum<'c>>,
+    ) -> Option<Val<'c>> {
+        let (context, callee) = (self.raw.context, callee.into_pointer_value());
+        let params: Vec<_> = args.iter().map(|arg| arg.get_type().into()).collect();
+        let ty = match result {
+            Some(result) => result.fn_type(&params, false),
+            None => context.void_type().fn_type(&params, false),
+        };
+        let values: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+        let call = self.raw.builder.build_indirect_call(ty, callee, &values, "").expect(POSITIONED);
+        let extension = Attribute::get_named_enum_kind_id("signext");
+        for (position, _) in (0..).zip(params).filter(|(_, ty)| *ty == context.i32_type().into()) {
+            let attribute = context.create_enum_attribute(extension, 0);
+            call.add_attribute(AttributeLoc::Param(position), attribute);
+        }
+        call.try_as_basic_value().basic()
     }
 
     pub(super) fn fill(&self, cells: Val<'c>, values: &[Val<'c>]) {

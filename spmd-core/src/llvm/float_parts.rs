@@ -1,9 +1,10 @@
-//! x86's instructions for the parts of a float, and its estimates. LLVM has them only as intrinsics
+//! The instructions for the parts of a float, and the estimates. LLVM has them only as intrinsics
 //! on whole registers.
 
 use super::Emitter;
 use super::raw::{POSITIONED, Val};
 use crate::ir::{Feature, Scalar, Type};
+use crate::isa::Dialect;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn exponent(&self, x: Val<'c>, ty: Type) -> Val<'c> {
@@ -26,6 +27,9 @@ impl<'c> Emitter<'_, 'c> {
         self.in_registers(&[x], ty, |args, ty| {
             if self.shared.unit.isa.has(Feature::FloatParts) {
                 return self.avx512(&format!("{name}14"), args, ty);
+            }
+            if self.isa().dialect() == Dialect::Aarch64 {
+                return self.neon_rsqrt(args[0]);
             }
             let name = match bits(ty) {
                 128 => format!("x86.sse.{name}.ps"),
@@ -57,7 +61,10 @@ impl<'c> Emitter<'_, 'c> {
     ) -> Val<'c> {
         let raw = &self.raw;
         let lanes = u32::from(ty.lanes.unwrap_or(1));
-        let width = bits(ty).clamp(128, self.shared.unit.isa.vector_bits) / ty.scalar.bits();
+        let (isa, most) = (self.isa(), self.isa().register_bits(ty.scalar));
+        // Without VL, AVX-512's own instructions take only the widest registers.
+        let is_fixed = most == 512 && !isa.enables("avx512vl");
+        let width = bits(ty).clamp(if is_fixed { most } else { 128 }, most) / ty.scalar.bits();
         let register = |first: u32| {
             let part = |&arg: &Val<'c>| {
                 let whole = if ty.is_vector() { arg } else { self.one_lane(arg, ty.scalar) };

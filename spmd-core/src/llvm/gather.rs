@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, int_type, vector_type};
 use crate::ir::{Inst, Scalar, TableId, Value};
+use crate::isa::Dialect;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn load_each(&self, inst: &Inst, scale: u8) -> Vec<Val<'c>> {
@@ -49,7 +50,7 @@ impl<'c> Emitter<'_, 'c> {
     fn lane_values(&self, vector: Value) -> Vec<Val<'c>> {
         let (raw, ty) = (&self.raw, self.ty(vector));
         let lanes = ty.lanes.expect("it is a vector");
-        if ty.scalar != Scalar::I32 || lanes == 1 {
+        if ty.scalar != Scalar::I32 || lanes == 1 || self.shared.unit.module.usize != Scalar::I64 {
             return (0..lanes).map(|lane| raw.extract(self.get(vector), lane.into())).collect();
         }
         let pairs = raw.cast(
@@ -128,12 +129,37 @@ impl<'c> Emitter<'_, 'c> {
         raw.shuffle(whole, whole, 0..lanes)
     }
 
+    /// The lanes that `picks` name, counting through the registers, by a shuffle of bytes. Each
+    /// pick is of the size of a lane.
+    pub(super) fn pick_lanes(&self, registers: &[Val<'c>], picks: Val<'c>) -> Val<'c> {
+        let (raw, ty, bytes) =
+            (&self.raw, picks.get_type(), self.shared.types.of(Scalar::I8.vector(16)));
+        let size = u64::from(16 / ty.into_vector_type().get_size());
+        let firsts = raw.binary(Opcode::LLVMMul, picks, raw.constant(ty, size * 0x0101_0101));
+        let places = raw.binary(Opcode::LLVMAdd, firsts, raw.constant(ty, 0x0302_0100));
+        let as_bytes = |&register: &Val<'c>| raw.cast(Opcode::LLVMBitCast, register, bytes);
+        let (sources, places): (Vec<Val>, _) =
+            (registers.iter().map(as_bytes).collect(), as_bytes(&places));
+        let picked = match self.isa().dialect() {
+            Dialect::Wasm => raw
+                .intrinsic("wasm.swizzle", &[], &[sources[0], places], Some(bytes))
+                .expect("it has a result"),
+            _ => self.neon_pick_bytes(&sources, places),
+        };
+        raw.cast(Opcode::LLVMBitCast, picked, registers[0].get_type())
+    }
+
     fn pick_words(&self, registers: &[Val<'c>], picks: Val<'c>, width: u32) -> Val<'c> {
         let (raw, ty) = (&self.raw, picks.get_type());
         let call = |name, args: &[Val<'c>]| {
             raw.intrinsic(name, &[], args, Some(ty)).expect("it has a result")
         };
         match (registers, width) {
+            (&[_] | &[_, _] | &[_, _, _] | &[_, _, _, _], _)
+                if self.isa().dialect() == Dialect::Aarch64 =>
+            {
+                self.pick_lanes(registers, raw.binary(Opcode::LLVMAnd, picks, raw.constant(ty, 15)))
+            }
             (&[only], 8) => call("x86.avx2.permd", &[only, picks]),
             (&[only], _) => call("x86.avx512.permvar.si.512", &[only, picks]),
             (&[low, high], 16) => call("x86.avx512.vpermi2var.d.512", &[low, picks, high]),

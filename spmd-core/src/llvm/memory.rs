@@ -159,9 +159,17 @@ impl<'c> Emitter<'_, 'c> {
         let count = raw.simple_intrinsic("ctpop", &[bits]);
         let (packed, prefix) = if self.shared.unit.isa.has_mask_registers {
             let all = raw.constant(count.get_type(), u64::MAX);
-            let prefix = raw
-                .intrinsic("x86.bmi.bzhi.64", &[], &[all, count], Some(all.get_type()))
-                .expect("it has a result");
+            let prefix = if self.shared.unit.module.usize == Scalar::I64 {
+                raw.intrinsic("x86.bmi.bzhi.64", &[], &[all, count], Some(all.get_type()))
+                    .expect("it has a result")
+            } else {
+                // The count may be 64, which one shift cannot take.
+                let half = raw.binary(Opcode::LLVMLShr, count, raw.constant(count.get_type(), 1));
+                let counts = [half, raw.binary(Opcode::LLVMSub, count, half)];
+                let rest =
+                    counts.iter().fold(all, |rest, &by| raw.binary(Opcode::LLVMShl, rest, by));
+                raw.binary(Opcode::LLVMXor, rest, all)
+            };
             let prefix = raw.cast(Opcode::LLVMTrunc, prefix, int_type(raw.context, lanes.into()));
             let args = [self.get(vector), self.plain(mask), self.constant(ty, 0)];
             (

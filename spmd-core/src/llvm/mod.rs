@@ -6,23 +6,20 @@ mod control;
 mod entry;
 mod float_parts;
 mod gather;
+mod machine;
 mod memory;
 mod multiply;
+mod neon;
 mod raw;
 mod shuffle;
 mod vector;
 
-use std::sync::Once;
-
 use index_vec::{IndexVec, index_vec};
-use inkwell::OptimizationLevel;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{Linkage, Module as LlvmModule};
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{
-    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
-};
+use inkwell::targets::FileType;
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
 use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
@@ -32,6 +29,7 @@ use self::raw::Raw;
 use crate::analysis::{Defs, Gang, Roots};
 use crate::ir::{Borrow, Edge, FuncId, Function, Module, Op, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
+use crate::system::Machine;
 
 /// Our own passes have inlined, unrolled and vectorised, so LLVM only has to tidy up.
 const PASSES: &str = "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),\
@@ -42,7 +40,7 @@ pub struct Unit<'a> {
     pub module: &'a Module,
     pub isa: Isa,
     pub gang: Gang,
-    pub triple: &'a str,
+    pub machine: &'a Machine,
     /// The name of the entry function in the object.
     pub symbol: &'a str,
 }
@@ -57,7 +55,7 @@ pub fn version() -> (u32, u32, u32) {
 
 /// An error is a fault of the compiler's, and never of the user's.
 pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, String> {
-    let machine = target_machine(unit)?;
+    let machine = machine::create(unit.machine, unit.isa)?;
     let context = Context::create();
     let built = context.create_module(unit.symbol);
     built.set_triple(&machine.get_triple());
@@ -95,35 +93,9 @@ pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, Strin
         .to_vec())
 }
 
-fn target_machine(unit: &Unit) -> Result<TargetMachine, String> {
-    static INITIALISE: Once = Once::new();
-    INITIALISE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
-    let triple = TargetTriple::create(unit.triple);
-    let target = Target::from_triple(&triple).map_err(|error| error.to_string())?;
-    let level = OptimizationLevel::Aggressive;
-    let machine = target.create_target_machine(
-        &triple,
-        "x86-64",
-        &features(unit.isa),
-        level,
-        RelocMode::PIC,
-        CodeModel::Default,
-    );
-    machine.ok_or_else(|| format!("LLVM cannot make code for {}", unit.triple))
-}
-
-fn features(isa: Isa) -> String {
-    let features = isa.features().map(|feature| if feature == "bmi1" { "bmi" } else { feature });
-    // Without these, LLVM splits gathers and unaligned accesses, for CPUs from before the target.
-    let tuning =
-        ["fast-gather", "fast-variable-crosslane-shuffle", "fast-variable-perlane-shuffle"];
-    let tuning = tuning.into_iter().filter(|_| isa.vector_bits >= 256);
-    features.chain(tuning).map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(",")
-}
-
 fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
     // LLVM 22 dies on passing a mask of one lane to a function, unless it is an integer.
-    let uses_mask_registers = unit.isa.has_mask_registers && unit.gang.lanes > 1;
+    let uses_mask_registers = unit.isa.masks_in_registers(unit.gang.element) && unit.gang.lanes > 1;
     let types = Types { context, mask: (!uses_mask_registers).then_some(unit.gang.element) };
     let functions =
         unit.module.functions.indices().map(|id| declare(unit, &types, module, id)).collect();
@@ -134,6 +106,10 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
     let shared = Shared { unit, types, functions, tables: tables.collect() };
     for (id, source) in unit.module.functions.iter_enumerated() {
         let function = shared.functions[id];
+        let mut splats = FxHashMap::default();
+        source.body.walk(&mut |inst| {
+            splats.extend((inst.op == Op::Splat).then(|| (inst.results[0], inst.args[0])))
+        });
         let emitter = Emitter {
             shared: &shared,
             raw: Raw::new(context, module),
@@ -141,6 +117,7 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
             function,
             roots: Roots::new(&Defs::new(source)),
             streams: source.body.any(&mut |inst| inst.op == Op::StreamStore),
+            splats,
             is_entry: id == unit.module.entry,
             values: index_vec![None; source.names.values.len()],
             landings: FxHashMap::default(),
@@ -166,7 +143,7 @@ fn declare<'c>(
         own.chain(extra).map(|ty| types.of(ty).into()).collect();
     let flag = |name| context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
     let function = if id == unit.module.entry {
-        let signature = entry::signature(unit.module, types, &params);
+        let signature = entry::signature(unit, types, &params);
         let function = module.add_function(unit.symbol, signature, None);
         for (position, param) in (0..).zip(&source.body.params) {
             if unit
@@ -192,19 +169,13 @@ fn declare<'c>(
     const ASYNCHRONOUS: u64 = 2;
     let unwind_table =
         context.create_enum_attribute(Attribute::get_named_enum_kind_id("uwtable"), ASYNCHRONOUS);
-    let width = unit.isa.vector_bits.to_string();
-    let settings = [
-        ("probe-stack", "inline-asm"),
-        // Without a frame pointer LLVM cannot align the stack, and spills straddle cache lines.
-        ("frame-pointer", "all"),
-        ("tune-cpu", "generic"),
-        ("prefer-vector-width", &width),
-        ("min-legal-vector-width", &width),
-    ];
-    let settings = settings.map(|(name, value)| context.create_string_attribute(name, value));
+    let settings = machine::settings(unit.machine, unit.isa);
     settings
         .into_iter()
+        .map(|(name, value)| context.create_string_attribute(name, &value))
         .chain([unwind_table])
+        // Without an operating system, an interrupt may use the stack below the frame.
+        .chain((!unit.machine.has_os).then(|| flag("noredzone")))
         .chain(source.is_cold.then(|| flag("cold")))
         .for_each(|attribute| function.add_attribute(AttributeLoc::Function, attribute));
     function
@@ -254,6 +225,8 @@ struct Emitter<'a, 'c> {
     source: &'a Function,
     function: FunctionValue<'c>,
     roots: Roots,
+    /// For a vector with one value in every lane, that value.
+    splats: FxHashMap<Value, Value>,
     is_entry: bool,
     /// Whether it has a streaming store.
     streams: bool,
@@ -264,6 +237,10 @@ struct Emitter<'a, 'c> {
 }
 
 impl<'c> Emitter<'_, 'c> {
+    fn isa(&self) -> Isa {
+        self.shared.unit.isa
+    }
+
     fn ty(&self, value: Value) -> Type {
         self.source.names.values[value]
     }

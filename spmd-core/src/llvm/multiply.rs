@@ -1,24 +1,26 @@
-//! x86's instructions that multiply narrow lanes without widening them.
+//! The instructions that multiply narrow lanes without widening them.
 
 use super::Emitter;
 use super::raw::{Opcode, Val};
 use crate::ir::{Cast, Scalar, Signs, Type, Value};
-use crate::options::Target;
+use crate::isa::Dialect;
 
 impl<'c> Emitter<'_, 'c> {
     /// The sums fill the first lanes, and the others are zero, which LLVM then never adds.
     pub(super) fn dot_share(&self, factors: [Value; 2], signs: Signs, result: Type) -> Val<'c> {
         let (raw, ty) = (&self.raw, self.ty(factors[0]));
         let lanes = u32::from(ty.lanes.expect("it is a vector"));
-        let bits = (lanes * ty.scalar.bits()).min(self.shared.unit.isa.vector_bits);
+        let bits = (lanes * ty.scalar.bits()).min(self.isa().register_bits(ty.scalar));
         let width = bits / ty.scalar.bits();
         let register = |first: u32| {
             let factors = factors
                 .map(|whole| raw.shuffle(self.get(whole), self.get(whole), first..first + width));
             match ty.scalar {
-                Scalar::I8 if self.shared.unit.isa.target >= Target::Avx512Icl => {
+                Scalar::I8 if self.isa().enables("avx512vnni") => {
                     self.dot_bytes(factors, signs, bits)
                 }
+                Scalar::I8 if self.isa().enables("dotprod") => self.neon_dot(factors, signs),
+                _ if !self.has_pair_products() => self.dot_by_widening(factors, signs),
                 Scalar::I8 => self.dot_bytes_as_words(factors, signs, bits),
                 _ => self.dot_register(factors, ty.scalar, bits),
             }
@@ -34,7 +36,7 @@ impl<'c> Emitter<'_, 'c> {
     /// shuffle that sorts them on to where the lanes are packed again, and it cancels there.
     pub(super) fn mul_pairs(&self, factors: &[Val<'c>], result: Type) -> Val<'c> {
         let (raw, lanes) = (&self.raw, u32::from(result.lanes.unwrap_or(1)));
-        if lanes < 8 {
+        if lanes < 8 || !self.has_pair_products() {
             let wide = |index: usize| {
                 raw.cast(Opcode::LLVMSExt, factors[index], self.shared.types.of(result))
             };
@@ -42,7 +44,7 @@ impl<'c> Emitter<'_, 'c> {
                 [0, 2].map(|first| raw.binary(Opcode::LLVMMul, wide(first), wide(first + 1)));
             return raw.binary(Opcode::LLVMAdd, x, y);
         }
-        let width = lanes.min(self.shared.unit.isa.vector_bits / 16);
+        let width = lanes.min(self.isa().register_bits(Scalar::I16) / 16);
         let sums = |first: u32| {
             let picks =
                 (0..width).map(|slot| first + slot / 8 * 8 + slot % 8 / 2 + slot % 2 * lanes);
@@ -85,6 +87,35 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
+    /// Whether one instruction multiplies 16-bit lanes and adds neighbours. NEON has one that
+    /// multiplies, widens and accumulates in its place, which LLVM finds.
+    fn has_pair_products(&self) -> bool {
+        matches!(self.isa().dialect(), Dialect::X86 | Dialect::Wasm)
+    }
+
+    /// Multiplies each half of a register in lanes of twice the size, which hold any product.
+    fn dot_by_widening(&self, factors: [Val<'c>; 2], signs: Signs) -> Val<'c> {
+        let (raw, types) = (&self.raw, self.shared.types);
+        let lanes = factors[0].into_vector_value().get_type().get_size();
+        let (wide, sums) =
+            (Scalar::int(256 / lanes).vector(lanes as u16 / 2), Scalar::I32.vector(4));
+        let opcode = |is_signed| if is_signed { Opcode::LLVMSExt } else { Opcode::LLVMZExt };
+        let half = |first: u32| {
+            let [x, y] = [0, 1].map(|index| {
+                let narrow = raw.shuffle(factors[index], factors[index], first..first + lanes / 2);
+                let is_signed = signs.extensions()[index] == Cast::SignExtend;
+                raw.cast(opcode(is_signed), narrow, types.of(wide))
+            });
+            let products = raw.binary(Opcode::LLVMMul, x, y);
+            if wide == sums {
+                products
+            } else {
+                self.add_neighbours(products, signs != Signs::Unsigned)
+            }
+        };
+        raw.binary(Opcode::LLVMAdd, half(0), half(lanes / 2))
+    }
+
     fn dot_bytes_as_words(&self, factors: [Val<'c>; 2], signs: Signs, bits: u32) -> Val<'c> {
         let (raw, lanes) = (&self.raw, bits / 16);
         let words = self.shared.types.of(Scalar::I16.vector(lanes as u16));
@@ -120,6 +151,7 @@ impl<'c> Emitter<'_, 'c> {
             (format!("x86.avx512.vpdpbusd.{bits}"), vec![sums.const_zero(), x, y])
         } else {
             let name = match bits {
+                _ if self.isa().dialect() == Dialect::Wasm => "wasm.dot",
                 128 => "x86.sse2.pmadd.wd",
                 256 => "x86.avx2.pmadd.wd",
                 _ => "x86.avx512.pmaddw.d.512",

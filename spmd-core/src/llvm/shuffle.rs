@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::raw::{Opcode, Val};
 use crate::ir::{Scalar, Value};
+use crate::isa::Dialect;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn shuffle(&self, vectors: &[Value], picks: &[u16]) -> Val<'c> {
@@ -18,7 +19,9 @@ impl<'c> Emitter<'_, 'c> {
             lanes * ty.scalar.bits() == isa.vector_bits && ty.lanes == Some(lanes as u16);
         match column(&picks, vectors.len() as u32).filter(|_| is_narrow && fills_register) {
             Some(column) if !isa.shuffles_bytes => self.transposed(vectors, lanes)[column as usize],
-            Some(column) if !isa.has_mask_registers => self.by_segments(&vectors, column, segment),
+            Some(column) if isa.dialect() == Dialect::X86 && !isa.has_mask_registers => {
+                self.by_segments(&vectors, column, segment)
+            }
             _ => self.merged(&vectors, &picks),
         }
     }

@@ -5,6 +5,7 @@ use inkwell::IntPredicate;
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, int_type};
 use crate::ir::{Binary, Inst, Op, Scalar, Type, Value};
+use crate::isa::Dialect;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn across_lanes(&self, inst: &Inst, ty: Type) -> Val<'c> {
@@ -22,7 +23,20 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Shuffle(pattern), vectors) => {
                 self.shuffle(vectors, &self.source.names.patterns[pattern])
             }
-            // LLVM finds the instruction for this pattern, if there is one.
+            (Op::Permute, &[vector, picks])
+                if matches!(self.isa().dialect(), Dialect::Aarch64 | Dialect::Wasm)
+                    && matches!(
+                        (ty.scalar, lanes),
+                        (Scalar::I8, 16) | (Scalar::I16, 8) | (Scalar::I32 | Scalar::F32, 4)
+                    ) =>
+            {
+                let narrow = self.shared.types.of(ty.with(Scalar::int(ty.scalar.bits())));
+                self.pick_lanes(
+                    &[self.get(vector)],
+                    raw.cast(Opcode::LLVMTrunc, self.get(picks), narrow),
+                )
+            }
+            // Elsewhere LLVM finds the instruction for this pattern, if there is one.
             (Op::Permute, &[vector, picks]) => {
                 let [vector, picks] =
                     [vector, picks].map(|value| self.get(value).into_vector_value());
@@ -70,7 +84,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// A vector of the type of `like`, with `x` in every lane.
-    fn splat(&self, x: Val<'c>, like: Val<'c>) -> Val<'c> {
+    pub(super) fn splat(&self, x: Val<'c>, like: Val<'c>) -> Val<'c> {
         let (raw, like) = (&self.raw, like.into_vector_value());
         let lane = raw.cast(Opcode::LLVMSExt, x, like.get_type().get_element_type());
         let first = raw.builder.build_insert_element(like, lane, raw.int32(0).into_int_value(), "");
@@ -81,6 +95,10 @@ impl<'c> Emitter<'_, 'c> {
     /// An integer with one bit for each lane.
     pub(super) fn mask_bits(&self, mask: Value) -> Val<'c> {
         let lanes = self.ty(mask).lanes.expect("a mask is a vector");
+        if self.isa().dialect() == Dialect::Arm {
+            let bits = int_type(self.raw.context, lanes.into());
+            return self.raw.cast(Opcode::LLVMTrunc, self.weighed_mask(mask), bits);
+        }
         self.raw.cast(
             Opcode::LLVMBitCast,
             self.plain(mask),

@@ -2,12 +2,14 @@
 
 mod optimisation;
 
+use std::fmt;
 use std::str::FromStr;
 
 pub use optimisation::{Optimisation, Optimisations};
-pub use spmd_runtime::Target;
+pub use spmd_runtime::{Family, Target};
 
 use crate::cache::Cache;
+use crate::system::System;
 
 /// The widest gang.
 pub const MAX_LANES: u16 = 64;
@@ -40,23 +42,37 @@ impl FromStr for TargetChoice {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let with_width = text.split_once('-').and_then(|(name, shape)| {
-            let (element, lanes) = shape.split_once('x')?;
-            ["i8", "i16", "i32", "i64"].contains(&element).then_some((name, lanes.parse().ok()?))
-        });
-        let (name, width) = match with_width {
-            Some((name, lanes)) => (name, Some(Width::new(lanes)?)),
-            None => (text, None),
-        };
-        let target = name.parse::<Target>().map_err(|error| error.to_string())?;
-        Ok(TargetChoice { target, width })
+        let (target, lanes) = Target::with_lanes(text).map_err(|error| error.to_string())?;
+        Ok(TargetChoice { target, width: lanes.map(|lanes| Width::new(lanes.into())).transpose()? })
+    }
+}
+
+impl From<Target> for TargetChoice {
+    fn from(target: Target) -> TargetChoice {
+        TargetChoice { target, width: target.description().lanes.map(Width) }
+    }
+}
+
+impl fmt::Display for TargetChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.width.filter(|_| *self != self.target.into()) {
+            Some(Width(lanes)) => write!(f, "{}-i32x{lanes}", self.target),
+            None => write!(f, "{}", self.target),
+        }
     }
 }
 
 /// Parses a comma-separated list of targets, and sorts it from the least capable to the most.
 pub fn parse_targets(list: &str) -> Result<Vec<TargetChoice>, String> {
     let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
-    let mut choices = names.map(str::parse).collect::<Result<Vec<TargetChoice>, _>>()?;
+    let (hosts, named): (Vec<_>, Vec<_>) = names.partition(|name| name.starts_with("host"));
+    let mut choices =
+        named.into_iter().map(str::parse).collect::<Result<Vec<TargetChoice>, _>>()?;
+    // Which target that is depends on the machine, so it may well be listed already.
+    for host in hosts {
+        let host: TargetChoice = host.parse()?;
+        choices.extend(choices.iter().all(|other| other.target != host.target).then_some(host));
+    }
     choices.sort_by_key(|choice| choice.target);
     if let Some(pair) = choices.windows(2).find(|pair| pair[0].target == pair[1].target) {
         return Err(format!("the target `{}` is listed twice", pair[0].target));
@@ -109,8 +125,7 @@ format!("unknown word `{word}`; the words are validate, dump, and no- before any
 /// The settings that hold for every kernel of a build.
 #[derive(Debug)]
 pub struct Platform {
-    pub triple: String,
-    pub pointer_bits: u32,
+    pub system: System,
     pub cache: Cache,
     pub default_targets: Option<Vec<TargetChoice>>,
     pub debug: DebugOptions,
@@ -123,15 +138,14 @@ impl Platform {
     /// Takes those values, in the script's order.
     pub fn new(
         triple: &str,
-        pointer_bits: u32,
+        cfg: &str,
         cache_folder: &str,
         targets: &str,
         debug: &str,
     ) -> Result<Platform, String> {
         let default_targets = (!targets.trim().is_empty()).then(|| parse_targets(targets));
         Ok(Platform {
-            triple: triple.to_owned(),
-            pointer_bits,
+            system: System::new(triple, cfg),
             cache: Cache::new(cache_folder.into()),
             default_targets: default_targets
                 .transpose()

@@ -161,7 +161,7 @@ impl Hoister<'_> {
                 self.claim(y, extensions, depth + 1)?,
             ])),
             (Op::Compare(op @ (Compare::ULt | Compare::ULe)), &[x, y])
-                if affinity.defs.scalar(x) == Scalar::I64 =>
+                if [Scalar::I64, affinity.usize].contains(&affinity.defs.scalar(x)) =>
             {
                 let index = affinity.form(x);
                 let room = affinity.form(y).minus(&index).shifted(-i64::from(op == Compare::ULt));
@@ -176,7 +176,13 @@ impl Hoister<'_> {
                     affinity.extent(&room, None),
                 );
                 // Neither the index nor the room that it leaves is negative, so their sum does not wrap.
+                let scalar = affinity.defs.scalar(x);
                 let starts = [
+                    // In a narrower type than that of the claims, it also has to fit.
+                    match scalar {
+                        Scalar::I64 => Claim::TRUE,
+                        _ => (index.last() + room.last()).is(Compare::ULt, scalar.ones() as i64),
+                    },
                     index.first.is(Compare::ULe, LIMIT),
                     Number::Const(0).is(Compare::SLe, room.first),
                 ];

@@ -1,7 +1,7 @@
 //! Compiles source text, and looks into the IR.
 
 use spmd_core::analysis::{Gang, shows_lanes};
-use spmd_core::front::compile_source;
+use spmd_core::front::compile_source_for;
 use spmd_core::ir::{Binary, Block, Inst, Module, Op, Type};
 use spmd_core::isa::Isa;
 use spmd_core::options::{Optimisation, Optimisations, Target};
@@ -18,17 +18,21 @@ pub fn compile(source: &str) -> Compiled {
 }
 
 pub fn compile_for(source: &str, target: Target) -> Compiled {
-    compile_with(source, target, Optimisations::default())
+    compile_on(source, isa_of(target))
 }
 
 pub fn compile_without(source: &str, target: Target, optimisation: Optimisation) -> Compiled {
-    compile_with(source, target, Optimisations::default().without(optimisation))
+    compile_on(source, isa_of(target).with(Optimisations::default().without(optimisation)))
 }
 
-fn compile_with(source: &str, target: Target, optimisations: Optimisations) -> Compiled {
-    let (module, options) = compile_source(source, "k").expect("the front end takes it");
-    let (isa, shows_lanes) =
-        (Isa::of(target).expect("it is compiled").with(optimisations), module.has(shows_lanes));
+pub fn isa_of(target: Target) -> Isa {
+    Isa::of(target).expect("it is compiled")
+}
+
+pub fn compile_on(source: &str, isa: Isa) -> Compiled {
+    let (module, options) =
+        compile_source_for(source, "k", isa.arch.usize()).expect("the front end takes it");
+    let shows_lanes = module.has(shows_lanes);
     let module = adapt(
         &prepare(module, isa.optimisations, &validate).expect("it is allowed"),
         isa,

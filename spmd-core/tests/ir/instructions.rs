@@ -7,13 +7,18 @@ use spmd_core::isa::Isa;
 use spmd_core::llvm::{self, Unit};
 use spmd_core::options::Optimisation;
 use spmd_core::options::Target::{self, Avx2, Avx512Icl, Sse2};
+use spmd_core::system::Machine;
 
-use crate::harness::{compile_for, compile_without, kernel};
+use crate::harness::{compile_for, compile_on, compile_without, isa_of, kernel};
 
 fn assembly(source: &str, target: Target) -> String {
-    let (compiled, text) = (compile_for(source, target), RefCell::new(String::new()));
-    let (isa, triple) = (Isa::of(target).expect("it is compiled"), "x86_64-unknown-linux-gnu");
-    let unit = Unit { module: &compiled.module, isa, gang: compiled.gang, triple, symbol: "k" };
+    assembly_on(source, isa_of(target))
+}
+
+pub fn assembly_on(source: &str, isa: Isa) -> String {
+    let (compiled, text) = (compile_on(source, isa), RefCell::new(String::new()));
+    let machine = &Machine::plain(isa.arch);
+    let unit = Unit { module: &compiled.module, isa, gang: compiled.gang, machine, symbol: "k" };
     let keep = |stage: &str, shown: &str| {
         if stage == "s" {
             text.replace(shown.to_owned());
@@ -29,7 +34,7 @@ fn assembly_of(ty: &str, value: &str, target: Target) -> String {
     assembly(&kernel(&params, &format!("let (x, y) = (xs[i], ys[i]); out[i] = {value};")), target)
 }
 
-fn has(assembly: &str, instruction: &str) -> bool {
+pub fn has(assembly: &str, instruction: &str) -> bool {
     assembly.lines().any(|line| line.split_whitespace().next() == Some(instruction))
 }
 

@@ -17,8 +17,13 @@ fn the_main_loop_has_no_mask_and_no_check_on_any_target() {
             &format!("fmul {vector}"),
             &format!("store ptr {vector}"),
         ]);
-        let partial: &[&str] =
-            if target >= Target::Avx2 { &["masked_load", "masked_store"] } else { &["overread"] };
+        let partial: &[&str] = match target {
+            Target::Sse2 | Target::Sse4 | Target::Simd128 => &["overread"],
+            _ if (Target::Avx1..=Target::Avx512Icl).contains(&target) => {
+                &["masked_load", "masked_store"]
+            }
+            _ => &[&format!("load {vector}"), "load f32"],
+        };
         compiled.tail().has(partial).lacks(&["check"]);
     }
 }

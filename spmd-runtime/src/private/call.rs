@@ -115,3 +115,10 @@ fn type_id<T: ?Sized>() -> TypeId {
 pub fn unknown_site(site: u32) -> ! {
     unreachable!("a kernel failed at site {site}, which it does not have")
 }
+
+/// It is not said to diverge, so that rustc finds no dead code in the kernel after it.
+#[cold]
+#[track_caller]
+pub fn refuse(message: &str) {
+    panic!("{message}")
+}

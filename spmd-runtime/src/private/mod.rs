@@ -7,6 +7,11 @@ mod host;
 mod pool;
 mod show;
 
+// Where the items of the standard library are.
+#[cfg(not(has_std))]
+pub use ::core as std;
+#[cfg(has_std)]
+pub use ::std;
 pub use call::*;
 pub use check::*;
 pub use host::Host;
@@ -16,22 +21,22 @@ pub use crate::layout::{Layout, Niches, digest};
 
 /// The items that the compiler takes these names for, so that rustc can confirm it.
 pub mod prelude {
-    pub use std::boxed::Box;
-    pub use std::clone::Clone;
-    pub use std::cmp::{Eq, Ord, PartialEq, PartialOrd};
-    pub use std::convert::{From, Into, TryFrom, TryInto};
-    pub use std::default::Default;
-    pub use std::iter::{ExactSizeIterator, IntoIterator, Iterator};
-    pub use std::marker::{Copy, Send, Sized, Sync};
-    pub use std::mem::{align_of, drop, size_of};
-    pub use std::ops::{Drop, Fn, FnMut, FnOnce};
-    pub use std::option::Option::{self, None, Some};
-    pub use std::result::Result::{self, Err, Ok};
-    pub use std::vec::Vec;
-    pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
-    pub use std::{
-        eprint, eprintln, matches, panic, print, println, todo, unimplemented, unreachable,
-    };
+    pub use core::clone::Clone;
+    pub use core::cmp::{Eq, Ord, PartialEq, PartialOrd};
+    pub use core::convert::{From, Into, TryFrom, TryInto};
+    pub use core::default::Default;
+    pub use core::iter::{ExactSizeIterator, IntoIterator, Iterator};
+    pub use core::marker::{Copy, Send, Sized, Sync};
+    pub use core::mem::{align_of, drop, size_of};
+    pub use core::ops::{Drop, Fn, FnMut, FnOnce};
+    pub use core::option::Option::{self, None, Some};
+    #[cfg(not(has_std))]
+    pub use core::panic;
+    pub use core::result::Result::{self, Err, Ok};
+    pub use core::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
+    pub use core::{matches, todo, unimplemented, unreachable};
+    #[cfg(has_std)]
+    pub use std::{boxed::Box, eprint, eprintln, panic, print, println, vec::Vec};
 
     pub use crate::prelude::{Uniform, Varying, foreach, foreach_tiled};
 }

@@ -1,17 +1,14 @@
 //! Slices that touch an unreadable page, so that an access just out of bounds ends the test.
 
 use std::ops::{Deref, DerefMut};
-use std::{fmt, io, ptr, slice};
+use std::{fmt, ptr, slice};
 
 use super::inputs::Case;
-
-/// A multiple of every system's page size.
-const GUARD_BYTES: usize = 64 << 10;
+use super::memory::Memory;
 
 /// A slice with an unreadable page straight after it or, in some cases, straight before it.
 pub struct Buffer<T> {
-    mapping: *mut u8,
-    mapped_bytes: usize,
+    _memory: Memory,
     start: *mut T,
     len: usize,
 }
@@ -23,24 +20,8 @@ impl<T: Copy> Buffer<T> {
     ///
     /// No element may be read before it is written, unless all zeros is a valid `T`.
     pub unsafe fn zeroed(len: usize) -> Self {
-        let bytes = len * size_of::<T>();
-        let open_bytes = bytes.next_multiple_of(GUARD_BYTES).max(GUARD_BYTES);
-        let mapped_bytes = open_bytes + 2 * GUARD_BYTES;
-        let slack = if Case::current().guards_start() { 0 } else { open_bytes - bytes };
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: the mapping is new, and every offset lies within it.
-        unsafe {
-            let mapping = libc::mmap(ptr::null_mut(), mapped_bytes, libc::PROT_NONE, flags, -1, 0);
-            assert!(mapping != libc::MAP_FAILED, "mmap: {}", io::Error::last_os_error());
-            let open = mapping.byte_add(GUARD_BYTES);
-            assert_eq!(libc::mprotect(open, open_bytes, libc::PROT_READ | libc::PROT_WRITE), 0);
-            Buffer {
-                mapping: mapping.cast(),
-                mapped_bytes,
-                start: open.byte_add(slack).cast(),
-                len,
-            }
-        }
+        let (_memory, start) = Memory::new(len * size_of::<T>(), Case::current().guards_start());
+        Buffer { _memory, start: start.cast(), len }
     }
 }
 
@@ -69,13 +50,6 @@ impl<T> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for `deref`.
         unsafe { slice::from_raw_parts_mut(self.start, self.len) }
-    }
-}
-
-impl<T> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        // SAFETY: this is the mapping that `zeroed` made, and nothing borrows it any more.
-        unsafe { libc::munmap(self.mapping.cast(), self.mapped_bytes) };
     }
 }
 

@@ -6,7 +6,11 @@ mod buffer;
 mod edges;
 mod forms;
 mod inputs;
+#[cfg_attr(not(unix), path = "heap.rs")]
+mod memory;
 mod panics;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 
 pub use buffer::Buffer;
 pub use edges::operands;
@@ -56,7 +60,7 @@ macro_rules! tests_by {
     )*};
 }
 
-/// The [`Forms`] of a function. Between them, they give each target three widths.
+/// The [`Forms`] of a function. Between them, they give each of the usual targets three widths.
 macro_rules! forms {
     (fn $name:ident($($parameter:ident: $type:ty),* $(,)?) $(-> $result:ty)? $body:block) => {{
         fn plain($($parameter: $type),*) $(-> $result)? $body
@@ -64,10 +68,12 @@ macro_rules! forms {
         #[spmd::kernel]
         fn $name($($parameter: $type),*) $(-> $result)? $body
 
-        #[spmd::kernel(targets = "sse2-i32x2, sse4-i32x16, avx2-i32x32, avx512skx-i32x4, avx512icl-i32x64")]
+        #[spmd::kernel(targets = "sse2-i32x2, sse4-i32x16, avx1, avx2-i32x32, avx512skx-i32x4, avx512icl-i32x64,
+                                  neon-i32x2, neon-dot-i32x32, wasm-i32x2, generic-8")]
         fn first_widths($($parameter: $type),*) $(-> $result)? $body
 
-        #[spmd::kernel(targets = "sse2-i32x8, sse4-i32x1, avx2-i32x4, avx512skx-i32x32, avx512icl-i32x8")]
+        #[spmd::kernel(targets = "sse2-i32x8, sse4-i32x1, avx2-i32x4, avx512knl, avx512skx-i32x32, avx512icl-i32x8,
+                                  neon-i32x16, wasm-i32x16, generic-32")]
         fn second_widths($($parameter: $type),*) $(-> $result)? $body
 
         $crate::harness::Forms::<fn($($type),*) $(-> $result)?> {

@@ -1,8 +1,13 @@
 //! Catches a panic together with its place in the source.
 
 use std::cell::{Cell, RefCell};
+#[cfg(not(target_arch = "wasm32"))]
+use std::panic::catch_unwind;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
+
+#[cfg(target_arch = "wasm32")]
+use super::wasm::catch_unwind;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Panic {
@@ -21,7 +26,7 @@ pub fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(install_hook);
     let was_catching = IS_CATCHING.replace(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    let outcome = catch_unwind(AssertUnwindSafe(work));
     IS_CATCHING.set(was_catching);
     outcome.map_err(|_| CAUGHT.take().expect("the hook saw the panic"))
 }

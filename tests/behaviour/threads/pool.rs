@@ -193,7 +193,8 @@ fn kernels_may_be_called_from_a_pool_and_from_many_threads() {
 #[test]
 fn tasks_keep_to_the_cap_of_their_caller() {
     #[spmd::kernel(
-        targets = "sse2-i32x2, sse4-i32x4, avx2-i32x8, avx512skx-i32x16, avx512icl-i32x32"
+        targets = "sse2-i32x2, sse4-i32x4, avx2-i32x8, avx512skx-i32x16, avx512icl-i32x32,
+                   neon-i32x2, neon-dot-i32x4"
     )]
     fn masks(out: &mut [u64]) {
         for mask in launch(out) {
@@ -201,9 +202,17 @@ fn tasks_keep_to_the_cap_of_their_caller() {
         }
     }
 
-    for (rank, &target) in Target::available().iter().enumerate() {
+    for &target in Target::available() {
+        let lanes = match target {
+            Target::Sse2 | Target::Neon => 2,
+            Target::Sse4 | Target::Avx1 | Target::NeonDot => 4,
+            Target::Avx2 | Target::Avx512Knl => 8,
+            Target::Avx512Skx => 16,
+            Target::Avx512Icl => 32,
+            _ => 1,
+        };
         let mut out = [0; 500];
         with_target(target, || masks(&mut out));
-        assert_eq!(out, [(1 << (1 << rank)) - 1; 500], "on {target}");
+        assert_eq!(out, [(1 << lanes) - 1; 500], "on {target}");
     }
 }

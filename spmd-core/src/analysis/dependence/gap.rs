@@ -113,9 +113,10 @@ impl Gap<'_> {
     }
 
     pub fn to_one_side(&self, columns: &Extent) -> Claim {
+        let reach = self.affinity.reach();
         Claim::any([
-            columns.clone().within(self.b.size, 8 * LIMIT),
-            columns.clone().within(-8 * LIMIT, -self.a.size),
+            columns.clone().within(self.b.size, reach),
+            columns.clone().within(-reach, -self.a.size),
         ])
     }
 
@@ -124,12 +125,15 @@ impl Gap<'_> {
         let rows = self.extent(&self.row_counts(row));
         let most_rows = rows.last().abs().with(Binary::UMax, rows.first.abs());
         let row = self.affinity.number(row).abs();
+        let all_rows = Extent::stepping(row.clone(), 0, most_rows.with(Binary::UMax, 1));
+        let reach = self.affinity.reach();
         Claim::all([
             rows.holds,
-            Extent::stepping(row.clone(), 0, most_rows.with(Binary::UMax, 1)).holds,
+            all_rows.holds,
+            if reach < LIMIT { all_rows.length.is(Compare::ULe, reach) } else { Claim::TRUE },
             (columns.last() + self.a.size).is(Compare::SLe, row.clone()),
             (Number::Const(self.b.size) - columns.first.clone()).is(Compare::SLe, row),
-            columns.within(-8 * LIMIT, 8 * LIMIT),
+            columns.within(-reach, reach),
         ])
     }
 

@@ -77,7 +77,8 @@ impl Judge<'_> {
         let gap = self.affinity.form(p).minus(&self.affinity.form(q));
         let may_move = a.shares_loop(b) && !sides[0].form.terms.is_empty();
         let is_constant = gap.terms.is_empty() && gap.extensions.is_empty() && !may_move;
-        is_constant && gap.fixed.as_constant().is_some_and(|gap| gap >= q_size || gap <= -p_size)
+        let gap = gap.fixed.as_constant().map(|gap| self.affinity.wrapped(gap));
+        is_constant && gap.is_some_and(|gap| gap >= q_size || gap <= -p_size)
     }
 
     fn gap<'s>(&'s self, a: &'s Side, b: &'s Side) -> Gap<'s> {
@@ -131,7 +132,8 @@ impl Judge<'_> {
             .filter(|_| a.form.terms.len() == 1 && a.form.terms == b.form.terms)?
             .as_constant()?;
         let meets = |distance: i64| {
-            (1 - a.size..b.size).contains(&gap.wrapping_add(step.wrapping_mul(distance)))
+            let gap = gap.wrapping_add(step.wrapping_mul(distance));
+            (1 - a.size..b.size).contains(&self.affinity.wrapped(gap))
         };
         let widest = self.widest_distance();
         Some((-widest..=widest).filter(|&distance| distance != 0 && meets(distance)).collect())
@@ -151,13 +153,16 @@ impl Judge<'_> {
         let lead =
             self.affinity.number(&a.form.fixed.minus(&b.form.fixed)) - start.clone() * stride;
         let reach = Extent::stepping(step.into(), 0, Number::unsigned(self.foreach.args[0]));
+        let limit = LIMIT.min(self.affinity.reach() / 2);
         let fits = [
-            start.is(Compare::ULe, LIMIT / stride.max(1)),
-            lead.is(Compare::ULe, LIMIT),
+            start.is(Compare::ULe, limit / stride.max(1)),
+            lead.is(Compare::ULe, limit),
             reach.holds,
+            if limit < LIMIT { reach.length.is(Compare::ULe, limit) } else { Claim::TRUE },
         ];
         // A narrower count is read as signed, and could seem to fall.
-        (keeps_up && self.affinity.defs.scalar(count).bits() == 64).then(|| Claim::all(fits))
+        let is_wide = self.affinity.defs.scalar(count).bits() >= self.affinity.usize.bits();
+        (keeps_up && is_wide).then(|| Claim::all(fits))
     }
 
     /// That the two stay clear of each other within a gang.

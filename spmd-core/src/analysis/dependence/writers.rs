@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::access::Access;
-use crate::analysis::{Affinity, LIMIT, Polynomial, RootSet};
+use crate::analysis::{Affinity, Polynomial, RootSet};
 use crate::ir::{Inst, Value};
 use crate::options::MAX_LANES;
 
@@ -72,7 +72,8 @@ impl<'a> Writers<'a> {
         let step = form.terms.get(&self.counter).filter(|_| is_plain)?.as_constant()?;
         let offset = form.fixed.constant_term();
         let base = form.fixed.minus(&Polynomial::constant(offset));
-        let is_small = [step, offset].iter().all(|number| (-LIMIT..LIMIT).contains(number));
+        let limit = self.affinity.reach() / (2 * i64::from(MAX_LANES));
+        let is_small = [step, offset].iter().all(|number| (-limit..limit).contains(number));
         is_small.then_some((Family { step, base }, offset))
     }
 }

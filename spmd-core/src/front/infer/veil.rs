@@ -38,7 +38,7 @@ impl Checker<'_, '_> {
         // Of the library's traits, only this one lacks members that Rust's has.
         let iterates = traits.contains(&Some(session.program.known("Iterator")));
         Ok(iterates.then(|| {
-            let any = Named::Standard("dyn ::std::iter::Iterator<Item = u8>".to_owned());
+            let any = Named::Standard("dyn ::core::iter::Iterator<Item = u8>".to_owned());
             Claim::NotInherent(any, choice.name.name.clone())
         }))
     }

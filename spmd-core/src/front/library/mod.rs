@@ -154,7 +154,7 @@ impl Library {
     /// The types of Rust's that one of ours stands for, as text. `args` is that of its arguments.
     pub fn standard_types(&self, name: &str, args: &[String]) -> Vec<String> {
         let listed = |module: &str, names: &str, args: &str| {
-            names.split(' ').map(|name| format!("::std::{module}::{name}<{args}>")).collect()
+            names.split(' ').map(|name| format!("::core::{module}::{name}<{args}>")).collect()
         };
         match (name, self.complete(name)) {
             ("Elements", _) => listed("slice", "Iter IterMut", "u8"),
@@ -166,17 +166,17 @@ impl Library {
             ("Ragged", _) => listed("slice", "Chunks ChunksMut RChunks RChunksMut", "u8"),
             ("Owned", _) => listed("array", "IntoIter", "u8, 1"),
             ("Optional", _) => listed("option", "IntoIter Iter", "u8"),
-            ("FlatMap", _) => listed("iter", name, "::std::iter::Empty<u8>, [u8; 1], u8"),
+            ("FlatMap", _) => listed("iter", name, "::core::iter::Empty<u8>, [u8; 1], u8"),
             ("Atomic", _) => listed("sync::atomic", "AtomicUsize", ""),
             ("MemoryOrdering", _) => listed("sync::atomic", "Ordering", ""),
             ("f16" | "bf16", _) => vec![format!("::half::{name}")],
             // This argument meets the bounds of every adaptor.
             (_, Some(path)) if path.starts_with("iter::") => {
-                listed("iter", name, &"::std::iter::Empty<[u8; 1]>,".repeat(args.len()))
+                listed("iter", name, &"::core::iter::Empty<[u8; 1]>,".repeat(args.len()))
             }
-            (_, path) => {
-                Vec::from_iter(path.map(|path| format!("::std::{path}<{}>", args.join(", "))))
-            }
+            (_, path) => Vec::from_iter(
+                path.map(|path| format!("::spmd::__private::std::{path}<{}>", args.join(", "))),
+            ),
         }
     }
 

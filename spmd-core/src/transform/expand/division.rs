@@ -64,9 +64,10 @@ pub fn divide(
     x: Value,
     y: Value,
     reciprocal: Option<Reciprocal>,
+    usize: Scalar,
 ) -> Value {
     if b.ty(x).scalar == Scalar::I64 {
-        return divide_wide(b, op, x, y, reciprocal);
+        return divide_wide(b, op, x, y, reciprocal, usize);
     }
     let quotient = match reciprocal.filter(|_| b.ty(x).scalar == Scalar::I32) {
         Some(reciprocal) if is_signed(op) => {
@@ -94,6 +95,7 @@ fn divide_wide(
     x: Value,
     y: Value,
     reciprocal: Option<Reciprocal>,
+    usize: Scalar,
 ) -> Value {
     let either = b.binary(Binary::Or, x, y);
     let high = b.binary_const(Binary::LShr, either, 32);
@@ -103,11 +105,11 @@ fn divide_wide(
         let [x, y] = [x, y].map(|value| b.cast(Cast::Truncate, value, Scalar::I32));
         let op =
             if matches!(op, Binary::UDiv | Binary::SDiv) { Binary::UDiv } else { Binary::URem };
-        let narrow = divide(b, op, x, y, reciprocal);
+        let narrow = divide(b, op, x, y, reciprocal, usize);
         b.cast(Cast::ZeroExtend, narrow, Scalar::I64)
     };
     b.choose(all_fit, by_words, |b| {
-        lane_by_lane(b, &[x, y], Scalar::I64, |b, lane| b.binary(op, lane[0], lane[1]))
+        lane_by_lane(b, &[x, y], Scalar::I64, usize, |b, lane| b.binary(op, lane[0], lane[1]))
     })
 }
 

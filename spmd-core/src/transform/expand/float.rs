@@ -32,6 +32,31 @@ pub fn round(b: &mut Builder, op: Unary, x: Value) -> Value {
     b.select(has_fraction, whole, x)
 }
 
+/// `x * y + z` of `f32`s, rounded once. The product is exact in an `f64`. The sum is then cut short
+/// and made odd if it lost anything, so that it cannot land on a tie that the true sum is not on.
+pub fn fuse(b: &mut Builder, singles: [Value; 3]) -> Value {
+    let [x, y, z] = singles.map(|single| b.cast(Cast::FloatResize, single, Scalar::F64));
+    let product = b.binary(Binary::FMul, x, y);
+    let sum = b.binary(Binary::FAdd, product, z);
+    let z_part = b.binary(Binary::FSub, sum, product);
+    let product_part = b.binary(Binary::FSub, sum, z_part);
+    let losses = [(product, product_part), (z, z_part)];
+    let [first, second] = losses.map(|(whole, part)| b.binary(Binary::FSub, whole, part));
+    let lost = b.binary(Binary::FAdd, first, second);
+
+    let [bits, lost_bits] = [sum, lost].map(|double| b.cast(Cast::Bits, double, Scalar::I64));
+    let signs = b.binary(Binary::Xor, bits, lost_bits);
+    let is_too_large = b.binary_const(Binary::LShr, signs, 63);
+    let cut = b.binary(Binary::Sub, bits, is_too_large);
+    let odd = b.binary_const(Binary::Or, cut, 1);
+    let odd = b.cast(Cast::Bits, odd, Scalar::F64);
+    // Beside an infinity the loss is NaN.
+    let (zero, size) = (float(b, lost, 0.0), b.unary(Unary::FAbs, lost));
+    let is_inexact = b.compare(Compare::FLt, zero, size);
+    let rounded = b.select(is_inexact, odd, sum);
+    b.cast(Cast::FloatResize, rounded, Scalar::F32)
+}
+
 /// `min` or `max`. One instruction does for a `y` that `is_number`, as it gives `y` for any NaN.
 pub fn extreme(b: &mut Builder, op: Binary, x: Value, y: Value, is_number: bool) -> Value {
     let beats = if op == Binary::FMin {
@@ -89,8 +114,8 @@ pub fn reduce(b: &mut Builder, op: Binary, mut vector: Value) -> Value {
     b.value(Op::Extract, &[vector, first], b.ty(vector).scalar)
 }
 
-/// A conversion between floats and 64-bit lanes, which only AVX-512 has. Most numbers fit 32 bits.
-pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar) -> Value {
+/// A conversion between floats and 64-bit lanes, which few instruction sets have. Most numbers fit 32 bits.
+pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar, usize: Scalar) -> Value {
     if to.is_float() {
         let biased =
             b.binary_const(Binary::Add, x, if op == Cast::SignedToFloat { 1 << 31 } else { 0 });
@@ -103,7 +128,7 @@ pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar) -> Value {
             b.cast(Cast::SignedToFloat, narrow, to)
         };
         return b.choose(all_fit, by_words, |b| {
-            lane_by_lane(b, &[x], to, |b, lane| b.cast(op, lane[0], to))
+            lane_by_lane(b, &[x], to, usize, |b, lane| b.cast(op, lane[0], to))
         });
     }
     let signed = op == Cast::FloatToSigned;
@@ -117,6 +142,6 @@ pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar) -> Value {
         b.cast(Cast::SignExtend, narrow, to)
     };
     b.choose(all_fit, by_words, |b| {
-        lane_by_lane(b, &[x], to, |b, lane| saturate(b, lane[0], to, signed))
+        lane_by_lane(b, &[x], to, usize, |b, lane| saturate(b, lane[0], to, signed))
     })
 }

@@ -1,37 +1,42 @@
 //! Masked accesses, where the instruction set has none. LLVM would branch for each lane.
 
-use super::lanes::{INDEX, Spill};
+use super::lanes::Spill;
 use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Type, Unary, Value};
+use crate::isa::Isa;
 
-/// No page of memory is smaller.
-const PAGE_BYTES: u64 = 4096;
-
-/// Loads the whole vector if that stays within the page of an active lane, where it cannot fault.
-pub fn load(b: &mut Builder, pointer: Value, mask: Value, ty: Type) -> Value {
-    let (bits, address) = (b.mask_bits(mask), b.cast(Cast::Address, pointer, INDEX));
-    let in_page = b.binary_const(Binary::And, address, PAGE_BYTES - 1);
-    let stays = b.compare_const(Compare::ULe, in_page, PAGE_BYTES - Spill::bytes(ty));
-    let has_lane = b.compare_const(Compare::Ne, bits, 0);
-    let is_safe = b.binary(Binary::And, stays, has_lane);
+/// Loads the whole vector where that cannot fault: if it stays within the page of an active lane or,
+/// where pages are no guide, if all lanes are on.
+pub fn load(b: &mut Builder, pointer: Value, mask: Value, ty: Type, isa: Isa) -> Value {
+    let (bits, usize) = (b.mask_bits(mask), isa.arch.usize());
+    let (is_safe, whole) = match isa.page_bytes() {
+        Some(page) => {
+            let address = b.cast(Cast::Address, pointer, usize);
+            let in_page = b.binary_const(Binary::And, address, page - 1);
+            let stays = b.compare_const(Compare::ULe, in_page, page - Spill::bytes(ty, usize));
+            let has_lane = b.compare_const(Compare::Ne, bits, 0);
+            (b.binary(Binary::And, stays, has_lane), Op::Overread)
+        }
+        None => (b.reduce(Binary::And, mask), Op::Load),
+    };
     let by_lanes = |b: &mut Builder| {
-        let spill = Spill::new(b, ty);
+        let spill = Spill::new(b, ty, usize);
         b.for_each_bit(bits, |b, lane| {
             let (from, to) = (spill.at(pointer).lane(b, lane), spill.lane(b, lane));
             copy(b, from, to, ty.scalar.into());
         });
         spill.read(b)
     };
-    b.choose(is_safe, |b| b.value(Op::Overread, &[pointer], ty), by_lanes)
+    b.choose(is_safe, |b| b.value(whole, &[pointer], ty), by_lanes)
 }
 
-pub fn store(b: &mut Builder, pointer: Value, vector: Value, mask: Value) {
+pub fn store(b: &mut Builder, pointer: Value, vector: Value, mask: Value, usize: Scalar) {
     let (ty, is_full) = (b.ty(vector), b.reduce(Binary::And, mask));
     b.branch(is_full, |b, is_full| {
         if is_full {
             b.effect(Op::Store, &[pointer, vector]);
             return Vec::new();
         }
-        let (spill, bits) = (Spill::of(b, vector), b.mask_bits(mask));
+        let (spill, bits) = (Spill::of(b, vector, usize), b.mask_bits(mask));
         let above = b.binary_const(Binary::Add, bits, 1);
         let gaps = b.binary(Binary::And, bits, above);
         let is_prefix = b.compare_const(Compare::Eq, gaps, 0);
@@ -63,11 +68,17 @@ fn store_prefix(b: &mut Builder, spill: Spill, pointer: Value, bits: Value) {
 }
 
 /// `args` are those of the scatter.
-pub fn scatter(b: &mut Builder, &[base, indices, vector, mask]: &[Value; 4], scale: u8) {
-    let ([indices, values], bits) = ([indices, vector].map(|v| Spill::of(b, v)), b.mask_bits(mask));
+pub fn scatter(
+    b: &mut Builder,
+    &[base, indices, vector, mask]: &[Value; 4],
+    scale: u8,
+    usize: Scalar,
+) {
+    let ([indices, values], bits) =
+        ([indices, vector].map(|v| Spill::of(b, v, usize)), b.mask_bits(mask));
     b.for_each_bit(bits, |b, lane| {
         let (index, value) = (indices.read_lane(b, lane), values.read_lane(b, lane));
-        let pointer = b.indexed(base, index, scale, INDEX);
+        let pointer = b.indexed(base, index, scale, usize);
         b.effect(Op::Store, &[pointer, value]);
     });
 }

@@ -34,17 +34,18 @@ pub fn expand(function: &mut Function, isa: Isa) {
 
 /// Appends what takes the place of a masked store or a scatter, or any other instruction as it is.
 fn store(b: &mut Builder, inst: Inst, defs: &Defs, isa: Isa) {
+    let usize = isa.arch.usize();
     match (inst.op, inst.args.as_slice()) {
         (Op::MaskedStore, &[pointer, vector, mask])
             if !isa.masks_accesses_to(defs.scalar(vector)) =>
         {
-            masked::store(b, pointer, vector, mask)
+            masked::store(b, pointer, vector, mask, usize)
         }
         // With all lanes on, LLVM makes a store for each and no branch.
         (Op::Scatter { scale }, &[base, indices, vector, mask])
             if !isa.scatters(defs.scalar(vector)) && defs.constant(mask).is_none() =>
         {
-            masked::scatter(b, &[base, indices, vector, mask], scale)
+            masked::scatter(b, &[base, indices, vector, mask], scale, usize)
         }
         _ => b.push(inst),
     }
@@ -58,7 +59,7 @@ fn expansion(
     reciprocals: &FxHashMap<Value, Reciprocal>,
 ) -> Option<Value> {
     use Cast::*;
-    let ty = b.ty(inst.results[0]);
+    let (ty, usize) = (b.ty(inst.results[0]), isa.arch.usize());
     let lacks_wide = |scalar| scalar == Scalar::I64 && ty.is_vector() && !isa.converts_wide;
     Some(match (inst.op, inst.args.as_slice()) {
         (Op::Unary(op @ (Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::RoundEven)), &[x])
@@ -70,16 +71,21 @@ fn expansion(
             Op::Cast(op @ (FloatToSigned | FloatToUnsigned | SignedToFloat | UnsignedToFloat)),
             &[x],
         ) if lacks_wide(ty.scalar) || lacks_wide(defs.scalar(x)) => {
-            float::convert_wide(b, op, x, ty.scalar)
+            float::convert_wide(b, op, x, ty.scalar, usize)
         }
-        (Op::Cast(op @ (FloatToSigned | FloatToUnsigned)), &[x]) => {
+        (Op::Cast(op @ (FloatToSigned | FloatToUnsigned)), &[x])
+            if !isa.saturates(defs.scalar(x), ty.scalar) =>
+        {
             float::saturate(b, x, ty.scalar, op == FloatToSigned)
         }
-        (Op::Binary(op @ (Binary::FMin | Binary::FMax)), &[x, y]) => {
+        (Op::Binary(op @ (Binary::FMin | Binary::FMax)), &[x, y]) if !isa.has_float_extremes() => {
             float::extreme(b, op, x, y, false)
         }
+        (Op::MulAdd, &[x, y, z]) if ty.scalar == Scalar::F32 && isa.lacks_fma() => {
+            float::fuse(b, [x, y, z])
+        }
         (Op::MaskedLoad, &[pointer, mask]) if !isa.masks_accesses_to(ty.scalar) => {
-            masked::load(b, pointer, mask, ty)
+            masked::load(b, pointer, mask, ty, isa)
         }
         // LLVM knows what to do with a constant, but not how to multiply 64-bit lanes in full.
         (Op::Binary(op), &[x, y])
@@ -87,7 +93,7 @@ fn expansion(
                 && ty.is_vector()
                 && (defs.constant(y).is_none() || ty.scalar == Scalar::I64) =>
         {
-            division::divide(b, op, x, y, reciprocals.get(&inst.results[0]).copied())
+            division::divide(b, op, x, y, reciprocals.get(&inst.results[0]).copied(), usize)
         }
         (Op::Reduce(op), &[vector]) if op.takes_floats() || op == Binary::UAddSat => {
             float::reduce(b, op, vector)

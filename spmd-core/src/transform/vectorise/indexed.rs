@@ -52,7 +52,7 @@ impl Vectoriser<'_> {
             // The parts of an index only lead towards the target if they cannot wrap.
             let rises = offset.numbers.min >= 0
                 && offset.stride > 0
-                && (offset.is_whole || farthest < 1 << 60);
+                && (offset.is_whole || farthest < 1 << (self.usize.bits() - 4));
             only_rises &= rises
                 || terms.is_empty() && offset.is_whole && self.shapes.is_uniform(offset.index);
             match self.lanes(offset.index) {

@@ -45,7 +45,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
         let defs = Defs::new(&function);
         let (shapes, ranges) = (&Shapes::new(&defs, &effects, &entrance), &Ranges::new(&defs));
         let unaliased = if id == module.entry { module.unaliased() } else { Vec::new() };
-        let affinity = Affinity::without_loop(&defs, ranges);
+        let affinity = Affinity::without_loop(&defs, ranges, module.usize);
         let mut b = Builder::new(Names::default(), function.span);
         let vectoriser = Vectoriser {
             mask: b.var(Scalar::Bool.vector(gang.lanes)),
