@@ -14,5 +14,6 @@ pub mod llvm;
 pub mod options;
 pub mod pipeline;
 pub mod source;
+pub mod symbol;
 pub mod system;
 pub mod transform;

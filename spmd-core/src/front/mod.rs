@@ -102,12 +102,6 @@ impl Session<'_> {
 
 /// Gives a module the places of its spans.
 pub(crate) fn locate(module: &mut Module, spans: &syntax::Spans) {
-    let mut used = rustc_hash::FxHashSet::default();
-    for function in &module.functions {
-        used.extend([function.span, function.body.end.span]);
-        function.body.walk(&mut |inst| {
-            used.extend(inst.blocks.iter().map(|block| block.end.span).chain([inst.span]))
-        });
-    }
+    let used = rustc_hash::FxHashSet::from_iter(module.spans());
     module.sources = spans.source_map(used);
 }

@@ -202,6 +202,18 @@ impl Module {
             .collect()
     }
 
+    /// Every span that it holds, as often as it does.
+    pub fn spans(&self) -> Vec<Span> {
+        let mut spans = vec![Span::KERNEL];
+        for function in &self.functions {
+            spans.push(function.span);
+            function.body.walk_blocks(&mut |block| {
+                spans.extend(block.insts.iter().map(|inst| inst.span).chain([block.end.span]))
+            });
+        }
+        spans
+    }
+
     /// Whether any function has an operation for which `test` holds.
     pub fn has(&self, test: impl Fn(Op) -> bool) -> bool {
         self.functions.iter().any(|function| function.body.any(&mut |inst| test(inst.op)))

@@ -4,14 +4,14 @@ use std::iter::Peekable;
 use std::str::FromStr;
 use std::vec::IntoIter;
 
-use index_vec::{Idx, IndexVec, index_vec};
+use index_vec::{Idx, IndexVec};
 
 use super::{
     Across, Atomic, Binary, Block, Borrow, Cast, Combine, Compare, Demand, Edge, FloatMode, FuncId,
     Function, Inst, Jump, Label, Mode, Module, Names, Note, Op, Ordering, Scalar, Schedule, Table,
     TableId, Turns, Type, Unary, Value, Variability,
 };
-use crate::source::{Location, Span};
+use crate::source::{Location, SourceMap, Span};
 
 type Parsed<T> = Result<T, String>;
 
@@ -32,7 +32,7 @@ pub fn parse(text: &str) -> Parsed<Module> {
         parser.expect(&functions.next_idx().to_string())?;
         functions.push(parser.function()?);
     }
-    let sources = index_vec![Location { file: "text".into(), line: 1, column: 1 }];
+    let sources = SourceMap::new(vec![Location { file: "text".into(), line: 1, column: 1 }]);
     Ok(Module { functions, entry, borrows, tables, usize, sources })
 }
 

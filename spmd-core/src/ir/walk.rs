@@ -5,6 +5,7 @@ use std::mem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Block, Builder, Edge, Function, Inst, Jump, Label, Op, Value};
+use crate::source::Span;
 
 impl Block {
     /// Visits every instruction, each region before what it holds.
@@ -91,6 +92,13 @@ impl Block {
             if block.end.to == Some(from) {
                 block.end.to = Some(to);
             }
+        });
+    }
+
+    pub fn map_spans(&mut self, mut map: impl FnMut(Span) -> Span) {
+        self.walk_blocks_mut(&mut |block| {
+            let spans = block.insts.iter_mut().map(|inst| &mut inst.span);
+            spans.chain([&mut block.end.span]).for_each(|span| *span = map(*span));
         });
     }
 

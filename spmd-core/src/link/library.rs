@@ -80,7 +80,14 @@ fn compile(
     let gang = Gang::choose(&adapted, isa, width, job.module.has(shows_lanes));
     let module = pipeline::specialise(&adapted, isa, gang, &observer);
     let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
-    let unit = Unit { module: &module, isa, gang, machine: machine(job), symbol: &job.symbol(isa) };
+    let unit = Unit {
+        module: &module,
+        isa,
+        gang,
+        machine: machine(job),
+        symbol: &job.symbol(isa),
+        lines: None,
+    };
     // Invalid input can crash LLVM, and rustc with it.
     let object = verify(&module)
         .and_then(|()| llvm::compile(&unit, job.platform.debug.dump.then_some(&dump)));

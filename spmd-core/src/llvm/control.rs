@@ -26,6 +26,7 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn function(mut self) {
         let (source, start) = (self.source, self.new_block());
         self.raw.builder.position_at_end(start);
+        self.describe_function();
         self.define_all(&source.body.params, self.function.get_params());
         self.allocate_locals();
         self.cells = Some(self.find_cells());
@@ -77,6 +78,7 @@ impl<'c> Emitter<'_, 'c> {
 
     fn block(&mut self, block: &Block) {
         block.insts.iter().for_each(|inst| self.inst(inst));
+        self.at(block.end.span);
         match block.end.to {
             Some(edge) => self.jump(edge, &block.end.args),
             None => _ = self.raw.builder.build_unreachable().expect(POSITIONED),
@@ -84,6 +86,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn inst(&mut self, inst: &Inst) {
+        self.at(inst.span);
         if self.may_publish(inst.op) {
             self.finish_streaming();
         }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod cache;
 mod control;
+mod debug;
 mod entry;
 mod float_parts;
 mod gather;
@@ -25,10 +26,13 @@ use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
 
 use self::control::Landing;
+use self::debug::DebugInfo;
 use self::raw::Raw;
 use crate::analysis::{Defs, Gang, Roots};
 use crate::ir::{Borrow, Edge, FuncId, Function, Module, Op, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
+use crate::source::Lines;
+use crate::symbol::symbol;
 use crate::system::Machine;
 
 /// Our own passes have inlined, unrolled and vectorised, so LLVM only has to tidy up.
@@ -43,6 +47,8 @@ pub struct Unit<'a> {
     pub machine: &'a Machine,
     /// The name of the entry function in the object.
     pub symbol: &'a str,
+    /// `None` for no debug information. The machine code is the same either way.
+    pub lines: Option<&'a Lines>,
 }
 
 /// Is shown each stage: its name as a file extension, and its text.
@@ -103,7 +109,8 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
         let bytes = context.const_string(&table.bytes, false);
         raw::constant_global(module, bytes.into(), table.align.max(64))
     });
-    let shared = Shared { unit, types, functions, tables: tables.collect() };
+    let debug = DebugInfo::new(unit, context, module);
+    let shared = Shared { unit, types, functions, tables: tables.collect(), debug };
     for (id, source) in unit.module.functions.iter_enumerated() {
         let function = shared.functions[id];
         let mut splats = FxHashMap::default();
@@ -159,7 +166,8 @@ fn declare<'c>(
     } else {
         let results: Vec<_> =
             [Scalar::I32.into()].iter().chain(&source.results).map(|&ty| types.of(ty)).collect();
-        let name = format!("{}.{}", source.name, id.index());
+        let kernel = &unit.module.functions[unit.module.entry].name;
+        let name = symbol(unit.isa.target, &[kernel, &source.name], id.raw().into());
         module.add_function(
             &name,
             context.struct_type(&results, false).fn_type(&params, false),
@@ -216,6 +224,7 @@ struct Shared<'a, 'c> {
     types: Types<'c>,
     functions: IndexVec<FuncId, FunctionValue<'c>>,
     tables: IndexVec<TableId, PointerValue<'c>>,
+    debug: Option<DebugInfo<'a, 'c>>,
 }
 
 /// Emits one function.

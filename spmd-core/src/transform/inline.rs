@@ -6,6 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use crate::analysis::{Defs, Effects, Root, Roots};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Borrow, Copier, Edge, FuncId, Function, Inst, Module, Op};
+use crate::source::Call;
 
 /// A function of more instructions is worth a call.
 const LARGE: usize = 400;
@@ -129,7 +130,10 @@ fn inline_calls(
                 let callee = &module.functions[callee];
                 let mut copier = Copier::between(&callee.names, &mut b.names);
                 let label = copier.rename(callee.label);
-                let body = copier.block(&callee.body);
+                let mut body = copier.block(&callee.body);
+                let (name, definition) = (callee.name.as_str().into(), callee.span);
+                let call = Call { callee: name, definition, site: inst.span };
+                body.map_spans(module.sources.inline(call));
                 let results = b.enter(body, &inst.args, Edge::Leave(label), &callee.results);
                 b.redefine_all(&inst.results, &results);
             }

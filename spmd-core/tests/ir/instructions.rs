@@ -18,7 +18,14 @@ fn assembly(source: &str, target: Target) -> String {
 pub fn assembly_on(source: &str, isa: Isa) -> String {
     let (compiled, text) = (compile_on(source, isa), RefCell::new(String::new()));
     let machine = &Machine::plain(isa.arch);
-    let unit = Unit { module: &compiled.module, isa, gang: compiled.gang, machine, symbol: "k" };
+    let unit = Unit {
+        module: &compiled.module,
+        isa,
+        gang: compiled.gang,
+        machine,
+        symbol: "k",
+        lines: None,
+    };
     let keep = |stage: &str, shown: &str| {
         if stage == "s" {
             text.replace(shown.to_owned());

@@ -8,7 +8,7 @@ use crate::ir::{FloatMode, Variability};
 use crate::source::Span;
 
 stored_as_number! {
-    Span: |span| span.raw().into(), |number| Span::from_raw_unchecked(number as u32);
+    Span: |span| span.index() as u64, |number| Span::new(number as usize);
     FloatMode: |mode| mode as u64, |number| FloatMode::ALL[number as usize];
     Variability: |declared| declared as u64, |number| Variability::ALL[number as usize];
 }

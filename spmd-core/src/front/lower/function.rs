@@ -176,7 +176,7 @@ impl Output {
             borrows,
             tables: std::mem::take(&mut self.tables),
             usize: session.settings.usize,
-            sources: SourceMap::new(),
+            sources: SourceMap::default(),
         })
     }
 }

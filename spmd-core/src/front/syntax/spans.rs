@@ -80,10 +80,10 @@ impl Spans {
 
     /// Locates the spans in `wanted`. Asking rustc is slow, so the others get the kernel's place.
     pub fn source_map(&self, wanted: impl IntoIterator<Item = Span>) -> SourceMap {
-        let mut map = SourceMap::from_vec(vec![self.location(Span::KERNEL); self.ends.len()]);
+        let mut map = vec![self.location(Span::KERNEL); self.ends.len()];
         for span in wanted {
-            map[span] = self.location(span);
+            map[span.index()] = self.location(span);
         }
-        map
+        SourceMap::new(map)
     }
 }
