@@ -92,6 +92,23 @@ fn a_vec_in_a_struct_is_a_slice() {
 }
 
 #[test]
+fn the_items_of_a_loop_may_be_vecs() {
+    #[spmd::kernel]
+    fn kernel(rows: &[Vec<u32>], out: &mut [usize]) {
+        for (row, length) in foreach(rows.iter().zip(out)) {
+            *length = if row.is_empty() { 99 } else { row.len() };
+        }
+    }
+
+    let rows: Vec<_> = (0..70).map(|length| vec![0; length % 5]).collect();
+    agree(|| {
+        let mut out = vec![0; rows.len()];
+        kernel(&rows, &mut out);
+        out
+    });
+}
+
+#[test]
 fn a_struct_of_slices_is_passed_both_ways() {
     #[spmd::kernel]
     fn by_reference(view: &mut View<'_>) {

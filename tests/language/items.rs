@@ -85,9 +85,19 @@ mod clashing {
         x / 2
     }
 
+    #[spmd::function]
+    fn path(x: u32) -> u32 {
+        x / 3
+    }
+
+    #[spmd::function]
+    fn derive(x: u32) -> u32 {
+        x / 5
+    }
+
     in_lanes!(
-        fn a_helper_has_the_name_of_a_standard_macro(x: u32) -> u32 {
-            line(x)
+        fn a_helper_has_the_name_of_a_standard_macro_or_attribute(x: u32) -> u32 {
+            line(x) ^ path(x) ^ derive(x)
         }
     );
 }

@@ -220,7 +220,10 @@ floats!(methods_of_f64, f64);
 for_pairs!(
     methods_of_char,
     "\0\t\x0b 09:@AFZ`afgz~\x7fé\u{800}\u{10000}".chars(),
-    |x, y: char| -> [u32; 6] {
+    |x, y: char| -> [u32; 7] {
+        let (mut lower, mut upper) = (x, y as u8);
+        lower.make_ascii_lowercase();
+        upper.make_ascii_uppercase();
         let classes = [
             x.is_ascii(),
             x.is_ascii_alphabetic(),
@@ -236,6 +239,7 @@ for_pairs!(
             char::from_u32(x as u32 * 17 + 0xd780).map_or(0, u32::from),
             x.to_ascii_lowercase().max(y.to_ascii_uppercase()).into(),
             x.len_utf8() as u32 + 10 * u32::from(x.eq_ignore_ascii_case(&y)),
+            u32::from(lower) << 8 | u32::from(upper),
         ]
     }
 );

@@ -1,4 +1,4 @@
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 #[spmd::data]
 struct Point(f32);
 
@@ -12,7 +12,8 @@ impl Point {
 fn kernel(x: f32) -> f32 {
     let is_origin = Point(x) == Point(0.0);
     let length = Point(x).length();
-    if is_origin { 1.0 } else { length }
+    let origin = Point::default();
+    if is_origin { origin.0 } else { length }
 }
 
 fn main() {}

@@ -13,6 +13,7 @@ fn kernel(xs: &mut [u32], text: u8) {
     let _ = std::sync::atomic::AtomicU8::new(text);
     let _ = std::hint::black_box(text);
     let _ = matches!("text", "other");
+    let _ = "text".bytes();
 }
 
 fn main() {}

@@ -59,4 +59,9 @@ fn borrows_and_consumes(x: u8) -> u8 {
     spend().0
 }
 
+#[spmd::kernel]
+fn an_inclusive_grid(n: u8) {
+    for _ in foreach((0..n, 1..=n)) {}
+}
+
 fn main() {}

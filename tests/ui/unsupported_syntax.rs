@@ -12,6 +12,7 @@ fn kernel(x: u32) -> u32 {
     let _ = vec![x];
     let _ = twice!(x);
     let _ = cfg!(unix);
+    let _ = dbg!(x);
     let _ = x as u128;
     let _ = 1_u128;
     let _: &dyn Send = &x;

@@ -25,7 +25,12 @@ const GROUP: usize = 24;
 
 /// A helper with one of these names is reached through `self::`, or it would be ambiguous.
 const STANDARD_MACROS: &str = "assert assert_eq assert_ne cfg column concat dbg env eprint eprintln file format \
-    include line matches module_path panic print println stringify todo unreachable vec write writeln";
+    include line matches module_path panic print println stringify todo unreachable vec write writeln \
+    bench derive test";
+
+/// These are ambiguous even beside the helper's own definition.
+const BUILT_IN_ATTRIBUTES: &str = "allow cold coverage deny deprecated doc expect feature forbid fundamental ignore \
+    inline lang link linkage marker naked optimize path repr sanitize stable unstable used warn";
 
 /// What makes one unit visible.
 pub struct Carriers {
@@ -107,10 +112,11 @@ impl ToTokens for Carriers {
             let carrier = self.path_to(&item_carrier(&self.id, self.kind, position));
             let (twin, mut name) = (twin(&self.id, &name_of(name)), name.clone());
             name.set_span(Span::call_site().located_at(name.span()));
+            let start = is_among(&name, BUILT_IN_ATTRIBUTES).then(|| quote!(self::));
             tokens.extend(quote! {
                 #[doc(hidden)]
                 #[allow(unused_imports)]
-                #visibility use {#carrier as #name, #name as #twin};
+                #visibility use {#carrier as #name, #start #name as #twin};
             });
         }
     }
@@ -219,10 +225,13 @@ pub fn inner_globs(externals: &Externals) -> TokenStream {
 
 /// A path as `use` can take it.
 pub fn importable(path: &[Ident]) -> TokenStream {
-    let clashes =
-        matches!(path, [name] if STANDARD_MACROS.split(' ').any(|standard| name == standard));
-    let start = clashes.then(|| quote!(self::));
+    let clashes = |name| is_among(name, STANDARD_MACROS) || is_among(name, BUILT_IN_ATTRIBUTES);
+    let start = matches!(path, [name] if clashes(name)).then(|| quote!(self::));
     quote!(#start #(#path)::*)
+}
+
+fn is_among(name: &Ident, names: &str) -> bool {
+    names.split(' ').any(|listed| name == listed)
 }
 
 /// A macro that appends `contents` to a request, and passes it on to the next in line. `$name` is

@@ -2,6 +2,7 @@
 
 use super::claim::Choice;
 use super::closure::Use;
+use super::solver::MISSING_IMPL;
 use super::{Adjustment, Checker, Expect, Receiver};
 use crate::front::ast::{Expr, ExprKind, Mutability, Segment};
 use crate::front::error::{Errors, Result};
@@ -149,8 +150,13 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn no_such_member(&self, ty: &Ty, member: &Segment) -> Errors {
         let message = format!("kernels cannot see `{}` for `{}`", member.name, self.describe(ty));
-        let help = "put its `impl` in a `#[spmd::module]`, and name an item of that module \
-                    in this function, if only by a `use`";
+        let help = match (ty.head, &*member.name) {
+            (Head::Adt(_), "clone" | "default" | "eq" | "cmp" | "partial_cmp") => MISSING_IMPL,
+            _ => {
+                "put its `impl` in a `#[spmd::module]`, and name an item of that module \
+                 in this function, if only by a `use`"
+            }
+        };
         Errors::doubt_with_help(member.span, message, help)
     }
 
@@ -277,8 +283,10 @@ impl<'a> Checker<'_, 'a> {
 
     /// The last of `steps` at each depth, which stands for those before it at that depth.
     fn skipped(&self, steps: &[Step], found: DefId) -> Vec<Receiver> {
-        let is_owner =
-            |step: &Step| matches!(self.session.library_type(step.place.peeled()), "Vec" | "Box");
+        let is_owner = |step: &Step| {
+            let place = self.solver.table.resolve(&step.place);
+            matches!(self.session.library_type(place.peeled()), "Vec" | "Box")
+        };
         let is_shared =
             library::SHARED_WITH_VEC.contains(&self.session.program.library_name(found));
         let steps = &steps

@@ -10,6 +10,10 @@ use crate::front::session::Session;
 use crate::front::types::{Goal, Head, Ty};
 use crate::source::Span;
 
+/// The help for a trait that a type has, as far as we know, only outside kernels.
+pub const MISSING_IMPL: &str = "write the `impl` out in the `#[spmd::module]` of its type, \
+    or put `#[derive]` below `#[spmd::data]`";
+
 /// The goals that may be tried for the sake of one.
 const MAX_STEPS: u32 = 5_000;
 
@@ -276,9 +280,7 @@ impl<'s, 'a> Solver<'s, 'a> {
         }
         let message =
             format!("kernels cannot see an `impl` for `{}`", self.session.describe(&bound, owner));
-        let help = "write the `impl` out in the `#[spmd::module]` of its type, or put `#[derive]` \
-                    below `#[spmd::data]`";
-        Errors::doubt_with_help(span, message, help)
+        Errors::doubt_with_help(span, message, MISSING_IMPL)
     }
 }
 

@@ -9,10 +9,10 @@ const FLOAT: &str = "classify abs_sub to_int_unchecked to_string";
 const INT: &str = "from_str_radix min_value max_value to_string checked_signed_diff carrying_mul_add \
     strict_div strict_rem strict_neg strict_abs strict_pow strict_shl strict_shr strict_div_euclid \
     strict_rem_euclid strict_add_signed strict_sub_signed strict_add_unsigned strict_sub_unsigned \
-    unchecked_neg unchecked_shl unchecked_shr make_ascii_lowercase make_ascii_uppercase escape_ascii";
+    unchecked_neg unchecked_shl unchecked_shr escape_ascii";
 const CHAR: &str = "is_alphabetic is_alphanumeric is_numeric is_lowercase is_uppercase is_whitespace \
     is_control to_lowercase to_uppercase encode_utf8 encode_utf16 from_u32_unchecked to_string \
-    make_ascii_lowercase make_ascii_uppercase escape_debug escape_default escape_unicode";
+    escape_debug escape_default escape_unicode";
 const ALLOCATING: &str = "to_vec to_owned concat join repeat collect push pop insert remove clear truncate \
     resize extend extend_from_slice append drain retain dedup swap_remove reserve capacity with_capacity \
     new into_boxed_slice into_vec split_off set_len unzip partition";
@@ -29,6 +29,8 @@ const ITERATOR: &str = "fuse cycle inspect rposition rfind rfold next_back nth_b
 const POINTER: &str = "cast byte_add byte_offset offset_from wrapping_sub wrapping_offset as_ref as_mut addr \
     copy_to copy_from read_volatile write_volatile replace swap";
 const ATOMIC: &str = "new from default get_mut into_inner as_ptr from_ptr fetch_not";
+const STRING: &str = "len is_empty as_bytes bytes chars char_indices lines split split_whitespace contains \
+    starts_with ends_with find trim parse to_string to_owned";
 const HALF: &str =
     "from_f64 from_f64_const clamp signum is_normal classify total_cmp to_le_bytes from_le_bytes";
 
@@ -49,6 +51,7 @@ pub fn missing_member(
         (_, Head::Array | Head::Slice, _) | (_, _, "Vec" | "Box") => {
             &[(ALLOCATING, no_heap), (SLICE, by_hand)]
         }
+        (_, Head::Str, _) => &[(STRING, "strings are only for messages: take text as a `&[u8]`")],
         (_, Head::Pointer(_), _) => &[(POINTER, by_hand)],
         (_, _, "Option" | "Result") => &[(OPTION, "use `match`")],
         (_, _, "Atomic" | "AtomicBool") => &[(

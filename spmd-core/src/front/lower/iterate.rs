@@ -72,6 +72,14 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let axes = (0..ranges.ty.args.len()).map(|position| {
             let range = self.field(ranges, 0, position)?;
+            if self.session.library_type(&range.ty) != "Range" {
+                let help =
+                    "write `a..b + 1` for `a..=b`, and `xs.iter().zip(ys)` to run over two slices";
+                return Err(self.refuse(
+                    "a tuple is a domain only if it holds `a..b` ranges".to_owned(),
+                    help,
+                ));
+            }
             self.axis(&range)?.ok_or_else(|| self.not_a_domain(schedule))
         });
         axes.collect()

@@ -46,6 +46,7 @@ impl Converter<'_> {
             "vec" | "format" => {
                 "kernels do not allocate: use an array, or take a slice as a parameter"
             }
+            "dbg" => "print with `eprintln!`",
             "cfg" => "only `cfg!(debug_assertions)` is known here: pass others in as a `bool`",
             "panic" | "print" | "println" | "eprint" | "eprintln" | "unreachable" | "todo"
             | "unimplemented" => "start the message with a string literal",

@@ -389,6 +389,8 @@ impl<T: Ascii> T {
     fn to_ascii_uppercase(&self) -> T {
         select(self.is_ascii_lowercase(), (*self as u8 - 32) as T, *self)
     }
+    fn make_ascii_lowercase(&mut self) { *self = self.to_ascii_lowercase(); }
+    fn make_ascii_uppercase(&mut self) { *self = self.to_ascii_uppercase(); }
     fn eq_ignore_ascii_case(&self, other: &T) -> bool {
         self.to_ascii_lowercase() == other.to_ascii_lowercase()
     }
