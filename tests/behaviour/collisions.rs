@@ -269,3 +269,25 @@ agree!(
         }
     }
 );
+
+/// The word is false: each iteration spoils the index of the next, which may have checked it already.
+#[test]
+fn independent_iterations_use_the_index_that_they_checked() {
+    let forms = forms!(
+        fn mark(links: &mut [usize], marks: &mut [usize]) {
+            for i in foreach_independent(1..links.len()) {
+                let link = links[i - 1];
+                if link < marks.len() {
+                    links[i] = usize::MAX / 16;
+                    marks[link] = link;
+                }
+            }
+        }
+    );
+    forms.each(|kernel, form| {
+        let (mut links, mut marks): (Buffer<_>, _) = ((0..70).collect(), filled(70));
+        kernel(&mut links, &mut marks);
+        assert_eq!(marks[0], 0, "{form}");
+        assert!(marks.iter().enumerate().all(|(at, mark)| [at, 77].contains(mark)), "{form}");
+    });
+}

@@ -1,5 +1,7 @@
 //! Variables that only cross iterations one way: reductions, last values and arg-min.
 
+use spmd::vector::Vec2;
+
 use crate::harness::*;
 
 /// Few enough values that ties are common, with those that comparisons treat specially.
@@ -121,6 +123,26 @@ agree!(
             add_to(&mut totals.1, xs[i]);
         }
         totals
+    }
+
+    #[given(numbers(0..99))]
+    fn on_fields_through_operators(xs: &[f32]) -> (Vec2, Vec2) {
+        let (mut sum, mut least) = (Vec2::ONE, Vec2::splat(50.0));
+        for &x in foreach(xs) {
+            sum += Vec2::new(x, 1.0);
+            least = least.min(Vec2::new(x + 1.0, 99.0 - x));
+        }
+        (sum, least)
+    }
+
+    #[given(numbers(0..9))]
+    fn in_an_option_and_up_to_an_overflow(xs: &[u8]) -> Option<(Option<u8>, u8)> {
+        let (mut least, mut sum) = (None, 0u8);
+        for &x in foreach(xs) {
+            least = Some(least.map_or(x, |least: u8| least.min(x)));
+            sum = sum.checked_add(x)?;
+        }
+        Some((least, sum))
     }
 
     #[given(len(), numbers(0..9), filled(3))]

@@ -40,6 +40,13 @@ mod items {
         unsafe { COUNT }
     }
 
+    static HITS: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+
+    #[spmd::kernel]
+    fn an_atomic_static() -> u32 {
+        HITS.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
     #[spmd::kernel]
     fn a_union() -> u32 {
         unsafe { Bits { int: 1 }.int }

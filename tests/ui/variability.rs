@@ -24,4 +24,16 @@ fn assigned_under_a_condition(xs: &mut [u32]) {
     }
 }
 
+#[spmd::function]
+fn halve(x: u32) -> Uniform<u32> {
+    x / 2
+}
+
+#[spmd::kernel]
+fn stated_of_a_result(xs: &mut [u32]) {
+    for x in foreach(xs) {
+        *x = halve(*x);
+    }
+}
+
 fn main() {}

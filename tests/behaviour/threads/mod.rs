@@ -47,6 +47,16 @@ agree!(
         }
     }
 
+    #[given(numbers(-99..99), blank(3))]
+    fn stepped_ranges_and_windows(xs: &[i32], out: &mut [i32]) {
+        for i in launch((1..=out.len()).rev().step_by(3)) {
+            out[i - 1] = i as i32;
+        }
+        for (pair, sum) in launch(xs.windows(2).zip(out.iter_mut())) {
+            *sum += pair[0] + pair[1];
+        }
+    }
+
     #[given(len() % 23, len() / 22, blank(1))]
     fn ragged_tiles(height: usize, width: usize, out: &mut [u32]) {
         for (row, column) in launch((0..height.div_ceil(4), 0..width.div_ceil(8))) {
