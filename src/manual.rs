@@ -8,6 +8,8 @@ macro_rules! pages {
 }
 
 pages! {
+    from_ispc "from-ispc.md"
+    getting_started "getting-started.md"
     lanes "lanes.md"
     language "language.md"
     threads "threads.md"
