@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod cache;
 pub mod convention;
+pub mod decision;
 pub mod diagnostic;
 pub mod expand;
 pub mod front;
@@ -13,6 +14,7 @@ pub mod link;
 pub mod llvm;
 pub mod options;
 pub mod pipeline;
+pub mod report;
 pub mod source;
 pub mod symbol;
 pub mod system;

@@ -6,7 +6,7 @@ use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity, shows_la
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builder, Function, Inst, Module, Op, Value, verify};
 use crate::isa::Isa;
-use crate::options::{Optimisation, Optimisations};
+use crate::options::{Optimisation, Optimisations, Width};
 use crate::transform::*;
 
 /// Unrolling can make an array splittable, and that a loop's length constant, but seldom for long.
@@ -48,7 +48,14 @@ pub fn prepare(
     }
 }
 
-fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagnostic>> {
+/// Only the first passes of [`prepare`], after which each loop still means what the user wrote.
+pub fn flatten(module: Module, inlining: Inlining) -> Result<Module, Vec<Diagnostic>> {
+    let mut p = Pipeline { module, optimisations: Optimisations::default(), observer: &|_, _| {} };
+    flatten_with(&mut p, inlining).map(|_| p.module)
+}
+
+/// Gives the errors after which it is still worth looking for more.
+fn flatten_with(p: &mut Pipeline, inlining: Inlining) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     let (entry, read_only) = (p.module.entry, p.module.read_only());
     let tidy_any = |function: &mut Function, id| {
         let read_only = if id == entry { &read_only[..] } else { &[] };
@@ -69,7 +76,11 @@ fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagn
     errors.extend(check_lane_memory(&p.module).err());
     p.run("strip_variability", strip_variability);
     p.tidy();
+    Ok(errors)
+}
 
+fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagnostic>> {
+    let mut errors = flatten_with(&mut p, inlining)?;
     let has_visible_lanes = p.module.has(shows_lanes);
     p.each_function("join_repeats", join_repeats);
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
@@ -120,6 +131,25 @@ fn optimise(p: &mut Pipeline, has_visible_lanes: bool) {
         p.optional(Refill, |p| p.each_loop("refill", Op::is_foreach, refill));
     }
     p.optional(Prefetch, |p| p.each_loop("prefetch_streams", Op::is_foreach, prefetch_streams));
+}
+
+/// Vector IR for one target.
+pub struct Lowered {
+    pub module: Module,
+    pub gang: Gang,
+}
+
+/// Takes what [`prepare`] made to one target. `shows_lanes` is said of what the front end made.
+pub fn lower(
+    prepared: &Module,
+    isa: Isa,
+    width: Option<Width>,
+    shows_lanes: bool,
+    observer: Observer,
+) -> Lowered {
+    let adapted = adapt(prepared, isa, observer);
+    let gang = Gang::choose(&adapted, isa, width, shows_lanes);
+    Lowered { module: specialise(&adapted, isa, gang, observer), gang }
 }
 
 /// Keeps, of the paths that the library has in what [`prepare`] made, those for one target.

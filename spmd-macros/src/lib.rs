@@ -13,6 +13,7 @@ use spmd_core::expand::{self, Attribute};
 /// | `width = 32` | A fixed gang width. |
 /// | `float = "strict"`, `"contract"` or `"fast"` | What float arithmetic may do. The default is Rust's. |
 /// | `instantiate(T = [f32, f64])` | The instances of a generic kernel. |
+/// | `deny(gather)`, `allow(all)` | Makes performance warnings errors, or silences them. `cargo spmd explain` shows them. |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::attribute(Attribute::Kernel, options.into(), item.into()).into()

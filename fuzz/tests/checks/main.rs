@@ -3,6 +3,7 @@
 
 mod limits;
 mod passes;
+mod reports;
 mod stack;
 
 use std::fs;

@@ -97,6 +97,11 @@ impl Shapes {
         if for_each_lane { Entrance::Gang(varies) } else { Entrance::Scalar }
     }
 
+    /// The way from a value that is not uniform back to its first cause.
+    pub fn path(&self, value: Value) -> Vec<Node> {
+        self.reach.path(value)
+    }
+
     /// The steps by which a value came to vary, from the first cause on.
     pub fn explain(&self, defs: &Defs, value: Value) -> Vec<(Span, &'static str)> {
         let mut path = self.reach.path(value);

@@ -10,7 +10,7 @@ use super::report::plain_token;
 use super::{host, members};
 use crate::front::syntax::{
     Attribute, attribute_kind, default_tag, generic_idents, is_conditional, item_header, may_apply,
-    parse_options, prepare,
+    name_of, parse_options, prepare,
 };
 
 pub fn expand(
@@ -110,6 +110,14 @@ impl Marked<'_> {
             .flat_map(|(generics, _)| generic_idents(generics))
             .chain(generic_idents(&self.signature.generics))
             .collect()
+    }
+
+    /// The name of a method's type, without its path and its arguments.
+    pub fn parent_name(&self) -> Option<String> {
+        Some(match self.parent?.1 {
+            syn::Type::Path(ty) => name_of(&ty.path.segments.last()?.ident).to_string(),
+            ty => ty.to_token_stream().to_string().replace(' ', ""),
+        })
     }
 
     fn validate(&self) -> syn::Result<()> {

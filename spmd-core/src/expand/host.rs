@@ -54,12 +54,20 @@ pub fn settings() -> String {
             env::args_os().filter(|argument| !is_incidental(argument)).collect();
         let mut variables: Vec<_> = env::vars_os()
             .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SPMD_"))
+            // Only kernels heed these, and then they use no memo.
+            .filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"SPMD_INSPECT"))
             .collect();
         variables.sort();
         let back_end = link::back_end_identity();
         format!("{:?} {} {arguments:?} {variables:?} {back_end}", env::current_exe(), crate_name())
     };
     SETTINGS.get_or_init(describe).clone()
+}
+
+/// The first file of the crate.
+pub fn crate_root() -> String {
+    let mut arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    arguments.find(|argument| argument.ends_with(".rs")).unwrap_or_default()
 }
 
 /// Tells the crate being compiled from those that it depends on. Nothing depends on a binary, so

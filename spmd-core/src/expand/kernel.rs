@@ -9,14 +9,15 @@ use syn::{Ident, LitBool, LitInt};
 
 use super::attribute::each_kernel;
 use super::bundle::{Bundle, Loaded, Record, group};
-use super::host;
+use super::inspect::{self, Request, Subject};
 use super::memo::Expansion;
 use super::report::{Reporter, is_plain, require_readable_hygiene};
 use super::wrapper::{Declaration, Wrapper};
+use super::{host, lints};
 use crate::front::error::Errors;
 use crate::front::lower::Kernel;
 use crate::front::session::Settings;
-use crate::front::syntax::{NodeKind, parse_options};
+use crate::front::syntax::{NodeKind, name_of, parse_options};
 use crate::front::{locate, with_session};
 use crate::link::{self, Linkage};
 use crate::options::{KernelOptions, Platform};
@@ -39,12 +40,30 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
             marked.options.clone(),
             Declaration::new(&marked),
             marked.generic_names(),
+            marked.parent_name(),
         ));
     });
-    let (span, options, declaration, generics) =
+    let (span, options, declaration, generics, parent) =
         kernels.into_iter().nth(position.base10_parse()?).ok_or_else(no_kernel)?;
     let (span, options) = (span.ok_or_else(no_kernel)?, parse_options(options)?);
     let instances = options.instances(&generics)?;
+
+    let (here, request) = (host::crate_name(), Request::from_env());
+    let reporter = Reporter { spans: &loaded.spans, anchor: name.span() };
+    let subject = Subject {
+        function: &name_of(&name),
+        parent,
+        instances: &instances,
+        span,
+        options: &options.kernel,
+        platform,
+        spans: &loaded.spans,
+        is_local: &|span| bundle.records[loaded.source_of(span)].crate_name == here,
+    };
+    if let Some(request) = request.as_ref().filter(|request| request.can_skip(&subject)) {
+        let (errors, dependence) = (request.serve(&subject, &[], &reporter), inspect::dependence());
+        return Ok(Expansion::Passing(quote!(#errors #dependence)));
+    }
 
     let settings = Settings::new(&platform.system, debug.value);
     let compiled = with_session(&loaded.sources, settings, Some(&platform.cache), |session| {
@@ -55,14 +74,12 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
             kernels?.into_iter().map(|kernel| build(kernel, &loaded, &options.kernel, platform)),
         )
     });
-    let reporter = Reporter { spans: &loaded.spans, anchor: name.span() };
     let compiled = match compiled {
         Ok(compiled) => compiled,
         Err(errors) => {
             return Ok(Expansion::Passing(report(errors, &reporter, &loaded, &bundle.records)));
         }
     };
-    let here = host::crate_name();
     let is_foreign = |span| {
         let source = loaded.source_of(span);
         bundle.records[source].crate_name != here || source != 0 && !is_plain(name.span())
@@ -85,10 +102,15 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
         }
     });
     let dispatch = wrapper.dispatch(&instances, &compiled);
-    Ok(match warning {
-        Some(warning) => Expansion::Passing(quote!(#warning #dispatch)),
-        None => Expansion::Lasting(dispatch),
-    })
+    // The tool shows what is denied, and is most needed when something is.
+    let findings = match request {
+        Some(request) => request.serve(&subject, &compiled, &reporter),
+        None => lints::judge(&compiled, &options.kernel, platform, &reporter),
+    };
+    let (is_lasting, dependence) =
+        (warning.is_none() && findings.is_empty(), inspect::dependence());
+    let tokens = quote!(#warning #findings #dependence #dispatch);
+    Ok(if is_lasting { Expansion::Lasting(tokens) } else { Expansion::Passing(tokens) })
 }
 
 /// The reason for scalar code is the same for every kernel of a crate, so only the first gives it.

@@ -10,7 +10,8 @@
 //! 3. A kernel's body invokes its own carrier, which calls back with a `kernel` request. That
 //!    compiles it, and expands to the dispatch (`kernel`, `wrapper`).
 //!
-//! A request that an earlier build has served is answered from the cache (`memo`).
+//! A request that an earlier build has served is answered from the cache (`memo`). A kernel may
+//! also have to warn of slow code (`lints`), or to answer `cargo spmd` (`inspect`).
 
 mod attribute;
 mod bundle;
@@ -20,7 +21,9 @@ mod define;
 mod facts;
 mod gather;
 mod host;
+mod inspect;
 mod kernel;
+mod lints;
 mod members;
 mod memo;
 mod message;
@@ -61,10 +64,17 @@ pub fn compile(input: TokenStream) -> TokenStream {
             _ => kernel::expand(&platform, input),
         }
     };
-    memoised(input, &platform.cache, || {
+    let is_inspected = inspect::Request::from_env().is_some()
+        && tokens.clone().next().is_some_and(|request| request.to_string() == "kernel");
+    let expand = || {
         let expansion = serve.parse2(tokens.collect());
         expansion.unwrap_or_else(|error| Expansion::Passing(error.into_compile_error()))
-    })
+    };
+    if is_inspected {
+        let (Expansion::Lasting(tokens) | Expansion::Passing(tokens)) = expand();
+        return tokens;
+    }
+    memoised(input, &platform.cache, expand)
 }
 
 fn platform(input: ParseStream<'_>) -> syn::Result<Platform> {

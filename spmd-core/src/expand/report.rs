@@ -1,6 +1,6 @@
 //! Diagnostics as tokens that make rustc print them.
 
-use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use crate::diagnostic::Diagnostic;
@@ -65,9 +65,24 @@ impl Reporter<'_> {
 
     /// Cargo hides what a dependency's build script prints, but using a deprecated item warns.
     pub fn warning(&self, text: &str) -> TokenStream {
-        let usage = quote_spanned!(self.anchor=> RUNS_AS_SCALAR_CODE);
-        quote!({ #[deprecated(note = #text)] const RUNS_AS_SCALAR_CODE: () = (); let () = #usage; })
+        deprecation("RUNS_AS_SCALAR_CODE", text, self.anchor)
     }
+
+    /// A warning at the diagnostic's place. Its notes give theirs in words.
+    pub fn lint(&self, name: &str, diagnostic: &Diagnostic) -> TokenStream {
+        let notes = diagnostic.notes.iter().map(|&(span, ref note)| {
+            let source::Location { file, line, column } = self.spans.location(span);
+            format!("\nnote: {note}: {file}:{line}:{column}")
+        });
+        let message = diagnostic.message.clone() + &notes.collect::<String>();
+        let text = text(&Diagnostic { message, ..diagnostic.clone() });
+        deprecation(&name.to_uppercase(), &text, self.place(self.spans.first(diagnostic.span)))
+    }
+}
+
+fn deprecation(name: &str, text: &str, at: Span) -> TokenStream {
+    let (constant, usage) = (Ident::new(name, Span::call_site()), Ident::new(name, at));
+    quote!({ #[deprecated(note = #text)] const #constant: () = (); let () = #usage; })
 }
 
 fn text(diagnostic: &Diagnostic) -> String {

@@ -4,6 +4,7 @@ use super::{
     Binary, Block, Cast, Combine, Compare, Copier, Edge, FloatMode, Function, Inst, Jump, Label,
     Names, Op, Scalar, Schedule, Type, Unary, Value, Var,
 };
+use crate::decision::Decision;
 use crate::source::Span;
 
 /// Builds the code of one function.
@@ -62,6 +63,15 @@ impl Builder {
 
     pub fn open(&mut self) {
         self.open.push(Vec::new());
+    }
+
+    /// The instructions of the innermost open block so far.
+    pub fn appended(&self) -> &[Inst] {
+        self.open.last().expect("a block is open")
+    }
+
+    pub fn decide(&mut self, span: Span, decision: Decision) {
+        self.names.decisions.push((span, decision));
     }
 
     /// Ends the innermost open block, and gives its instructions.

@@ -41,6 +41,7 @@ pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};
 pub use verify::verify;
 
+use crate::decision::Decision;
 use crate::source::{SourceMap, Span};
 
 define_index_type! { pub struct Value = u32; DISPLAY_FORMAT = "%{}"; DEBUG_FORMAT = "%{}"; }
@@ -118,6 +119,8 @@ pub struct Names {
     pub vars: IndexVec<Var, Type>,
     pub patterns: IndexVec<Pattern, Vec<u16>>,
     pub label_count: usize,
+    /// What has been decided of its code so far, and where. The text form leaves this out.
+    pub decisions: Vec<(Span, Decision)>,
 }
 
 impl Names {

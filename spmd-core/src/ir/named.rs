@@ -7,6 +7,7 @@ macro_rules! named_enum {
         $(#[$meta])*
         pub enum $enum { $($(#[$doc])* $variant,)* }
 
+        #[allow(dead_code, reason = "a private enum may be only printed, or only parsed")]
         impl $enum {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 

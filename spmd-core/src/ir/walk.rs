@@ -110,13 +110,14 @@ impl Block {
     /// Hands each instruction to `replace`, which appends what takes its place. A region comes
     /// after what it holds.
     pub fn rewrite(&mut self, b: &mut Builder, replace: &mut impl FnMut(&mut Builder, Inst)) {
+        let span = b.span;
         b.open();
         for mut inst in mem::take(&mut self.insts) {
             inst.blocks.iter_mut().for_each(|block| block.rewrite(b, replace));
             (b.span, b.float) = (inst.span, inst.float);
             replace(b, inst);
         }
-        self.insts = b.take();
+        (self.insts, b.span) = (b.take(), span);
     }
 }
 

@@ -8,15 +8,15 @@ use ar_archive_writer::{
     ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream,
 };
 
-use super::{Job, spawn};
-use crate::analysis::{Gang, shows_lanes};
+use super::{Form, Job, Trace, spawn};
+use crate::analysis::shows_lanes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, verify};
 use crate::isa::Isa;
 use crate::llvm::{self, Unit};
 use crate::options::Width;
-use crate::pipeline;
-use crate::source::Span;
+use crate::pipeline::{self, Lowered};
+use crate::source::{Lines, Span};
 use crate::system::{Format, Machine};
 
 /// Why no library can be made, if that is so.
@@ -32,7 +32,7 @@ fn machine<'a>(job: &Job<'a>) -> &'a Machine {
     job.platform.system.machine.as_ref().expect("only a machine has targets")
 }
 
-fn file(job: &Job) -> String {
+pub fn file(job: &Job) -> String {
     machine(job).library_file(&job.name)
 }
 
@@ -76,22 +76,39 @@ fn compile(
 ) -> Result<(String, Vec<u8>), String> {
     let (target, isa) = (isa.target.name(), isa.with(job.platform.debug.optimisations));
     let observer = job.observer(target);
-    let adapted = pipeline::adapt(prepared, isa, &observer);
-    let gang = Gang::choose(&adapted, isa, width, job.module.has(shows_lanes));
-    let module = pipeline::specialise(&adapted, isa, gang, &observer);
+    let lowered = pipeline::lower(prepared, isa, width, job.module.has(shows_lanes), &observer);
     let dump = |extension: &str, text: &str| job.dump(&format!("{target}.{extension}"), &text);
+    let dump: Option<llvm::Observer> = job.platform.debug.dump.then_some(&dump);
+    Ok((format!("{target}.o"), with_unit(job, isa, &lowered, |unit| llvm::compile(&unit, dump))?))
+}
+
+pub fn text(job: &Job, isa: Isa, lowered: &Lowered, form: Form) -> Result<String, String> {
+    let lines = (form == Form::Assembly).then(|| Lines::exact(""));
+    with_unit(job, isa, lowered, |unit| llvm::text(&Unit { lines: lines.as_ref(), ..unit }, form))
+}
+
+pub fn trace(job: &Job, isa: Isa, lowered: &Lowered) -> Result<Trace, String> {
+    with_unit(job, isa, lowered, |unit| llvm::trace(&unit))
+}
+
+fn with_unit<T>(
+    job: &Job,
+    isa: Isa,
+    Lowered { module, gang }: &Lowered,
+    work: impl FnOnce(Unit) -> Result<T, String>,
+) -> Result<T, String> {
     let unit = Unit {
-        module: &module,
+        module,
         isa,
-        gang,
+        gang: *gang,
         machine: machine(job),
         symbol: &job.symbol(isa),
         lines: None,
     };
     // Invalid input can crash LLVM, and rustc with it.
-    let object = verify(&module)
-        .and_then(|()| llvm::compile(&unit, job.platform.debug.dump.then_some(&dump)));
-    Ok((format!("{target}.o"), object.map_err(|problem| format!("for {target}: {problem}"))?))
+    verify(module)
+        .and_then(|()| work(unit))
+        .map_err(|problem| format!("for {}: {problem}", isa.target))
 }
 
 fn archive(job: &Job, objects: Vec<(String, Vec<u8>)>) -> io::Result<()> {

@@ -2,6 +2,7 @@
 //!
 //! `convention` says how an [`Entry`] is called.
 
+mod examine;
 #[cfg_attr(not(has_llvm), path = "no_library.rs")]
 mod library;
 mod targets;
@@ -14,6 +15,7 @@ use std::thread::{Scope, ScopedJoinHandle};
 
 pub use library::back_end_identity;
 
+pub use self::examine::{Examination, Form, Trace, examine};
 use crate::analysis::shows_lanes;
 use crate::convention::Results;
 use crate::diagnostic::Diagnostic;
@@ -45,6 +47,17 @@ pub enum Linkage {
     Panic(String),
 }
 
+impl Linkage {
+    /// Why there is no library, if there is none.
+    pub fn obstacle(&self) -> Option<&str> {
+        match self {
+            Linkage::Library { .. } => None,
+            Linkage::Scalar => Some("its only target here is generic-1"),
+            Linkage::Unavailable(text) | Linkage::Panic(text) => Some(text),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub target: Target,
@@ -62,8 +75,7 @@ pub fn build(
     goal: Goal,
 ) -> Result<Linkage, Vec<Diagnostic>> {
     let job = Job::new(module, options, platform);
-    let outcome = std::thread::scope(|scope| spawn(scope, || job.run(goal)).join());
-    outcome.unwrap_or_else(|panic| Err(vec![job.internal_error(&panic_message(panic))]))
+    job.on_own_thread(|| job.run(goal))
 }
 
 fn spawn<'scope, T: Send + 'scope>(
@@ -117,6 +129,15 @@ impl<'a> Job<'a> {
         let name = crate::cache::name_for(key.as_bytes());
         let wants_vectors = needs_gang || targets::wants_vectors(options, platform);
         Job { module, platform, needs_gang, wants_vectors, targets, name }
+    }
+
+    /// A panic becomes an error.
+    fn on_own_thread<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Send,
+    ) -> Result<T, Vec<Diagnostic>> {
+        let outcome = std::thread::scope(|scope| spawn(scope, work).join());
+        outcome.unwrap_or_else(|panic| Err(vec![self.internal_error(&panic_message(panic))]))
     }
 
     fn run(&self, goal: Goal) -> Result<Linkage, Vec<Diagnostic>> {

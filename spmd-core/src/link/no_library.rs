@@ -1,8 +1,10 @@
 //! Stands in for `library` where there is no LLVM to link.
 
-use super::Job;
+use super::{Form, Job, Trace};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
+use crate::isa::Isa;
+use crate::pipeline::Lowered;
 
 pub fn obstacle() -> Option<String> {
     Some("spmd was built without LLVM. Build with a rustup toolchain of Rust 1.91 or later on Linux, and with SPMD_LLVM unset".to_owned())
@@ -17,5 +19,17 @@ pub fn is_cached(_: &Job) -> bool {
 }
 
 pub fn write(_: &Job, _: &Module) -> Result<(), Diagnostic> {
+    unreachable!("there is always an obstacle")
+}
+
+pub fn file(_: &Job) -> String {
+    unreachable!("there is always an obstacle")
+}
+
+pub fn text(_: &Job, _: Isa, _: &Lowered, _: Form) -> Result<String, String> {
+    unreachable!("there is always an obstacle")
+}
+
+pub fn trace(_: &Job, _: Isa, _: &Lowered) -> Result<Trace, String> {
     unreachable!("there is always an obstacle")
 }

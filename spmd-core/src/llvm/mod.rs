@@ -13,6 +13,7 @@ mod multiply;
 mod neon;
 mod raw;
 mod shuffle;
+mod text;
 mod vector;
 
 use index_vec::{IndexVec, index_vec};
@@ -20,7 +21,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{Linkage, Module as LlvmModule};
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::FileType;
+use inkwell::targets::{FileType, TargetMachine};
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
 use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
@@ -28,6 +29,7 @@ use rustc_hash::FxHashMap;
 use self::control::Landing;
 use self::debug::DebugInfo;
 use self::raw::Raw;
+pub use self::text::{text, trace};
 use crate::analysis::{Defs, Gang, Roots};
 use crate::ir::{Borrow, Edge, FuncId, Function, Module, Op, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
@@ -36,8 +38,16 @@ use crate::symbol::symbol;
 use crate::system::Machine;
 
 /// Our own passes have inlined, unrolled and vectorised, so LLVM only has to tidy up.
-const PASSES: &str = "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),\
-                      early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
+const PASSES: &[&str] = &[
+    "early-cse",
+    "simplifycfg",
+    "instcombine<no-verify-fixpoint>",
+    "loop-mssa(loop-rotate,licm)",
+    "early-cse<memssa>",
+    "simplifycfg",
+    "instcombine<no-verify-fixpoint>",
+    "adce",
+];
 
 /// One kernel for one target.
 pub struct Unit<'a> {
@@ -61,7 +71,25 @@ pub fn version() -> (u32, u32, u32) {
 
 /// An error is a fault of the compiler's, and never of the user's.
 pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, String> {
-    let machine = machine::create(unit.machine, unit.isa)?;
+    let (machine, context) = (machine::create(unit.machine, unit.isa)?, Context::create());
+    let module = load(unit, &machine, &context)?;
+    let show =
+        |stage| observer.inspect(|observer| observer(stage, &module.print_to_string().to_string()));
+    show("ll");
+    run_passes(&module, &machine, PASSES)?;
+    show("optimised.ll");
+    if let Some(observer) = observer {
+        observer("s", &assembly(&module.clone(), &machine)?);
+    }
+    write(&module, &machine, FileType::Object)
+}
+
+/// Gives a valid module that no pass of LLVM's has seen.
+fn load<'c>(
+    unit: &Unit,
+    machine: &TargetMachine,
+    into: &'c Context,
+) -> Result<LlvmModule<'c>, String> {
     let context = Context::create();
     let built = context.create_module(unit.symbol);
     built.set_triple(&machine.get_triple());
@@ -70,33 +98,28 @@ pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, Strin
 
     // Intrinsics are declared as LLVM 21 has them. Reading bitcode brings them up to date.
     let bitcode = built.write_bitcode_to_memory();
-    let context = Context::create();
-    let module = LlvmModule::parse_bitcode_from_buffer(&bitcode, &context)
-        .map_err(|error| error.to_string())?;
+    let module =
+        LlvmModule::parse_bitcode_from_buffer(&bitcode, into).map_err(|error| error.to_string())?;
     module.verify().map_err(|error| error.to_string())?;
-    let show =
-        |stage| observer.inspect(|observer| observer(stage, &module.print_to_string().to_string()));
-    show("ll");
+    Ok(module)
+}
+
+fn run_passes(module: &LlvmModule, machine: &TargetMachine, passes: &[&str]) -> Result<(), String> {
+    let pipeline = format!("function({})", passes.join(","));
     module
-        .run_passes(PASSES, &machine, PassBuilderOptions::create())
-        .map_err(|error| error.to_string())?;
-    show("optimised.ll");
-    let write = |module, kind| {
-        machine.write_to_memory_buffer(module, kind).map_err(|error| error.to_string())
-    };
-    if let Some(observer) = observer {
-        let copy = module.clone();
-        observer(
-            "s",
-            String::from_utf8_lossy(write(&copy, FileType::Assembly)?.as_slice())
-                .trim_end_matches('\0'),
-        );
-    }
-    Ok(machine
-        .write_to_memory_buffer(&module, FileType::Object)
-        .map_err(|error| error.to_string())?
-        .as_slice()
-        .to_vec())
+        .run_passes(&pipeline, machine, PassBuilderOptions::create())
+        .map_err(|error| error.to_string())
+}
+
+/// Code generation changes the module.
+fn write(module: &LlvmModule, machine: &TargetMachine, kind: FileType) -> Result<Vec<u8>, String> {
+    let buffer = machine.write_to_memory_buffer(module, kind).map_err(|error| error.to_string())?;
+    Ok(buffer.as_slice().to_vec())
+}
+
+fn assembly(module: &LlvmModule, machine: &TargetMachine) -> Result<String, String> {
+    let bytes = write(module, machine, FileType::Assembly)?;
+    Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
 }
 
 fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {

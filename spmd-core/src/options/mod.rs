@@ -1,10 +1,12 @@
 //! What a kernel is compiled for: its own options, and the settings of the build.
 
+mod lint;
 mod optimisation;
 
 use std::fmt;
 use std::str::FromStr;
 
+pub use lint::{Level, Levels, Lint};
 pub use optimisation::{Optimisation, Optimisations};
 pub use spmd_runtime::{Family, Target};
 
@@ -88,6 +90,7 @@ pub fn parse_targets(list: &str) -> Result<Vec<TargetChoice>, String> {
 pub struct KernelOptions {
     pub targets: Option<Vec<TargetChoice>>,
     pub width: Option<Width>,
+    pub levels: Levels,
 }
 
 /// The aids that `SPMD_DEBUG` turns on.
@@ -95,6 +98,8 @@ pub struct KernelOptions {
 pub struct DebugOptions {
     /// Verify the IR after each pass.
     pub validate: bool,
+    /// Warn of slow code.
+    pub perfwarn: bool,
     /// Write each stage to disk.
     pub dump: bool,
     pub optimisations: Optimisations,
@@ -108,11 +113,12 @@ impl FromStr for DebugOptions {
         for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
             match word {
                 "validate" => options.validate = true,
+                "perfwarn" => options.perfwarn = true,
                 "dump" => options.dump = true,
                 _ => {
                     let off = word.strip_prefix("no-").and_then(Optimisation::from_name).ok_or_else(|| {
 let switches: Vec<_> = Optimisation::ALL.iter().map(|off| off.name()).collect();
-format!("unknown word `{word}`; the words are validate, dump, and no- before any of {}", switches.join(", "))
+format!("unknown word `{word}`; the words are validate, perfwarn, dump, and no- before any of {}", switches.join(", "))
 })?;
                     options.optimisations = options.optimisations.without(off);
                 }

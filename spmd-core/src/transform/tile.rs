@@ -7,6 +7,7 @@ use super::loops::with_fallback;
 use crate::analysis::dependence::carried::{EarlyChecks, Role, classify};
 use crate::analysis::dependence::tasks::race_freedom;
 use crate::analysis::{Claim, Facts, Number};
+use crate::decision::Decision;
 use crate::ir::{Binary, Builder, Cast, Compare, Edge, Inst, Op, Scalar, Schedule, Value};
 
 /// The rows of a tile. A gang takes as many columns as fill it.
@@ -31,6 +32,7 @@ pub fn tile(facts: &Facts, b: &mut Builder, foreach: Inst) {
         return b.push(foreach);
     };
 
+    b.decide(foreach.span, Decision::Tiles);
     let is_narrow =
         Number::unsigned(foreach.args[foreach.op.dims() - 1]).is(Compare::ULe, MAX_COLUMNS);
     let holds = Claim::all([is_free, is_narrow]).emit(b, facts.module.usize);

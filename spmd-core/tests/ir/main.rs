@@ -12,3 +12,4 @@ mod loops;
 mod memory;
 mod optimisations;
 mod text;
+mod warnings;

@@ -1,8 +1,10 @@
 //! Chooses how wide a gang is.
 
+mod reason;
 mod timing;
 mod work;
 
+pub use self::reason::Reason;
 pub use self::timing::{MAX_STRIDE, Timing, is_gather};
 use self::work::{LOOP_WEIGHT, Work};
 use super::{Defs, Shapes};
@@ -43,6 +45,7 @@ pub struct Gang {
     pub masks_last: bool,
     /// The integer of the size that most of the work is done in.
     pub element: Scalar,
+    pub reason: Reason,
 }
 
 impl Gang {
@@ -52,8 +55,11 @@ impl Gang {
         let element = element(&work).max(if work.is_serial { Scalar::I32 } else { Scalar::I8 });
         let register_lanes = (isa.vector_bits / element.bits()) as u16;
         // Lane-aware code is written with one register in mind.
-        let parts =
-            if shows_lanes || !isa.uses(Optimisation::InFlight) { 1 } else { parts(&work, isa) };
+        let (parts, reason) = match () {
+            _ if shows_lanes => (1, Reason::LaneAware),
+            _ if !isa.uses(Optimisation::InFlight) => (1, Reason::SwitchedOff),
+            _ => parts(&work, isa),
+        };
         let fitting = (GANG_BYTES / lane_bytes(module).max(1)).clamp(4, MAX_LANES.into());
         let lanes = fixed.map_or((register_lanes * parts).min(1 << fitting.ilog2()), Width::lanes);
         let part_lanes = register_lanes.min(lanes);
@@ -70,6 +76,11 @@ impl Gang {
             tail_lanes,
             masks_last: work.diverges && lanes > tail_lanes,
             element,
+            reason: match fixed {
+                Some(_) => Reason::Fixed,
+                None if lanes < (register_lanes * parts).min(MAX_LANES) => Reason::Stack,
+                None => reason,
+            },
         }
     }
 }
@@ -93,25 +104,26 @@ fn element(work: &Work) -> Scalar {
 
 /// Chains of dependent operations leave the processor idle, unless several run at once. That pays
 /// even where values spill, but where the processor is busy already, spills are all that it adds.
-fn parts(work: &Work, isa: Isa) -> u16 {
+fn parts(work: &Work, isa: Isa) -> (u16, Reason) {
     let (busy, latency) = (work.timing.busy(), work.timing.latency);
     match work.length {
-        _ if work.is_serial => 1,
-        ..SHORT_BODY if work.joins_lanes => 2,
-        ..SHORT_BODY => 4,
-        HUGE_BODY.. => 1,
+        _ if work.is_serial => (1, Reason::TakesTurns),
+        ..SHORT_BODY if work.joins_lanes => (2, Reason::JoinsLanes),
+        _ if work.length == 0 => (4, Reason::NoLoop),
+        ..SHORT_BODY => (4, Reason::Short),
+        HUGE_BODY.. => (1, Reason::Huge),
         // The processor overlaps such gangs by itself.
-        _ if !work.has_chain && latency < SHALLOW_CYCLES.min(5 * busy) => 1,
+        _ if !work.has_chain && latency < SHALLOW_CYCLES.min(5 * busy) => (1, Reason::Overlaps),
         // So it does the steps of a short loop, unless what they carry goes through memory.
         _ if 4 * work.held > isa.registers
             && !work.diverges
             && latency < LOOP_WEIGHT * SHORT_STEP =>
         {
-            2
+            (2, Reason::WouldSpill)
         }
-        _ if latency >= busy => 4,
-        _ if work.has_chain && 2 * latency >= busy => 2,
-        _ => 1,
+        _ if latency >= busy => (4, Reason::Waits),
+        _ if work.has_chain && 2 * latency >= busy => (2, Reason::HalfBusy),
+        _ => (1, Reason::Busy),
     }
 }
 

@@ -219,6 +219,7 @@ impl Lowerer<'_, '_> {
             .table_ids
             .entry(table.clone())
             .or_insert_with(|| tables.push(Table::clone(table)));
+        self.note_lookup();
         let start = self.b.value(Op::Table(id), &[], Scalar::Ptr);
         self.offset_by(start, offset)
     }

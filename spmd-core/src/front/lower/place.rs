@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Flow, Lowerer};
+use crate::decision::{Decision, Home};
 use crate::front::ast::{Expr, ExprKind, Local, Mutability};
 use crate::front::constant::Constant;
 use crate::front::layout::{Field, Layout};
@@ -203,11 +204,19 @@ impl<'a> Lowerer<'_, 'a> {
             self.b.compare(Compare::ULt, position, length),
             [position, length].map(|value| (Primitive::Usize, value)),
         );
+        self.note_lookup();
         self.check(inside, "index out of bounds: the len is {1} but the index is {0}", &numbers);
         Ok(Place {
             ty: element.ty.clone(),
             storage: Storage::Memory(self.element_at(address, position, &element)),
         })
+    }
+
+    /// Reports leave out the library's own lookups, which the user can do nothing about.
+    pub(super) fn note_lookup(&mut self) {
+        if let Some(call) = self.frame.call_site {
+            self.b.decide(call, Decision::LibraryLooksUp);
+        }
     }
 
     /// A pointer to a place. What has no address is put in a temporary: inference has given one to
@@ -321,8 +330,21 @@ impl<'a> Lowerer<'_, 'a> {
             _ => Storage::Memory(self.allocate(layout, declared.unwrap_or(Variability::Inferred))),
         };
         let place = Place { ty: layout.ty.clone(), storage };
-        self.frame.places.insert(local, place.clone());
+        self.house(local, layout, place.clone());
         place
+    }
+
+    /// Gives a variable its place, and records that if the variable is one of the user's numbers.
+    fn house(&mut self, local: Local, layout: &Layout, place: Place) {
+        let home = match &place.storage {
+            _ if self.frame.call_site.is_some() || layout.has_pointers => None,
+            Storage::Values(values) => Some(Home::Values(values.clone())),
+            Storage::Vars(vars) => Some(Home::Vars(vars.clone())),
+            Storage::Memory(address) => Some(Home::Memory(*address)),
+            Storage::Slice(..) | Storage::Constant(..) => None,
+        };
+        home.into_iter().for_each(|home| self.b.decide(local, Decision::Variable(home)));
+        self.frame.places.insert(local, place);
     }
 
     /// Makes a variable that starts with a value.
@@ -336,7 +358,7 @@ impl<'a> Lowerer<'_, 'a> {
         let stays =
             layout.scalars.is_none() || !mutable && !self.frame.typed.variables[&local].addressed;
         if stays && !self.frame.declared.contains_key(&local) {
-            self.frame.places.insert(local, Place::of_value(layout, values));
+            self.house(local, layout, Place::of_value(layout, values));
             return Ok(());
         }
         let place = self.declare(local, layout);

@@ -6,7 +6,7 @@ use syn::parse::{Parse, Parser};
 use syn::{LitInt, LitStr, Token};
 
 use crate::ir::FloatMode;
-use crate::options::{KernelOptions, Width, parse_targets};
+use crate::options::{KernelOptions, Level, Width, parse_targets};
 
 /// Each instance is compiled for every target, so a product of lists soon takes minutes.
 const MAX_KERNEL_INSTANCES: usize = 64;
@@ -79,9 +79,15 @@ impl Options {
                     .push((param.path.require_ident()?.clone(), choices.into_iter().collect()));
                 Ok(())
             })?,
+            "allow" | "deny" => meta.parse_nested_meta(|lint| {
+                let level = if name == "deny" { Level::Deny } else { Level::Allow };
+                let outcome =
+                    self.kernel.levels.set(&lint.path.require_ident()?.to_string(), level);
+                outcome.map_err(|problem| lint.error(problem))
+            })?,
             _ => {
                 return Err(meta.error(
-                    "unknown option; the options are `targets`, `width`, `float` and `instantiate`",
+                    "unknown option; the options are `targets`, `width`, `float`, `instantiate`, `allow` and `deny`",
                 ));
             }
         }

@@ -11,12 +11,14 @@ pub struct Spans {
     /// The number of the first.
     start: usize,
     ends: Vec<(Token, Token)>,
+    /// The variables that the front end made up, though they have a token of the user's.
+    pub(super) temporaries: Vec<Span>,
 }
 
 impl Spans {
     /// Starts with [`Span::KERNEL`].
     pub fn new(kernel: Token) -> Spans {
-        Spans { start: 0, ends: vec![(kernel, kernel)] }
+        Spans { start: 0, ends: vec![(kernel, kernel)], temporaries: Vec::new() }
     }
 
     /// Numbers its spans apart from any user's, to whose table they are all the kernel's.
@@ -61,6 +63,10 @@ impl Spans {
 
     pub fn last(&self, span: Span) -> Token {
         self.ends(span).1
+    }
+
+    pub fn is_temporary(&self, variable: Span) -> bool {
+        self.temporaries.contains(&variable)
     }
 
     /// The span that the next call will make.

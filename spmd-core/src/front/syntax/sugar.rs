@@ -74,6 +74,7 @@ impl Converter<'_> {
     /// A pattern that binds a new variable, and a use of it.
     fn temporary(&mut self, token: Token) -> (Pattern, Expr) {
         let pattern = self.hidden_variable(token, false);
+        self.spans.temporaries.push(pattern.span);
         let value =
             self.node(token, token, ExprKind::Local { local: pattern.span, mixed_hygiene: false });
         (pattern, value)

@@ -54,6 +54,7 @@ pub fn lower_launch(facts: &Facts, b: &mut Builder, launch: &Inst) -> Result<(),
     let is_safe = race_freedom(facts, launch)?.emit(b, facts.module.usize);
     let affinity = facts.affinity(launch);
     let plan = Plan::of_tasks(facts, &affinity, launch, chains).map_err(|error| vec![error])?;
+    plan.record(b, false);
     let finals = Tasks { plan: &plan }.emit(b, is_safe);
     b.redefine_all(&launch.results, &finals);
     Ok(())

@@ -15,6 +15,7 @@
 //! then all but the lockstep loop folds away.
 
 mod accumulators;
+mod decisions;
 mod mirror;
 mod pinpoint;
 mod plan;
@@ -48,6 +49,7 @@ pub fn lower_to_lockstep(
     let is_lane_aware = facts.is_lane_aware(foreach);
     let stubbed = if is_lane_aware { foreach.clone() } else { probe::stub_exits(b, foreach) };
     let plan = Plan::new(facts, &affinity, foreach, &stubbed, is_lane_aware)?;
+    plan.record(b, !is_lane_aware && foreach.may_escape());
     if plan.precondition == Claim::FALSE {
         let op = Op::For { label: foreach.label(), dims: 1, schedule: Schedule::Serial };
         b.push(Inst { op, ..foreach.clone() });

@@ -21,7 +21,8 @@ impl Vectoriser<'_> {
         } else {
             self.full_gangs(inst, &state, position, count);
         }
-        self.masked_gangs(inst, &state, position, [count; 2], self.gang.tail_lanes);
+        let lanes = self.gang.tail_lanes;
+        self.aside(|this| this.masked_gangs(inst, &state, position, [count; 2], lanes));
         self.b.close_scope(label, Some(Edge::Leave(label)));
         (self.stop, self.in_gang) = (None, false);
         self.turn_all_on();

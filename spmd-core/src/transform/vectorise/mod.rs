@@ -7,6 +7,7 @@
 mod across;
 mod arithmetic;
 mod control;
+mod decisions;
 mod effects;
 mod foreach;
 mod groups;
@@ -38,7 +39,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
     let mut tables = module.tables.clone();
     let mut functions: IndexVec<FuncId, Function> = IndexVec::new();
     while let Some((id, entrance, lanes)) = instances.get(functions.next_idx()).cloned() {
-        let gang = Gang { lanes, ..gang };
+        let (main_lanes, gang) = (gang.lanes, Gang { lanes, ..gang });
         let mut function = module.functions[id].clone();
         let interleaved =
             locals::spread_locals(&mut function, &effects, &entrance, gang.lanes, module.usize);
@@ -59,6 +60,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             read_only: if id == module.entry { module.read_only() } else { Vec::new() },
             isa,
             gang,
+            main_lanes,
             usize: module.usize,
             instances: &mut instances,
             tables: &mut tables,
@@ -110,6 +112,8 @@ struct Vectoriser<'a> {
     groups: Groups,
     isa: Isa,
     gang: Gang,
+    /// The width of the main loops, which a tail may not have.
+    main_lanes: u16,
     usize: Scalar,
     /// The functions of the vector module, made or still to make, each with its width.
     instances: &'a mut IndexVec<FuncId, (FuncId, Entrance, u16)>,
@@ -165,12 +169,18 @@ impl Vectoriser<'_> {
     }
 
     fn inst(&mut self, inst: &Inst) {
+        let first = self.b.appended().len();
+        self.make(inst);
+        self.record(inst, first);
+    }
+
+    fn make(&mut self, inst: &Inst) {
         (self.b.span, self.b.float) = (inst.span, inst.float);
         let results = match inst.op {
             Op::If(_) | Op::Scope(_) | Op::Loop(_) => self.region(inst),
             Op::Within(..) => self.unmasked(inst),
             op if op.is_launch() => return self.parallel(inst),
-            Op::For { schedule: Schedule::Whole, .. } => self.whole_gang(inst),
+            Op::For { schedule: Schedule::Whole, .. } => self.aside(|this| this.whole_gang(inst)),
             Op::For { .. } => self.lockstep(inst),
             Op::Atomic(..) => self.atomic(inst),
             Op::Call(callee) | Op::TryCall(callee) | Op::ColdCall(callee) => {
