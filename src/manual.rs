@@ -13,4 +13,5 @@ pages! {
     lanes "lanes.md"
     language "language.md"
     threads "threads.md"
+    tool "tool.md"
 }

@@ -1,0 +1,10 @@
+//! Runs each command as a user does, through cargo, on crates outside this checkout.
+
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+mod code;
+mod explain;
+mod finding;
+mod manual;
+mod user;
+mod warnings;
