@@ -1,5 +1,8 @@
 //! Makes a doctest of each Rust block in the manual. A test fails if a page that has one is missing here.
 
+#[doc = include_str!("../README.md")]
+mod readme {}
+
 macro_rules! pages {
     ($($module:ident $file:literal)*) => {$(
         #[doc = include_str!(concat!("../docs/", $file))]

@@ -44,10 +44,28 @@ fn default_target() -> Result<Target, String> {
     }
 }
 
-/// Runs `work` with this thread's kernels held to `target` at most.
+/// Runs `work` with this thread's kernels, and their tasks, held to `target` at most.
 ///
 /// A kernel that was compiled for no target at or below it runs as `generic-1`. The earlier cap
 /// comes back when `work` returns or unwinds.
+///
+/// ```
+/// use spmd::prelude::*;
+/// use spmd::{Target, with_target};
+///
+/// #[spmd::kernel]
+/// fn count_odd(xs: &[u8]) -> usize {
+///     let mut count = 0;
+///     for x in foreach(xs) {
+///         count += usize::from(x & 1);
+///     }
+///     count
+/// }
+///
+/// for &target in Target::available() {
+///     assert_eq!(with_target(target, || count_odd(&[1, 2, 3])), 2, "on {target}");
+/// }
+/// ```
 ///
 /// # Panics
 ///

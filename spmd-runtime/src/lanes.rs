@@ -1,7 +1,4 @@
 //! Lane-aware code, as it runs in a gang of one lane.
-//!
-//! With these functions the gang runs in lockstep, and results may depend on its width. Lane `l` of
-//! a `foreach` holds the gang's `l`th iteration. A lane that is off holds some number.
 
 use core::iter::{Once, once};
 

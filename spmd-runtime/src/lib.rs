@@ -3,6 +3,7 @@
 //! Use it through the `spmd` crate, which exports all of it.
 
 #![cfg_attr(not(has_std), no_std)]
+#![warn(missing_docs)]
 
 mod cache;
 #[cfg(has_std)]

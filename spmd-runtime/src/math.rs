@@ -9,6 +9,24 @@ pub fn rcp<T: Float>(x: T) -> T {
 }
 
 /// `1 / sqrt(x)`, within 2 ULP. The result may differ from one target to another.
+///
+/// This and the other float functions of the prelude take `f32` and `f64`.
+///
+/// ```
+/// use spmd::prelude::*;
+///
+/// #[spmd::kernel]
+/// fn normalise(points: &mut [[f32; 2]]) {
+///     for [x, y] in foreach(points) {
+///         let scale = rsqrt(*x * *x + *y * *y);
+///         (*x, *y) = (*x * scale, *y * scale);
+///     }
+/// }
+///
+/// let mut points = [[3.0, 4.0]];
+/// normalise(&mut points);
+/// assert!((points[0][0] - 0.6).abs() < 1e-6);
+/// ```
 #[inline]
 pub fn rsqrt<T: Float>(x: T) -> T {
     x.root().reciprocal()

@@ -15,31 +15,39 @@ mod items {
     #[derive(Clone, Copy, Debug, PartialEq)]
     #[repr(C)]
     pub struct Quat {
+        /// The part along i.
         pub x: f32,
+        /// The part along j.
         pub y: f32,
+        /// The part along k.
         pub z: f32,
+        /// The real part.
         pub w: f32,
     }
 
     impl Quat {
+        /// No rotation. It is the default.
         pub const IDENTITY: Quat = Quat::from_xyzw(0.0, 0.0, 0.0, 1.0);
 
+        /// The quaternion with these parts, which it does not normalise.
         #[inline]
         pub const fn from_xyzw(x: f32, y: f32, z: f32, w: f32) -> Quat {
             Quat { x, y, z, w }
         }
+        /// As [`from_xyzw`](Self::from_xyzw), from the elements of a vector.
         #[inline]
         pub const fn from_vec4(v: Vec4) -> Quat {
             Quat::from_xyzw(v.x, v.y, v.z, v.w)
         }
 
-        /// `axis` has to be of length one, and `angle` is in radians.
+        /// The rotation by `angle` radians about `axis`, which has to be of length one.
         #[inline]
         pub fn from_axis_angle(axis: Vec3, angle: f32) -> Quat {
             let (sine, cosine) = (angle * 0.5).sin_cos();
             Quat::from_vec4((axis * sine).extend(cosine))
         }
 
+        /// The imaginary part.
         #[inline]
         pub const fn xyz(self) -> Vec3 {
             Vec3::new(self.x, self.y, self.z)
@@ -48,23 +56,27 @@ mod items {
         const fn elements(self) -> Vec4 {
             self.xyz().extend(self.w)
         }
+        /// The quaternion with the imaginary part negated.
         #[inline]
         pub fn conjugate(self) -> Quat {
             Quat::from_vec4((-self.xyz()).extend(self.w))
         }
-        /// Of a rotation.
+        /// The opposite rotation. `self` has to be of length one.
         #[inline]
         pub fn inverse(self) -> Quat {
             self.conjugate()
         }
+        /// The dot product of the four parts.
         #[inline]
         pub fn dot(self, rhs: Quat) -> f32 {
             self.elements().dot(rhs.elements())
         }
+        /// The length.
         #[inline]
         pub fn length(self) -> f32 {
             self.elements().length()
         }
+        /// The same quaternion, scaled to length one.
         #[inline]
         pub fn normalize(self) -> Quat {
             Quat::from_vec4(self.elements().normalize())
@@ -96,6 +108,7 @@ mod items {
             if self.dot(other) < 0.0 { -other } else { other }
         }
 
+        /// Rotates a vector, as `self * rhs` does.
         #[inline]
         pub fn mul_vec3(self, rhs: Vec3) -> Vec3 {
             let twice = 2.0 * self.xyz().cross(rhs);

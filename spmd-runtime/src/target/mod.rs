@@ -12,21 +12,28 @@ pub use name::UnknownTarget;
 /// The processors that a target is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
+    /// Any, in the instructions that the build guarantees.
     Generic,
+    /// x86 and x86-64.
     X86,
+    /// AArch64 and ARMv7.
     Arm,
+    /// WebAssembly.
     Wasm,
 }
 
 /// A row of the table.
 #[derive(Clone, Copy, Debug)]
 pub struct Description {
+    /// What it prints as.
     pub name: &'static str,
     /// ISPC's other names for it, and for its own targets that are nearest to it.
     pub aliases: &'static [&'static str],
+    /// The processors that it is for.
     pub family: Family,
     /// The CPU features that it adds to the target before it in its family, by rustc's names.
     pub added_features: &'static [&'static str],
+    /// The size of a vector register.
     pub vector_bits: u32,
     /// The width of its gangs, if its name says that.
     pub lanes: Option<u16>,
@@ -58,7 +65,15 @@ macro_rules! targets {
     )*) => {
         /// An instruction set. Of those that one CPU runs, each includes all that compare less.
         ///
-        /// It prints and parses as its name: `"avx2".parse() == Ok(Target::Avx2)`.
+        /// It prints as its name, and parses from that or from one of ISPC's spellings.
+        ///
+        /// ```
+        /// use spmd::Target;
+        ///
+        /// assert_eq!("avx2-i32x16".parse(), Ok(Target::Avx2));
+        /// assert_eq!(Target::Avx512Skx.to_string(), "avx512skx");
+        /// assert_eq!(Target::available()[0], Target::Generic1);
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Target {
