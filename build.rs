@@ -1,8 +1,11 @@
 //! Tells the compiler what a procedural macro is not told: the platform that the user builds for,
 //! and a folder that the linker searches.
 
+use std::env;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
-use std::{env, fs};
+use std::time::{Duration, SystemTime};
 
 /// Build-time settings. They pass through this script so that changing one rebuilds every kernel.
 const SETTINGS: [&str; 2] = ["SPMD_BUILD_TARGETS", "SPMD_DEBUG"];
@@ -52,5 +55,15 @@ fn main() {
         #[doc(hidden)]
         pub use __generated_with_platform as __with_platform;"
     );
-    fs::write(Path::new(&folder).join("platform.rs"), source).expect("OUT_DIR is writable");
+    write_watched(&Path::new(&folder).join("platform.rs"), &source).expect("OUT_DIR is writable");
+}
+
+/// The file lies among those of the cache, and names their folder. So this script has to run again
+/// if it is deleted with them, or if the folder is moved.
+fn write_watched(path: &Path, text: &str) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={}", path.display());
+    let mut file = File::create(path)?;
+    file.write_all(text.as_bytes())?;
+    // Cargo would take a file that is newer than the start of this run for changed.
+    file.set_modified(SystemTime::now() - Duration::from_secs(3600))
 }

@@ -1,5 +1,8 @@
 //! The compiler behind spmd's attributes. It is an ordinary library, which tests drive without rustc.
 
+// Without a back end, nothing calls what is there for it.
+#![cfg_attr(not(has_llvm), allow(dead_code))]
+
 pub mod analysis;
 pub mod cache;
 pub mod convention;

@@ -20,8 +20,13 @@ use crate::source::{Lines, Span};
 use crate::system::{Format, Machine};
 
 /// Why no library can be made, if that is so.
-pub fn obstacle() -> Option<String> {
-    None
+pub fn obstacle(machine: &Machine) -> Option<String> {
+    (!llvm::has_back_end(machine.arch)).then(|| {
+        format!(
+            "the LLVM that spmd found was built without {:?}. Set SPMD_LLVM to one that has it",
+            machine.arch
+        )
+    })
 }
 
 pub fn back_end_identity() -> String {

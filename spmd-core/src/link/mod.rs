@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
     }
 
     fn run(&self, goal: Goal) -> Result<Linkage, Vec<Diagnostic>> {
-        let obstacle = library::obstacle();
+        let obstacle = self.platform.system.machine.as_ref().ok().and_then(library::obstacle);
         let has_code = !self.targets.is_empty() && obstacle.is_none();
         // Only a kernel with no errors has a library.
         if !(has_code && library::is_cached(self)) {

@@ -5,9 +5,10 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
 use crate::isa::Isa;
 use crate::pipeline::Lowered;
+use crate::system::Machine;
 
-pub fn obstacle() -> Option<String> {
-    Some("spmd was built without LLVM. Build with a rustup toolchain of Rust 1.91 or later on Linux, and with SPMD_LLVM unset".to_owned())
+pub fn obstacle(_: &Machine) -> Option<String> {
+    Some(env!("SPMD_NO_LLVM").to_owned())
 }
 
 pub fn back_end_identity() -> String {

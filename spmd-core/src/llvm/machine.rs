@@ -15,19 +15,38 @@ use crate::system::{Arch, Format, Machine};
 const WASM_FEATURES: [&str; 5] =
     ["atomics", "bulk-memory", "mutable-globals", "nontrapping-fptoint", "sign-ext"];
 
+/// What starts the back end for an architecture. An installed LLVM may lack some.
+fn back_end(arch: Arch) -> Option<fn(&InitializationConfig)> {
+    match arch {
+        #[cfg(llvm_back_end = "X86")]
+        Arch::X86 | Arch::X86_64 => Some(Target::initialize_x86),
+        #[cfg(llvm_back_end = "ARM")]
+        Arch::Arm => Some(Target::initialize_arm),
+        #[cfg(llvm_back_end = "AArch64")]
+        Arch::Aarch64 => Some(Target::initialize_aarch64),
+        #[cfg(llvm_back_end = "WebAssembly")]
+        Arch::Wasm32 => Some(Target::initialize_webassembly),
+        #[cfg(llvm_back_end = "PowerPC")]
+        Arch::PowerPc64 => Some(Target::initialize_power_pc),
+        #[cfg(llvm_back_end = "RISCV")]
+        Arch::RiscV64 => Some(Target::initialize_riscv),
+        #[cfg(llvm_back_end = "LoongArch")]
+        Arch::LoongArch64 => Some(Target::initialize_loongarch),
+        #[allow(unreachable_patterns, reason = "most have them all")]
+        _ => None,
+    }
+}
+
+pub fn has_back_end(arch: Arch) -> bool {
+    back_end(arch).is_some()
+}
+
 pub fn create(machine: &Machine, isa: Isa) -> Result<TargetMachine, String> {
+    // LLVM's registry of targets cannot change while another thread reads it.
     static INITIALISE: Once = Once::new();
     INITIALISE.call_once(|| {
-        let back_ends = [
-            Target::initialize_x86,
-            Target::initialize_arm,
-            Target::initialize_aarch64,
-            Target::initialize_webassembly,
-            Target::initialize_power_pc,
-            Target::initialize_riscv,
-            Target::initialize_loongarch,
-        ];
-        back_ends.iter().for_each(|initialise| initialise(&InitializationConfig::default()));
+        let back_ends = Arch::ALL.into_iter().filter_map(back_end);
+        back_ends.for_each(|initialise| initialise(&InitializationConfig::default()));
     });
     let triple = TargetTriple::create(&machine.triple);
     let target = Target::from_triple(&triple).map_err(|error| error.to_string())?;

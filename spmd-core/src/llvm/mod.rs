@@ -28,6 +28,7 @@ use rustc_hash::FxHashMap;
 
 use self::control::Landing;
 use self::debug::DebugInfo;
+pub use self::machine::has_back_end;
 use self::raw::Raw;
 pub use self::text::{text, trace};
 use crate::analysis::{Defs, Gang, Roots};

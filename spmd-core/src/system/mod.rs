@@ -135,6 +135,11 @@ impl Machine {
 }
 
 impl Arch {
+    pub const ALL: [Arch; 8] = {
+        use Arch::*;
+        [X86, X86_64, Arm, Aarch64, Wasm32, PowerPc64, RiscV64, LoongArch64]
+    };
+
     fn of(name: &str, cfg: Cfg) -> Result<Arch, Lack> {
         let (abi, os) = (cfg.value("target_abi"), cfg.value("target_os"));
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));

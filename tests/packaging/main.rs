@@ -2,6 +2,9 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
+mod cache;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -61,7 +64,10 @@ impl UserCrate {
     fn new() -> UserCrate {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let (folder, checkout) = (TempDir::new().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
+        let (folder, checkout) = (
+            TempDir::with_prefix("a user's größe ").unwrap(),
+            Path::new(env!("CARGO_MANIFEST_DIR")),
+        );
         let manifest = format!(
             "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\nspmd.path = {checkout:?}\n"
         );
@@ -78,7 +84,11 @@ impl UserCrate {
         let manifest = self.folder.path().join("Cargo.toml");
         let text = fs::read_to_string(&manifest).unwrap() + "spmd.default-features = false\n";
         fs::write(manifest, text).unwrap();
-        fs::write(self.folder.path().join("src/main.rs"), TASKS).unwrap();
+        self.write(TASKS);
+    }
+
+    fn write(&self, program: &str) {
+        fs::write(self.folder.path().join("src/main.rs"), program).unwrap();
     }
 
     /// Makes a debug build, and gives its warnings.
@@ -87,8 +97,14 @@ impl UserCrate {
     }
 
     fn cargo(&self, settings: &[(&str, &str)]) -> Command {
+        self.cargo_to("build", settings)
+    }
+
+    fn cargo_to(&self, verb: &str, settings: &[(&str, &str)]) -> Command {
         let mut cargo = self.command(env!("CARGO").as_ref());
-        cargo.args(["build", "--offline", "--quiet", "--target-dir"]).arg(target_folder());
+        // An incremental build gives its objects random names.
+        cargo.env("CARGO_INCREMENTAL", "0");
+        cargo.args([verb, "--offline", "--quiet", "--target-dir"]).arg(target_folder());
         cargo.envs(settings.iter().copied());
         cargo
     }
@@ -113,7 +129,7 @@ impl UserCrate {
 }
 
 fn target_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("packaging")
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("packaging, größe 日本")
 }
 
 fn binary() -> PathBuf {
@@ -169,8 +185,10 @@ fn spmd_build_targets_sets_the_default_list() {
 #[test]
 fn with_no_back_end_a_kernel_builds_warns_and_runs() {
     let user = UserCrate::new();
+    user.write(&format!("{PROGRAM}#[spmd::kernel]\n#[allow(dead_code)]\nfn second() {{}}"));
     let warnings = user.build(&[("SPMD_LLVM", "none")]);
-    assert!(warnings.contains("this kernel runs as scalar code"), "{warnings}");
+    assert_eq!(warnings.matches("this kernel runs as scalar code").count(), 1, "{warnings}");
+    assert!(warnings.contains("SPMD_LLVM=none turns the back end off"), "{warnings}");
     assert!(warnings.contains("--> src/main.rs:7"), "{warnings}");
     assert_eq!(user.run(&[]), "scalar");
 
@@ -190,4 +208,26 @@ fn without_rayon_tasks_run_in_order() {
     assert_eq!(user.build(&[]), "");
     assert_eq!(user.run(&[]), "true");
     assert!(!binary_holds("rayon_core"));
+}
+
+/// An LLVM that lacks one of them is passed over, where it would otherwise keep the macros from loading.
+#[test]
+fn the_search_for_llvm_knows_each_function_that_the_macros_call() {
+    let user = UserCrate::new();
+    let messages = succeed(user.cargo(&[]).arg("--message-format=json")).stdout;
+    let messages = String::from_utf8(messages).unwrap();
+    let macros =
+        messages.split('"').find(|text| text.contains("libspmd_macros") && text.ends_with(".so"));
+    let symbols = succeed(Command::new("nm").args(["-D", "--undefined-only", macros.unwrap()]));
+    let symbols = String::from_utf8(symbols.stdout).unwrap();
+    let is_apart = |name: &str| name == "LLVMGetVersion" || name.starts_with("LLVMInitialize");
+    let called = symbols.split_whitespace().filter_map(|symbol| symbol.split('@').next());
+    let called: BTreeSet<_> =
+        called.filter(|name| name.starts_with("LLVM") && !is_apart(name)).collect();
+    let listed = include_str!("../../spmd-find-llvm/build/functions.txt").lines().collect();
+    let (missing, stale) = (&called - &listed, &listed - &called);
+    assert!(
+        called == listed,
+        "spmd-find-llvm/build/functions.txt needs {missing:?} and not {stale:?}"
+    );
 }
