@@ -4,7 +4,7 @@
 
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
@@ -85,6 +85,16 @@ impl Ispc {
         variants(target).iter().map(load).collect()
     }
 
+    /// Makes objects in `folder` for each instruction set at its default width, with their dispatch.
+    pub fn compile_for_dispatch(&self, source: &str, folder: &Path) -> Result<()> {
+        let targets = [Target::Sse2, Target::Sse4, Target::Avx2, Target::Avx512Skx];
+        let targets = format!("--target={}", targets.map(|target| variants(target)[0]).join(","));
+        let [text, object] = ["kernel.ispc", "kernel.o"].map(|name| folder.join(name));
+        fs::write(&text, source)?;
+        run(Command::new(&self.program).args(FLAGS).arg(targets).arg(text).arg("-o").arg(object))
+            .map(drop)
+    }
+
     fn path(&self, source: &str, variant: &str) -> PathBuf {
         let mut hasher = DefaultHasher::new();
         (&self.version, FLAGS, source).hash(&mut hasher);
@@ -104,7 +114,7 @@ impl Ispc {
 }
 
 /// Gives what the command printed.
-fn run(command: &mut Command) -> Result<String> {
+pub fn run(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{command:?} failed:\n{errors}");

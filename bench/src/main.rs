@@ -3,6 +3,7 @@
 mod agreement;
 mod aligned;
 mod arguments;
+mod build_time;
 mod chart;
 mod geometry;
 mod inputs;
@@ -62,6 +63,7 @@ fn run() -> Result<()> {
             Part::Safety => without_ispc("safety", targets, UNCHECKED, Role::Unchecked)?,
             Part::Sse2 => without_ispc("sse2", &[Target::Sse2], SCALAR, Role::Scalar)?,
             Part::Threads => vec![threads::run(targets[0], budget)?],
+            Part::BuildTime => vec![build_time::run(&Ispc::find()?, &kernels)?],
             Part::Math => math::run(&Ispc::find()?, &arguments)?,
         };
         if arguments.writes_docs {
