@@ -1,6 +1,6 @@
 //! Performance warnings in a plain build.
 
-use crate::user::{User, assert_has, assert_lacks, run};
+use crate::user::{User, assert_has, assert_lacks, manifest, run};
 
 /// Line 6 has a gather, line 7 a varying divisor, and line 8 a scatter on one of the targets.
 fn source(options: &str) -> String {
@@ -66,4 +66,31 @@ fn what_is_denied_is_an_error_that_the_tool_can_still_explain() {
     assert_has(&denied, &["error: this divisor varies by lane", "1 previous error"]);
     user.write("src/lib.rs", &source("deny(gahter)"));
     assert_has(&user.cargo("check").stderr, &["unknown warning; they are gather, scatter"]);
+}
+
+#[test]
+fn a_warning_in_another_crates_helper_names_the_call_that_is_slow() {
+    let helper = "#[spmd::function]\npub fn get(a: &[u32], at: usize) -> u32 {\n    a[at]\n}";
+    let kernel = "use parts::get;
+#[spmd::kernel(targets = \"avx2\", deny(gather))]
+pub fn twice(a: &[u32], out: &mut [u32]) {
+    for i in spmd::prelude::foreach(0..out.len()) {
+        let first = get(a, i);
+        out[i] = get(a, first as usize);
+    }
+}";
+    let user = User::new(&[
+        ("Cargo.toml", &manifest("demo", "parts.path = 'parts'")),
+        ("src/lib.rs", kernel),
+        ("parts/Cargo.toml", &manifest("parts", "")),
+        ("parts/src/lib.rs", helper),
+    ]);
+    let denied = user.cargo("check").stderr;
+    assert_has(
+        &denied,
+        &["this load is a gather", "note: in this call of `get`", "src/lib.rs:6:18"],
+    );
+    assert_lacks(&denied, &["src/lib.rs:5"]);
+    let explained = user.spmd("explain twice");
+    assert_has(&explained, &["parts/src/lib.rs:3:5", "contiguous load", "- in this call of `get`"]);
 }

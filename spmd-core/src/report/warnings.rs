@@ -8,6 +8,9 @@ use crate::isa::Isa;
 use crate::options::{Lint, Target};
 use crate::source::Span;
 
+/// A helper may have hundreds of calls.
+const MAX_NOTES: usize = 4;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Warning {
     pub lint: Lint,
@@ -29,6 +32,10 @@ pub fn merge_warnings(warnings: impl IntoIterator<Item = Warning>) -> Vec<Warnin
             merged.push(warning);
             continue;
         };
+        for note in warning.diagnostic.notes {
+            let notes = &mut known.diagnostic.notes;
+            notes.extend((notes.len() < MAX_NOTES && !notes.contains(&note)).then_some(note));
+        }
         known.targets.extend(warning.targets);
         known.targets.sort_unstable();
         known.targets.dedup();
@@ -59,9 +66,23 @@ impl Outcome<'_> {
             _ => None,
         });
         let nested = self.study.nested_loops().into_iter().map(nested_foreach);
-        let warning =
-            |(lint, diagnostic)| Warning { lint, diagnostic, targets: vec![self.isa.target] };
+        let warning = |(lint, diagnostic)| Warning {
+            lint,
+            diagnostic: self.with_call(diagnostic),
+            targets: vec![self.isa.target],
+        };
         merge_warnings(accesses.chain(decided).chain(nested).map(warning))
+    }
+
+    /// A helper may be slow in only some of its calls, or be in a crate that the user cannot change.
+    fn with_call(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let call = |span: Span| span.call().map(|id| self.vectorised.sources.call(id));
+        match std::iter::successors(call(diagnostic.span), |inner| call(inner.site)).last() {
+            Some(outermost) => {
+                diagnostic.note(outermost.site, format!("in this call of `{}`", outermost.callee))
+            }
+            None => diagnostic,
+        }
     }
 
     /// A store that goes lane by lane because of its elements' size. Where the target could do no
