@@ -39,14 +39,18 @@ pub struct Effects(IndexVec<FuncId, Effect>);
 
 impl Effects {
     pub fn new(module: &Module) -> Effects {
-        let defs: IndexVec<FuncId, Defs> = module.functions.iter().map(Defs::new).collect();
-        let roots: Vec<Roots> = defs.iter().map(Roots::new).collect();
+        // Only a call asks about a function, and most kernels have none left.
+        let is_called =
+            |id| id != module.entry || module.has(|op| op == Op::Call(id) || op == Op::TryCall(id));
+        let called = module.functions.iter_enumerated().filter(|&(id, _)| is_called(id));
+        let defs: Vec<_> = called.map(|(id, function)| (id, Defs::new(function))).collect();
+        let roots: Vec<Roots> = defs.iter().map(|(_, defs)| Roots::new(defs)).collect();
         let mut effects = Effects(module.functions.iter().map(|_| Effect::NONE).collect());
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for ((id, defs), roots) in defs.iter_enumerated().zip(&roots) {
+            for ((id, defs), roots) in defs.iter().zip(&roots) {
                 let effect = effects.sum(defs, roots);
-                changed |= std::mem::replace(&mut effects.0[id], effect) != effect;
+                changed |= std::mem::replace(&mut effects.0[*id], effect) != effect;
             }
         }
         effects

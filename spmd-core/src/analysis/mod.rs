@@ -47,7 +47,7 @@ pub struct Facts<'a> {
     pub defs: Defs<'a>,
     pub effects: Effects,
     pub roots: Roots,
-    pub ranges: Ranges,
+    ranges: OnceCell<Ranges>,
     influence: OnceCell<Influence>,
     task_influence: OnceCell<Influence>,
     shapes: OnceCell<Shapes>,
@@ -62,7 +62,7 @@ impl<'a> Facts<'a> {
             module,
             effects: Effects::new(module),
             roots: Roots::of_entry(&defs, &module.borrows),
-            ranges: Ranges::new(&defs),
+            ranges: OnceCell::new(),
             influence: OnceCell::new(),
             task_influence: OnceCell::new(),
             shapes: OnceCell::new(),
@@ -70,6 +70,10 @@ impl<'a> Facts<'a> {
             shows_lanes: module.has(shows_lanes),
             defs,
         }
+    }
+
+    pub fn ranges(&self) -> &Ranges {
+        self.ranges.get_or_init(|| Ranges::new(&self.defs))
     }
 
     pub fn influence(&self) -> &Influence {
@@ -103,6 +107,6 @@ impl<'a> Facts<'a> {
     }
 
     pub fn affinity(&self, the_loop: &Inst) -> Affinity<'_> {
-        Affinity::new(&self.defs, &self.ranges, self.module.usize, the_loop)
+        Affinity::new(&self.defs, self.ranges(), self.module.usize, the_loop)
     }
 }

@@ -77,7 +77,7 @@ fn short_counts(facts: &Facts, affinity: &Affinity, foreach: &Inst) -> Vec<Claim
                 && inner.label() != foreach.label()
                 && affinity.is_fixed(inner.args[0])
                 && facts.defs.scalar(value) == Scalar::I64
-                && facts.ranges.of(value).unsigned.max > LONGEST_TABLE.into()
+                && facts.ranges().of(value).unsigned.max > LONGEST_TABLE.into()
             {
                 claims.push(Number::unsigned(inner.args[0]).is(Compare::ULe, LONGEST_TABLE));
             }
@@ -99,7 +99,7 @@ fn short_tables(facts: &Facts, affinity: &Affinity, foreach: &Inst) -> Vec<Claim
             let is_data = |atom: &Value| {
                 !foreach.blocks[0].params.contains(atom) && !facts.shapes().is_uniform(*atom)
             };
-            if facts.ranges.of_argument(inst.results[0], 1).unsigned.max > most.into()
+            if facts.ranges().of_argument(inst.results[0], 1).unsigned.max > most.into()
                 && affinity.form(index).terms.keys().any(is_data)
             {
                 claims.push(Number::unsigned(lengths[&index]).is(Compare::ULe, most));

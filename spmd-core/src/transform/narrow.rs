@@ -18,7 +18,8 @@ pub fn narrow(module: &mut Module) {
 }
 
 /// The operands of the arithmetic whose results need all of 32 bits.
-fn used_in_32_bits(Facts { defs, ranges, .. }: &Facts) -> FxHashSet<Value> {
+fn used_in_32_bits(facts: &Facts) -> FxHashSet<Value> {
+    let (defs, ranges) = (&facts.defs, facts.ranges());
     let mut operands = FxHashSet::default();
     defs.function.body.walk(&mut |inst| {
         if let (Op::Binary(_), &[result]) = (inst.op, inst.results.as_slice())
@@ -116,7 +117,7 @@ impl Narrower<'_> {
 
     fn choose(&self, inst: &Inst, result: Value) -> Option<Fit> {
         use Binary::*;
-        let Facts { defs, ranges, .. } = self.facts;
+        let (defs, ranges) = (&self.facts.defs, self.facts.ranges());
         let &[.., x, y] = inst.args.as_slice() else { return None };
         let own = Some(defs.scalar(y)).filter(|scalar| scalar.is_int())?;
         // Truncating costs an instruction, which only halving 64-bit lanes is sure to repay.
@@ -189,7 +190,7 @@ impl Narrower<'_> {
             |value: Value| self.varies(value) && self.facts.defs.scalar(value) == Scalar::I64;
         let wide = values.iter().enumerate().filter(|(_, value)| is_wide(**value));
         wide.filter_map(|(index, &value)| {
-            Some((index, fit(&[self.facts.ranges.of(value)], Scalar::I32, Scalar::I64, EITHER)?))
+            Some((index, fit(&[self.facts.ranges().of(value)], Scalar::I32, Scalar::I64, EITHER)?))
         })
         .collect()
     }

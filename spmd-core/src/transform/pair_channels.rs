@@ -46,7 +46,8 @@ fn bytes_of(facts: &Facts, word: Value) -> Option<[Value; 4]> {
             _ => (value, 0),
         };
         let place = bytes.get_mut(shift as usize / 8).filter(|_| shift % 8 == 0)?;
-        (place.replace(byte).is_none() && facts.ranges.of(byte).unsigned.max < 256).then_some(())?;
+        (place.replace(byte).is_none() && facts.ranges().of(byte).unsigned.max < 256)
+            .then_some(())?;
     }
     Some([bytes[0]?, bytes[1]?, bytes[2]?, bytes[3]?])
 }
@@ -134,7 +135,7 @@ impl Pairer<'_> {
     /// Whether the low 16 bits of `result` follow from those of its arguments.
     fn fits_halves(&self, op: Binary, result: Value) -> bool {
         use Binary::*;
-        let Facts { defs, ranges, .. } = self.facts;
+        let (defs, ranges) = (&self.facts.defs, self.facts.ranges());
         let is_within = |index, max| ranges.of_argument(result, index).unsigned.max <= max;
         let divisor = || defs.expression(result).and_then(|(_, args)| defs.constant(args[1]));
         match op {

@@ -60,7 +60,7 @@ impl Sums<'_> {
 
     /// Those of a varying product, if each is uniform or at hand in 16 bits.
     fn factors(&self, product: Value) -> Option<[Value; 2]> {
-        let (Facts { defs, ranges, .. }, shapes) = (self.facts, self.facts.shapes());
+        let (defs, ranges, shapes) = (&self.facts.defs, self.facts.ranges(), self.facts.shapes());
         let (Op::Binary(Binary::Mul), &[x, y]) = defs.expression(product)? else { return None };
         let is_narrow = |(index, factor)| {
             let is_extended = matches!(

@@ -37,7 +37,7 @@ pub fn prefetch_streams(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         .checked_div(bytes)
         .filter(|_| is_quick && matches!(foreach.op, Op::For { schedule: Schedule::Lockstep, .. }));
     if let Some(fewest) =
-        fewest.filter(|&fewest| facts.ranges.of(foreach.args[0]).unsigned.max > fewest.into())
+        fewest.filter(|&fewest| facts.ranges().of(foreach.args[0]).unsigned.max > fewest.into())
     {
         let is_short = b.compare_const(Compare::ULe, foreach.args[0], fewest);
         let is_long = b.unary(Unary::Not, is_short);

@@ -171,7 +171,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn most_iterations(&self) -> u64 {
-        self.facts.ranges.of(self.foreach.args[0]).unsigned.max as u64
+        self.facts.ranges().of(self.foreach.args[0]).unsigned.max as u64
     }
 
     /// The positions of the accesses whose addresses are compared.
