@@ -216,4 +216,44 @@ agree!(
         }
         (n, lines, quoted)
     }
+
+    /// The value from ahead of a gang says nothing of the lanes after one that starts afresh.
+    #[given(numbers(0..9), each(|_| fastrand::u8(..9) == 0), blank(1))]
+    fn a_short_circuit_that_restarts(keys: &[u8], flags: &[bool], out: &mut [u8]) -> bool {
+        let mut found = true;
+        for i in foreach(0..keys.len()) {
+            found = if keys[i] == 0 { false } else { found || flags[keys.len() - 1 - i] };
+            out[i] = found as u8;
+        }
+        found
+    }
+
+    #[given(numbers(0..40), each(|_| fastrand::bool()), blank(1))]
+    fn a_guarded_minimum_that_restarts(xs: &[u32], allowed: &[bool], out: &mut [u32]) {
+        let mut least = 3;
+        for i in foreach(0..xs.len()) {
+            if xs[i] > 35 {
+                least = 30;
+            } else if xs[i] < least && allowed[xs.len() - 1 - i] {
+                least = xs[i];
+            }
+            out[i] = least;
+        }
+    }
+
+    /// Most of the indices are far outside the slice, and only its length keeps them from a load.
+    #[given(each(|i| [0, number(0..20), 1 << 40, 1 << 33][i % 7 % 4]), numbers(0..2))]
+    fn a_shrinking_slice_that_restarts(ks: &[u64], table: &[u8]) -> usize {
+        let (mut rest, mut total) = (&table[..table.len() / 2], 0);
+        for &k in foreach(ks) {
+            let k = k as usize;
+            if k == 0 {
+                rest = table;
+            } else if k < rest.len() && rest[k] > 0 {
+                rest = &rest[..k];
+            }
+            total += rest.len();
+        }
+        total
+    }
 );

@@ -42,6 +42,7 @@ impl Generator {
         let fields =
             record.fields.iter().enumerate().map(|(index, ty)| format!("pub f{index}: {ty}"));
         let repr = self.pick(&["", "", "#[repr(C)]", "#[repr(C, align(16))]"]);
+        self.excuses.extend(repr.contains("align").then_some("cannot confirm how `Option<"));
         let source = format!("{DERIVE} {repr} pub struct {} {{ {} }}", record.name, list(fields));
         self.define(&record.name, ItemKind::Data, Node::text(Role::Fixed, source));
         Ty::Struct(Arc::new(record))

@@ -45,7 +45,11 @@ impl<'c> Emitter<'_, 'c> {
             }
             _ => return self.raw.load(ty, self.get(inst.args[0])),
         };
-        let args = [pointer, self.raw.int32(1), self.plain(mask), ty.const_zero()];
+        // With zeros for the other lanes, LLVM 22 can fail to select AVX's load of two floats.
+        let is_avx = inst.op == Op::MaskedLoad && !self.shared.unit.isa.has_mask_registers;
+        let others =
+            if is_avx { ty.into_vector_type().get_poison().into() } else { ty.const_zero() };
+        let args = [pointer, self.raw.int32(1), self.plain(mask), others];
         let loaded = self
             .raw
             .intrinsic(name, &[ty, pointer.get_type()], &args, Some(ty))

@@ -78,10 +78,12 @@ impl Chain {
     }
 
     /// What a part of the work starts from, given the variable's value ahead of it. Code under an
-    /// integer's comparison may rely on that bound, as where it is the length of a slice.
+    /// integer's comparison may rely on that bound, as where it is the length of a slice. If the
+    /// variable restarts, that value says nothing of later parts.
     pub fn fresh_start(&self, defs: &Defs, b: &mut Builder, ahead: Value) -> Value {
         let scalar = defs.scalar(self.param);
-        if !self.steered.is_empty() && self.is_extreme(defs) && !scalar.is_float() {
+        let is_bound = self.is_extreme(defs) && !scalar.is_float() && !self.restarts;
+        if is_bound && !self.steered.is_empty() {
             return ahead;
         }
         b.constant(scalar, self.combine.identity(scalar))

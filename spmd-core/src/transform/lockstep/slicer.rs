@@ -155,6 +155,7 @@ impl<'a, 'p> Slicer<'a, 'p> {
         let stores = self.plan.accesses.iter().filter(|access| access.writes);
         let mut obstacles: Vec<&Inst> =
             stores.map(|store| store.inst).filter(|store| self.stores_privately(store)).collect();
+        obstacles.extend(self.loads_with_no_bound());
         // The indices that only checks which the probe drops have bounded, and the other indices.
         let (mut unbounded, mut bounded) = (Vec::new(), FxHashSet::default());
         for &(inst, _) in &self.insts {
@@ -179,6 +180,27 @@ impl<'a, 'p> Slicer<'a, 'p> {
             Some(inst) if self.plan.is_lane_aware => Err(effect_in_probe(inst, self.purpose)),
             _ => Ok(obstacles),
         }
+    }
+
+    /// The loads that only the comparison of a minimum may keep in bounds, where the probe is for
+    /// that minimum and it restarts, so that lanes have no true bound to start from.
+    fn loads_with_no_bound(&self) -> Vec<&'a Inst> {
+        let (defs, insts) = (&self.plan.facts.defs, self.insts.iter().map(|&(inst, _)| inst));
+        let Purpose::Scan(index) = self.purpose else { return Vec::new() };
+        let chain = &self.plan.chains[index];
+        if !(chain.restarts && chain.is_extreme(defs) && defs.scalar(chain.param).is_int()) {
+            return Vec::new();
+        }
+        let has_own_check = |load: &Inst| {
+            let (_, offsets) = defs.offsets(load.args[0]);
+            let checks = insts.clone().filter(|inst| matches!(inst.op, Op::Check(_)));
+            let kept =
+                checks.filter(|check| check.span == load.span && self.liveness.has(check.args[0]));
+            let mut indices = kept.filter_map(|check| defs.expression(check.args[0])?.1.first());
+            indices.any(|&index| offsets.iter().any(|offset| offset.index == index))
+        };
+        let loads = insts.clone().filter(|inst| inst.op == Op::Load && self.is_live(inst));
+        loads.filter(|load| chain.steered.contains(&load.span) && !has_own_check(load)).collect()
     }
 
     /// Whether an instruction may write memory of the iteration's own that the slice uses.
