@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -10,7 +11,7 @@ use crate::sources::Sources;
 use crate::style::{FAINT, NAME, SOURCE};
 
 /// The starts of the lines that are only there for debuggers and for unwinding.
-const NOISE: [&str; 9] = [
+const NOISE: &[&str] = &[
     ".cfi_",
     ".cv_",
     ".seh_",
@@ -20,20 +21,38 @@ const NOISE: [&str; 9] = [
     ".Lfunc_begin",
     "Lfunc_begin",
     ".Lsec_end",
+    "Lsec_end",
+    ".loh",
+    "Lloh",
 ];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Code,
+    Data,
+    Metadata,
+}
+
+impl Section {
+    fn named(name: &str) -> Section {
+        let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+        match () {
+            _ if starts(&[".text", "__TEXT,__text"]) => Section::Code,
+            _ if starts(&[".debug", "__DWARF", ".custom_section", "\".note"]) => Section::Metadata,
+            _ => Section::Data,
+        }
+    }
+}
 
 pub fn interleave(record: &Record, out: &mut dyn Write) -> Result<()> {
     let text = record.text()?;
     let files: HashMap<&str, String> = text.lines().filter_map(file_directive).collect();
     let sources = Sources::read(&record.folder, files.values().map(String::as_str));
-    let (mut is_debug_section, mut place, mut shown) = (false, None, None);
+    let (mut section, mut data, mut place, mut shown) = (Section::Code, Vec::new(), None, None);
     for line in text.lines() {
         let words: Vec<&str> = line.split_whitespace().collect();
         match words[..] {
-            [".section", name, ..] => {
-                is_debug_section = name.contains("debug") || name.starts_with("__DWARF")
-            }
-            [".text", ..] => is_debug_section = false,
+            [".section", name, ..] | [name @ ".text"] => section = Section::named(name),
             [".loc", file, number, ..] | [".cv_loc", _, file, number, ..] => {
                 place = files.get(file).zip(number.parse().ok());
                 continue;
@@ -41,44 +60,44 @@ pub fn interleave(record: &Record, out: &mut dyn Write) -> Result<()> {
             _ => {}
         }
         let Some(first) = words.first() else { continue };
-        if is_debug_section || NOISE.iter().any(|start| first.starts_with(start)) {
-            continue;
+        match section {
+            _ if NOISE.iter().any(|start| first.starts_with(start)) => {}
+            Section::Metadata => {}
+            // LLVM puts a function's constants first, where they would hide its code.
+            Section::Data => data.push(line),
+            Section::Code if !line.starts_with(char::is_whitespace) => {
+                // Control may come to a label from anywhere, so its code says its line afresh.
+                shown = None;
+                writeln!(out, "{NAME}{line}{NAME:#}")?;
+            }
+            Section::Code => {
+                let is_news = place != shown && first.starts_with(char::is_alphabetic);
+                // Line 0 is for code that stands for several lines, or for none.
+                if let (Some((file, number @ 1..)), true) = (place, is_news) {
+                    let source = sources.file(file).and_then(|file| file.line(number));
+                    let source = source.unwrap_or_default().trim();
+                    writeln!(out, "{FAINT}# {file}:{number}{FAINT:#}  {SOURCE}{source}{SOURCE:#}")?;
+                    shown = place;
+                }
+                writeln!(out, "{line}")?;
+            }
         }
-        if !line.starts_with(char::is_whitespace) {
-            // Control may come to a label from anywhere, so its code says its line afresh.
-            shown = None;
-            writeln!(out, "{NAME}{line}{NAME:#}")?;
-            continue;
-        }
-        // Line 0 is for code that stands for several lines, or for none.
-        if let Some((file, number @ 1..)) =
-            place.filter(|_| place != shown && first.starts_with(char::is_alphabetic))
-        {
-            let source = sources.file(file).and_then(|file| file.line(number)).unwrap_or_default();
-            writeln!(
-                out,
-                "{FAINT}# {file}:{number}{FAINT:#}  {SOURCE}{}{SOURCE:#}",
-                source.trim()
-            )?;
-            shown = place;
-        }
-        writeln!(out, "{line}")?;
     }
-    Ok(())
+    Ok(data.iter().try_for_each(|line| writeln!(out, "{line}"))?)
 }
 
 /// The number and the path in `.file 1 "folder" "name"`, where the folder is optional.
 fn file_directive(line: &str) -> Option<(&str, String)> {
     let (directive, rest) = line.trim_start().split_once(char::is_whitespace)?;
     let (number, mut rest) = rest.trim_start().split_once(char::is_whitespace)?;
-    // After CodeView's one path comes a checksum.
-    let most = match directive {
-        ".file" => 2,
-        ".cv_file" => 1,
+    let mut parts = std::iter::from_fn(|| quoted(&mut rest));
+    let path = match directive {
+        ".file" => parts.collect::<PathBuf>().to_string_lossy().into_owned(),
+        // CodeView joins a relative path to the empty folder, and has Windows' separators.
+        ".cv_file" => parts.next()?.trim_start_matches('\\').replace('\\', "/"),
         _ => return None,
     };
-    let parts = std::iter::from_fn(|| quoted(&mut rest)).take(most);
-    Some((number, parts.collect::<std::path::PathBuf>().to_string_lossy().into_owned()))
+    Some((number, path))
 }
 
 /// Takes a string off the start of `rest`. LLVM writes a byte that is not ASCII in octal.

@@ -34,6 +34,7 @@ pub fn mixed(a: &[f32], at: &[u32], rgb: &[u8], bins: &mut [u32], out: &mut [f32
 #[spmd::function]
 fn count(from: f32, steps: &mut u32) {
     let mut z = from;
+    debug_assert!(z >= 0.5);
     while z < 100.0 {
         z = z * z + 1.5;
         *steps += 1;
@@ -189,5 +190,19 @@ warning[gather]: this load is a gather: its index depends on data
     assert_has(
         &user.spmd("explain mixed --isa avx2"),
         &[heading, marked, warned, "\n2 performance warnings.\n"],
+    );
+}
+
+#[test]
+fn the_profile_decides_which_checks_there_are() {
+    let user = User::with_library(SOURCE);
+    let count = |flags: &str| {
+        remarks(&user.json(&format!("explain grids {flags}")), "check")
+            .matches(": check in each lane")
+            .count()
+    };
+    assert_eq!(
+        [count(""), count("--config profile.dev.package.demo.debug-assertions=false")],
+        [1, 0]
     );
 }

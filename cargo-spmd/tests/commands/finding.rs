@@ -18,6 +18,8 @@ fn kernel(name: &str, options: &str) -> String {
 const AVX2: &str = r#"targets = "avx2""#;
 
 const LIBRARY: &str = r#"
+#![deny(warnings)]
+
 pub mod filters;
 
 #[spmd::module]

@@ -46,7 +46,11 @@ fn foreach(outcome: &Outcome, span: Span) -> Vec<(&'static str, String)> {
             "test_ahead",
             "a test ahead of it shows iterations to be apart",
         ),
-        (has_gangs && has_plain_copy, "fallback", "a scalar copy stands by, for when a test fails"),
+        (
+            has_gangs && has_plain_copy,
+            "fallback",
+            "a scalar copy stands by, for very few iterations or a failed test",
+        ),
     ];
     facts
         .iter()
