@@ -66,7 +66,7 @@ const FLOAT_TOTALS: &[&str] = &[
     "$1 = $1.max(reduce_max(#T + 0.0));",
 ];
 
-/// `$3` is a slice to write.
+/// `$3` is a slice to write. The last needs a `foreach`, outside which lanes that collide lose counts.
 const HISTOGRAMS: &[&str] = &[
     "for key in foreach_unique(#usize % 4) { $3[key] += reduce_add(1 as $T); }",
     "{ let x = #T ^ $2[$0]; for key in foreach_unique(#u8 % 4) { $3[key as usize] += reduce_add(x); } }",
@@ -134,6 +134,7 @@ impl Generator {
             _ if scalar.is_float() => (FLOAT_TOTALS, false),
             _ if plan.schedule == Schedule::TasksOfGangs => (TOTALS, false),
             0 => return self.plan_varying_variable(plan, scalar),
+            1 if plan.schedule == Schedule::ByHand => (&HISTOGRAMS[..2], false),
             1 => (HISTOGRAMS, false),
             2 | 3 => (TOTALS, false),
             _ => (IN_ORDER, true),
