@@ -25,6 +25,9 @@ pub fn run(ispc: &Ispc, races: &[(&str, &Listing)]) -> Result<Table> {
     let user = UserCrate::new()?;
     let first_build = user.build_from_nothing(kernels.first().map_or("", |kernel| &kernel.2))?;
     user.cargo("check")?;
+    let all: String = kernels.iter().map(|(.., module)| module.as_str()).collect();
+    let each = user.cost_in_rebuild(&all)? / kernels.len() as f64 * 1e3;
+    let count = kernels.len();
 
     let titles = ["ISPC", "`cargo build`", "ratio", "`cargo check`", "unchanged"];
     let titles = titles.map(str::to_owned).into();
@@ -52,9 +55,6 @@ pub fn run(ispc: &Ispc, races: &[(&str, &Listing)]) -> Result<Table> {
     table.row("**median**", cells(columns.map(|column| MEDIAN.1(&column)), MEDIAN.1(&ratios)));
     table.summarise(&[GEOMEAN, WORST], &[vec![], vec![], ratios, vec![], vec![]]);
 
-    let all: String = kernels.iter().map(|(.., module)| module.as_str()).collect();
-    let each = user.cost_in_rebuild(&all)? / kernels.len() as f64 * 1e3;
-    let count = kernels.len();
     table.line(&format!("\nWith all {count} in one crate, each adds {each:.1} ms to a rebuild."));
     table.line(&format!("\nA first build of a crate with one kernel takes {first_build:.1} s."));
     Ok(table)
