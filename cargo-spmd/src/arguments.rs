@@ -114,6 +114,17 @@ Examples:
         #[command(flatten)]
         subject: Subject,
     },
+    /// Prints the C header of the kernels that are marked `export`
+    #[command(
+        after_help = "Examples:\n  cargo spmd header --output kernels.h\n  cargo spmd header -p imaging --features blur"
+    )]
+    Header {
+        /// Write to this file, unless it holds the same already
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        cargo: CargoFlags,
+    },
 }
 
 /// One kernel, for one target.

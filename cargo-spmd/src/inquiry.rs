@@ -23,6 +23,8 @@ use crate::record::{FORMAT, Record};
 
 #[derive(Clone, Copy)]
 pub enum Want {
+    /// Only what every record has, for which no kernel is compiled.
+    Signatures,
     Sizes,
     Remarks,
     ScalarIr,
@@ -36,6 +38,7 @@ pub enum Want {
 impl Want {
     fn name(self) -> &'static str {
         match self {
+            Want::Signatures => "",
             Want::Sizes => "sizes",
             Want::Remarks => "remarks",
             Want::ScalarIr => "scalar-ir",

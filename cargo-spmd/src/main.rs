@@ -7,6 +7,7 @@ mod arguments;
 mod assembly;
 mod cargo_flags;
 mod explain;
+mod header;
 mod inquiry;
 mod list;
 mod modules;
@@ -47,6 +48,9 @@ fn main() -> ExitCode {
 fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::List { json, cargo } => list::list(&inquiry::all(Want::Sizes, &cargo)?, json, out),
+        Command::Header { output, cargo } => {
+            header::write(&inquiry::all(Want::Signatures, &cargo)?, output.as_deref(), out)
+        }
         Command::Targets => targets::targets(out),
         Command::Explain { subject, json } => {
             explain::explain(inquiry::one(Want::Remarks, &subject)?, json, out)

@@ -30,6 +30,7 @@ pub struct Record {
     /// The modules that it is in, which the compiler is not told.
     #[serde(skip)]
     pub modules: Vec<String>,
+    pub export: Option<Export>,
 
     // The rest is only there as far as it was asked for.
     /// Why it has no vector code.
@@ -68,6 +69,14 @@ impl Record {
     pub fn target(&self) -> &str {
         self.target.as_deref().unwrap_or_default()
     }
+}
+
+/// An exported kernel, as text in C.
+#[derive(Deserialize)]
+pub struct Export {
+    /// The name and the definition of each struct that it uses, after those that the struct holds.
+    pub structs: Vec<(String, String)>,
+    pub prototype: String,
 }
 
 /// Lines and columns count from 1, columns in characters. The end is just past the last character.

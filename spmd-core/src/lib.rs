@@ -4,11 +4,13 @@
 #![cfg_attr(not(has_llvm), allow(dead_code))]
 
 pub mod analysis;
+pub mod c;
 pub mod cache;
-pub mod convention;
+mod convention;
 pub mod decision;
 pub mod diagnostic;
 pub mod expand;
+mod fault;
 pub mod front;
 pub mod ir;
 pub mod isa;
@@ -19,6 +21,6 @@ pub mod options;
 pub mod pipeline;
 pub mod report;
 pub mod source;
-pub mod symbol;
+mod symbol;
 pub mod system;
 pub mod transform;

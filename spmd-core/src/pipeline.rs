@@ -4,6 +4,7 @@
 
 use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity, shows_lanes};
 use crate::diagnostic::Diagnostic;
+use crate::fault::{for_target, in_pass};
 use crate::ir::{Builder, Function, Inst, Module, Op, Value, verify};
 use crate::isa::Isa;
 use crate::options::{Optimisation, Optimisations, Width};
@@ -72,8 +73,9 @@ fn flatten_with(p: &mut Pipeline, inlining: Inlining) -> Result<Vec<Diagnostic>,
         p.tidy();
     }
 
-    let mut errors = [check_uniformity(&p.module), check_gang_variables(&p.module)].concat();
-    errors.extend(check_lane_memory(&p.module).err());
+    let mut errors = in_pass("check_uniformity", || check_uniformity(&p.module));
+    errors.extend(in_pass("check_gang_variables", || check_gang_variables(&p.module)));
+    errors.extend(in_pass("check_lane_memory", || check_lane_memory(&p.module)).err());
     p.run("strip_variability", strip_variability);
     p.tidy();
     Ok(errors)
@@ -147,9 +149,11 @@ pub fn lower(
     shows_lanes: bool,
     observer: Observer,
 ) -> Lowered {
-    let adapted = adapt(prepared, isa, observer);
-    let gang = Gang::choose(&adapted, isa, width, shows_lanes);
-    Lowered { module: specialise(&adapted, isa, gang, observer), gang }
+    for_target(isa.target, || {
+        let adapted = adapt(prepared, isa, observer);
+        let gang = in_pass("choose_gang", || Gang::choose(&adapted, isa, width, shows_lanes));
+        Lowered { module: specialise(&adapted, isa, gang, observer), gang }
+    })
 }
 
 /// Keeps, of the paths that the library has in what [`prepare`] made, those for one target.
@@ -162,7 +166,7 @@ pub fn adapt(module: &Module, isa: Isa, observer: Observer) -> Module {
 /// Takes what [`adapt`] made to vector IR.
 pub fn specialise(module: &Module, isa: Isa, gang: Gang, observer: Observer) -> Module {
     let mut p = Pipeline {
-        module: vectorise(module, isa, gang),
+        module: in_pass("vectorise", || vectorise(module, isa, gang)),
         optimisations: isa.optimisations,
         observer,
     };
@@ -202,7 +206,7 @@ struct Pipeline<'a> {
 
 impl Pipeline<'_> {
     fn run<R>(&mut self, name: &str, pass: impl FnOnce(&mut Module) -> R) -> R {
-        let outcome = pass(&mut self.module);
+        let outcome = in_pass(name, || pass(&mut self.module));
         (self.observer)(name, &self.module);
         outcome
     }
@@ -234,7 +238,7 @@ impl Pipeline<'_> {
             return;
         }
         let snapshot = self.module.clone();
-        let facts = Facts::new(&snapshot);
+        let facts = in_pass(name, || Facts::new(&snapshot));
         self.each_function(name, |function| {
             function.rewrite(
                 |b, inst| if is_chosen(inst.op) { pass(&facts, b, inst) } else { b.push(inst) },
@@ -277,5 +281,24 @@ impl Pipeline<'_> {
             })
         });
         self.each_loop("hoist_invariants", Op::is_foreach, hoist_invariants);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::options::Target;
+
+    #[test]
+    fn a_panic_in_a_pass_is_reported_with_its_name() {
+        let module =
+            crate::ir::parse("module i64 @0 [] fn @0 \"k\" ^0 -> [] { leave ^0 }").unwrap();
+        let mut p =
+            Pipeline { module, optimisations: Optimisations::default(), observer: &validate };
+        let run = || for_target(Target::Avx2, || p.each_function("tile", |_| panic!("no {}", 1)));
+        assert_eq!(
+            crate::fault::catch(run).unwrap_err().report("k").message,
+            "internal error in spmd while compiling `k` for avx2, in the pass `tile`: no 1"
+        );
     }
 }

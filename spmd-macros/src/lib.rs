@@ -14,6 +14,7 @@ use spmd_core::expand::{self, Attribute};
 /// | `float = "strict"`, `"contract"` or `"fast"` | What float arithmetic may do. The default is Rust's. |
 /// | `instantiate(T = [f32, f64])` | The instances of a generic kernel. |
 /// | `deny(gather)`, `allow(all)` | Makes performance warnings errors, or silences them. `cargo spmd explain` shows them. |
+/// | `export` or `export = "name"` | Also an entry point for C, which by default is named `CRATE_KERNEL`. |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::attribute(Attribute::Kernel, options.into(), item.into()).into()

@@ -166,7 +166,7 @@ fn a_debug_build_runs_vector_code_and_holds_nothing_of_llvm() {
     assert_eq!(user.run(&[]), "vector");
     assert_eq!(user.run(&[("SPMD_TARGET", "generic-1")]), "scalar");
     for target in ["sse2", "sse4", "avx2", "avx512skx", "avx512icl"] {
-        assert!(binary_holds(&format!("_sum_{target}")), "there is no code for {target}");
+        assert!(binary_holds(&format!("{target}3sum")), "there is no code for {target}");
     }
     for trace in ["libLLVM", "LLVMContext", "_ZN4llvm", "llvm_sys", "inkwell", "spmd_core"] {
         assert!(!binary_holds(trace), "the binary holds `{trace}`");
@@ -178,7 +178,7 @@ fn spmd_build_targets_sets_the_default_list() {
     let user = UserCrate::new();
     assert_eq!(user.build(&[("SPMD_BUILD_TARGETS", "sse2,avx512skx")]), "");
     assert_eq!(user.run(&[]), "vector");
-    let held = ["_sum_sse2", "_sum_avx2", "_sum_avx512skx"].map(binary_holds);
+    let held = ["sse23sum", "avx23sum", "avx512skx3sum"].map(binary_holds);
     assert_eq!(held, [true, false, true]);
 }
 

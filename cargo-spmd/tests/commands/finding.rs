@@ -193,7 +193,7 @@ fn targets_says_which_this_cpu_runs() {
 fn each_command_has_examples_in_its_help() {
     let user = User::new(&[]);
     assert_has(&user.spmd("--help"), &["Usage: cargo spmd", "Examples:\n  cargo spmd list"]);
-    for command in ["list", "targets", "explain", "ir", "llvm", "asm", "passes"] {
+    for command in ["list", "targets", "explain", "ir", "llvm", "asm", "passes", "header"] {
         assert_has(
             &user.spmd(&format!("{command} --help")),
             &["Example", &format!(":\n  cargo spmd {command}")],

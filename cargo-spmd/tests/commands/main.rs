@@ -3,8 +3,10 @@
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 mod code;
+mod debugging;
 mod explain;
 mod finding;
+mod header;
 mod manual;
 mod user;
 mod warnings;

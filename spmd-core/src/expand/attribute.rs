@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute as SynAttribute, Block, FnArg, ImplItem, Item, Pat, Signature, parse_quote};
 
+use super::export::Exported;
 use super::gather::Carriers;
 use super::report::plain_token;
 use super::{host, members};
@@ -85,7 +86,7 @@ fn mark(kind: Attribute, items: &mut [Item]) -> TokenStream {
 /// A kernel among the items of a unit.
 pub struct Marked<'i> {
     pub options: TokenStream,
-    attributes: &'i [SynAttribute],
+    pub attributes: &'i [SynAttribute],
     pub signature: &'i mut Signature,
     pub body: &'i mut Block,
     /// The generics and the type of its `impl`.
@@ -121,6 +122,7 @@ impl Marked<'_> {
     }
 
     fn validate(&self) -> syn::Result<()> {
+        Exported::of(self)?;
         parse_options(self.options.clone())?.instances(&self.generic_names())?;
         if let Some(found) = self.attributes.iter().find(|found| may_apply(found, "track_caller")) {
             let message = "a kernel cannot track its caller\nhelp: check its arguments in a plain function that calls it";
@@ -260,7 +262,11 @@ fn carried(items: &[Item]) -> TokenStream {
     struct Trim;
     impl VisitMut for Trim {
         fn visit_attributes_mut(&mut self, attributes: &mut Vec<SynAttribute>) {
-            attributes.retain(|attribute| !attribute.path().is_ident("doc"));
+            // A header repeats the documentation of an exported kernel.
+            let mut options = attributes.iter().filter_map(attribute_kind);
+            let is_exported = options
+                .any(|(_, options)| parse_options(options).is_ok_and(|it| it.export.is_some()));
+            attributes.retain(|attribute| is_exported || !attribute.path().is_ident("doc"));
         }
 
         fn visit_block_mut(&mut self, _: &mut Block) {}

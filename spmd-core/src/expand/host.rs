@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::sync::OnceLock;
 
+use super::debug_info;
 use crate::link::{self, Goal};
 
 fn program() -> String {
@@ -17,10 +18,13 @@ pub fn is_editor() -> bool {
     program.contains("rust-analyzer") || program.contains("proc-macro-srv")
 }
 
+fn arguments() -> Vec<String> {
+    env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect()
+}
+
 /// The values that rustc was given for an option.
 fn option(name: &str) -> Vec<String> {
-    let arguments: Vec<_> =
-        env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let arguments = arguments();
     let joined =
         arguments.iter().filter_map(|argument| argument.strip_prefix(name)?.strip_prefix('='));
     let apart = arguments.windows(2).filter(|pair| pair[0] == name).map(|pair| pair[1].as_str());
@@ -41,6 +45,13 @@ pub fn hides_lints() -> bool {
     option("--cap-lints").iter().any(|level| level == "allow")
 }
 
+/// `None` unless rustc makes debug information.
+pub fn source_folder() -> Option<String> {
+    static FOLDER: OnceLock<Option<String>> = OnceLock::new();
+    let find = || debug_info::source_folder(&arguments(), &env::current_dir().unwrap_or_default());
+    FOLDER.get_or_init(find).clone()
+}
+
 /// All that an expansion may learn from outside its tokens.
 pub fn settings() -> String {
     static SETTINGS: OnceLock<String> = OnceLock::new();
@@ -58,8 +69,12 @@ pub fn settings() -> String {
             .filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"SPMD_INSPECT"))
             .collect();
         variables.sort();
-        let back_end = link::back_end_identity();
-        format!("{:?} {} {arguments:?} {variables:?} {back_end}", env::current_exe(), crate_name())
+        let (back_end, folder) = (link::back_end_identity(), source_folder());
+        format!(
+            "{:?} {} {arguments:?} {variables:?} {back_end} {folder:?}",
+            env::current_exe(),
+            crate_name()
+        )
     };
     SETTINGS.get_or_init(describe).clone()
 }

@@ -9,6 +9,7 @@ use syn::{Ident, LitBool, LitInt};
 
 use super::attribute::each_kernel;
 use super::bundle::{Bundle, Loaded, Record, group};
+use super::export::Exported;
 use super::inspect::{self, Request, Subject};
 use super::memo::Expansion;
 use super::report::{Reporter, is_plain, require_readable_hygiene};
@@ -41,18 +42,33 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
             Declaration::new(&marked),
             marked.generic_names(),
             marked.parent_name(),
+            Exported::of(&marked),
         ));
     });
-    let (span, options, declaration, generics, parent) =
+    let (span, options, declaration, generics, parent, exported) =
         kernels.into_iter().nth(position.base10_parse()?).ok_or_else(no_kernel)?;
     let (span, options) = (span.ok_or_else(no_kernel)?, parse_options(options)?);
     let instances = options.instances(&generics)?;
 
     let (here, request) = (host::crate_name(), Request::from_env());
     let reporter = Reporter { spans: &loaded.spans, anchor: name.span() };
+    let settings = Settings::new(&platform.system, debug.value);
+    let refuse =
+        |errors| Ok(Expansion::Passing(report(errors, &reporter, &loaded, &bundle.records)));
+    let export = exported?.map(|exported| {
+        let cache = Some(&platform.cache);
+        let function = with_session(&loaded.sources, settings, cache, |it| it.c_function(span))??;
+        let entry_point = exported.entry_point(&function, &declaration.types, &reporter);
+        Ok((entry_point, exported.declaration(&function)))
+    });
+    let (entry_point, export) = match export.transpose() {
+        Ok(export) => export.unzip(),
+        Err(errors) => return refuse(errors),
+    };
     let subject = Subject {
         function: &name_of(&name),
         parent,
+        export,
         instances: &instances,
         span,
         options: &options.kernel,
@@ -65,7 +81,6 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
         return Ok(Expansion::Passing(quote!(#errors #dependence)));
     }
 
-    let settings = Settings::new(&platform.system, debug.value);
     let compiled = with_session(&loaded.sources, settings, Some(&platform.cache), |session| {
         session.kernels(span)
     })
@@ -76,9 +91,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
     });
     let compiled = match compiled {
         Ok(compiled) => compiled,
-        Err(errors) => {
-            return Ok(Expansion::Passing(report(errors, &reporter, &loaded, &bundle.records)));
-        }
+        Err(errors) => return refuse(errors),
     };
     let is_foreign = |span| {
         let source = loaded.source_of(span);
@@ -109,7 +122,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
     };
     let (is_lasting, dependence) =
         (warning.is_none() && findings.is_empty(), inspect::dependence());
-    let tokens = quote!(#warning #findings #dependence #dispatch);
+    let tokens = quote!(#entry_point #warning #findings #dependence #dispatch);
     Ok(if is_lasting { Expansion::Lasting(tokens) } else { Expansion::Passing(tokens) })
 }
 

@@ -17,7 +17,9 @@ mod attribute;
 mod bundle;
 mod check;
 mod copy;
+mod debug_info;
 mod define;
+mod export;
 mod facts;
 mod gather;
 mod host;
@@ -70,7 +72,8 @@ pub fn compile(input: TokenStream) -> TokenStream {
         let expansion = serve.parse2(tokens.collect());
         expansion.unwrap_or_else(|error| Expansion::Passing(error.into_compile_error()))
     };
-    if is_inspected {
+    // The files that these leave are not the cache's, so no memo could vouch for them.
+    if is_inspected || platform.debug.dump {
         let (Expansion::Lasting(tokens) | Expansion::Passing(tokens)) = expand();
         return tokens;
     }
@@ -80,5 +83,6 @@ pub fn compile(input: TokenStream) -> TokenStream {
 fn platform(input: ParseStream<'_>) -> syn::Result<Platform> {
     let text = || input.parse::<LitStr>().map(|text| text.value());
     let platform = Platform::new(&text()?, &text()?, &text()?, &text()?, &text()?);
+    let platform = platform.map(|it| Platform { source_folder: host::source_folder(), ..it });
     platform.map_err(|problem| syn::Error::new(proc_macro2::Span::call_site(), problem))
 }

@@ -22,7 +22,7 @@ use crate::source::Span;
 pub struct Declaration {
     generics: Vec<GenericParam>,
     /// The parameters, and then the result.
-    types: Vec<Type>,
+    pub types: Vec<Type>,
 }
 
 impl Declaration {

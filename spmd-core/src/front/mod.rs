@@ -15,6 +15,7 @@ pub(crate) mod ast;
 pub(crate) mod boundary;
 mod constant;
 pub(crate) mod error;
+mod export;
 mod field_order;
 pub(crate) mod infer;
 pub(crate) mod layout;
@@ -34,12 +35,13 @@ pub(crate) mod types;
 use error::{Errors, Result};
 use library::Library;
 use lower::Kernel;
-use program::{Program, Source};
+use program::{DefId, Program, Source};
 use resolve::Resolver;
 use session::{Session, Settings};
 pub use text::{compile_source, compile_source_for};
 
 use crate::cache::Cache;
+use crate::fault::{self, Fault};
 use crate::ir::Module;
 use crate::source::Span;
 
@@ -61,10 +63,10 @@ pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<
     let outcome = std::thread::scope(|scope| {
         let thread =
             std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work);
-        thread.map_err(|error| error.to_string())?.join().map_err(|payload| {
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().to_owned()
-        })
+        thread
+            .map_err(|error| error.to_string())?
+            .join()
+            .map_err(|payload| Fault::of(payload).problem)
     });
     outcome.map_err(|problem| {
         Errors::refusal(
@@ -75,17 +77,28 @@ pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<
     })
 }
 
-impl Session<'_> {
-    /// Lowers each instance of the kernel whose name is at `span`.
-    pub(crate) fn kernels(&self, span: Span) -> Result<Vec<Kernel>> {
+impl<'a> Session<'a> {
+    /// The kernel whose name is at `span`.
+    fn kernel_at(&self, span: Span) -> Result<(DefId, &'a ast::Function)> {
         let mut defs = self
             .program
             .defs
             .iter_enumerated()
             .filter(|(id, def)| def.item.span == span && !self.program.is_library(*id));
-        let (id, function) = defs
-            .find_map(|(id, def)| Some((id, def.item.function()?)))
-            .ok_or_else(|| Errors::doubt(span, "expected a kernel"))?;
+        defs.find_map(|(id, def)| Some((id, def.item.function()?)))
+            .ok_or_else(|| Errors::doubt(span, "expected a kernel"))
+    }
+
+    /// Lowers each instance of the kernel whose name is at `span`.
+    pub(crate) fn kernels(&self, span: Span) -> Result<Vec<Kernel>> {
+        let (id, function) = self.kernel_at(span)?;
+        let lower = || fault::in_pass("front_end", || self.instances(id, function, span));
+        fault::catch(lower).unwrap_or_else(|fault| {
+            Err(vec![fault.report(self.program.item(id).written_name())].into())
+        })
+    }
+
+    fn instances(&self, id: DefId, function: &'a ast::Function, span: Span) -> Result<Vec<Kernel>> {
         signature::all(function.instances.iter().map(|instance| {
             if instance.types.len() < self.program.param_count(id) {
                 let help = "name the parameter, and list its types with `instantiate(..)`";

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Goal, Job, library};
+use super::{Goal, Job, library, on_own_thread};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
 use crate::isa::Isa;
@@ -34,7 +34,8 @@ pub fn examine<T: Send>(
     work: impl FnOnce(&Examination) -> Result<T> + Send,
 ) -> Result<T> {
     let job = Job::new(module.clone(), options, platform);
-    job.on_own_thread(|| work(&Examination(&job)))
+    on_own_thread(|| work(&Examination(&job)))
+        .map_err(|fault| vec![fault.report(job.kernel_name())])?
 }
 
 impl Examination<'_> {
@@ -53,13 +54,11 @@ impl Examination<'_> {
         self.0.run(Goal::Build).map(|_| self.0.platform.cache.folder().join(library::file(self.0)))
     }
 
-    pub fn text(&self, isa: Isa, lowered: &Lowered, form: Form) -> Result<String> {
+    pub fn text(&self, isa: Isa, lowered: &Lowered, form: Form) -> String {
         library::text(self.0, isa, lowered, form)
-            .map_err(|problem| vec![self.0.internal_error(&problem)])
     }
 
-    pub fn trace(&self, isa: Isa, lowered: &Lowered) -> Result<Trace> {
+    pub fn trace(&self, isa: Isa, lowered: &Lowered) -> Trace {
         library::trace(self.0, isa, lowered)
-            .map_err(|problem| vec![self.0.internal_error(&problem)])
     }
 }

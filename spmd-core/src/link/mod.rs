@@ -2,28 +2,33 @@
 //!
 //! `convention` says how an [`Entry`] is called.
 
+mod draft;
+mod dwarf;
 mod examine;
 #[cfg_attr(not(has_llvm), path = "no_library.rs")]
 mod library;
 mod targets;
 
-use std::any::Any;
 use std::cell::Cell;
 use std::fmt::Display;
 use std::fs;
+use std::path::PathBuf;
 use std::thread::{Scope, ScopedJoinHandle};
 
 pub use library::back_end_identity;
 
+use self::draft::Draft;
 pub use self::examine::{Examination, Form, Trace, examine};
 use crate::analysis::shows_lanes;
 use crate::convention::Results;
 use crate::diagnostic::Diagnostic;
+use crate::fault::Fault;
 use crate::ir::Module;
 use crate::isa::Isa;
 use crate::options::{KernelOptions, Platform, Target, Width};
 use crate::pipeline;
-use crate::source::Span;
+use crate::source::{Lines, Span};
+use crate::symbol::symbol;
 use crate::system::{Lack, Machine};
 
 /// How far to compile.
@@ -75,7 +80,15 @@ pub fn build(
     goal: Goal,
 ) -> Result<Linkage, Vec<Diagnostic>> {
     let job = Job::new(module, options, platform);
-    job.on_own_thread(|| job.run(goal))
+    if let Some(folder) = job.dump_folder() {
+        eprintln!("spmd: dumping `{}` to {}", job.kernel_name(), folder.display());
+    }
+    let attempt = |job: &Job| on_own_thread(|| job.run(goal));
+    attempt(&job).unwrap_or_else(|fault| {
+        // What went wrong may be an earlier pass's doing, which only validation shows.
+        let first = attempt(&Job { validates: true, ..job.clone() }).err().unwrap_or(fault);
+        Err(vec![first.report(job.kernel_name())])
+    })
 }
 
 fn spawn<'scope, T: Send + 'scope>(
@@ -86,12 +99,13 @@ fn spawn<'scope, T: Send + 'scope>(
     thread.spawn_scoped(scope, work).expect("the system can start a thread")
 }
 
-fn panic_message(panic: Box<dyn Any + Send>) -> String {
-    let text = panic
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or(panic.downcast_ref::<&str>().copied());
-    text.unwrap_or("a pass panicked").to_owned()
+fn on_own_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Fault> {
+    std::thread::scope(|scope| spawn(scope, work).join()).map_err(Fault::of)
+}
+
+/// The part of a library's name that its symbols have.
+fn symbol_hash(name: &str) -> &str {
+    &name[name.len() - 16..]
 }
 
 fn no_gang(reason: &str) -> String {
@@ -101,6 +115,7 @@ fn no_gang(reason: &str) -> String {
 }
 
 /// One kernel to compile.
+#[derive(Clone)]
 struct Job<'a> {
     module: Module,
     platform: &'a Platform,
@@ -112,6 +127,12 @@ struct Job<'a> {
     targets: Vec<(Isa, Option<Width>)>,
     /// The name of the library. It covers all that the code depends on, so it is also the cache's key.
     name: String,
+    /// `None` for no debug information.
+    lines: Option<Lines>,
+    /// What to compile in its place, if there is debug information that can be put right afterwards.
+    draft: Option<Draft>,
+    /// Whether to verify the IR after each pass.
+    validates: bool,
 }
 
 impl<'a> Job<'a> {
@@ -126,33 +147,20 @@ impl<'a> Job<'a> {
             back_end_identity(),
             platform.debug
         );
-        let name = crate::cache::name_for(key.as_bytes());
+        let (name, draft) = draft::plan(&key, &module, platform);
+        let lines = platform.source_folder.as_deref().map(Lines::exact);
+        let validates = platform.debug.validate;
         let wants_vectors = needs_gang || targets::wants_vectors(options, platform);
-        Job { module, platform, needs_gang, wants_vectors, targets, name }
-    }
-
-    /// A panic becomes an error.
-    fn on_own_thread<T: Send>(
-        &self,
-        work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Send,
-    ) -> Result<T, Vec<Diagnostic>> {
-        let outcome = std::thread::scope(|scope| spawn(scope, work).join());
-        outcome.unwrap_or_else(|panic| Err(vec![self.internal_error(&panic_message(panic))]))
+        Job { module, platform, needs_gang, wants_vectors, targets, name, lines, draft, validates }
     }
 
     fn run(&self, goal: Goal) -> Result<Linkage, Vec<Diagnostic>> {
         let obstacle = self.platform.system.machine.as_ref().ok().and_then(library::obstacle);
         let has_code = !self.targets.is_empty() && obstacle.is_none();
-        // Only a kernel with no errors has a library.
-        if !(has_code && library::is_cached(self)) {
-            let prepared = pipeline::prepare(
-                self.module.clone(),
-                self.platform.debug.optimisations,
-                &self.observer("scalar"),
-            )?;
-            if has_code && goal == Goal::Build {
-                library::write(self, &prepared).map_err(|error| vec![error])?;
-            }
+        if has_code {
+            self.make_library(goal)?;
+        } else {
+            self.prepare()?;
         }
         let reason = match (&self.platform.system.machine, obstacle) {
             (Ok(machine), _) if has_code => return Ok(self.library(machine)),
@@ -177,6 +185,34 @@ impl<'a> Job<'a> {
         )))
     }
 
+    fn prepare(&self) -> Result<Module, Vec<Diagnostic>> {
+        let (module, optimisations) = (self.module.clone(), self.platform.debug.optimisations);
+        pipeline::prepare(module, optimisations, &self.observer("scalar"))
+    }
+
+    /// For [`Goal::Check`], only finds the errors.
+    fn make_library(&self, goal: Goal) -> Result<(), Vec<Diagnostic>> {
+        // Only a kernel with no errors has a library. One that is dumped has to pass through each stage.
+        if !self.platform.debug.dump && library::read(self).is_some() {
+            return Ok(());
+        }
+        if let Some(draft) = &self.draft {
+            let (name, lines) = (draft.name.clone(), Some(draft.lines.clone()));
+            let drafting = Job { name, lines, draft: None, ..self.clone() };
+            drafting.make_library(goal)?;
+            if goal == Goal::Check {
+                return Ok(());
+            }
+            if let Some(bytes) =
+                library::read(&drafting).and_then(|it| draft.finish(&it, &self.name))
+            {
+                return library::store(self, &bytes);
+            }
+        }
+        let prepared = self.prepare()?;
+        if goal == Goal::Build { library::write(self, &prepared) } else { Ok(()) }
+    }
+
     fn library(&self, machine: &Machine) -> Linkage {
         let entry = |&(isa, _): &(Isa, _)| Entry { target: isa.target, symbol: self.symbol(isa) };
         Linkage::Library {
@@ -191,8 +227,7 @@ impl<'a> Job<'a> {
     }
 
     fn symbol(&self, isa: Isa) -> String {
-        let symbol = format!("{}_{}_{}", self.name, self.kernel_name(), isa.target);
-        symbol.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
+        symbol(isa.target, &[self.kernel_name()], symbol_hash(&self.name))
     }
 
     /// What `SPMD_DEBUG` asks to be done after each pass of one stage.
@@ -200,30 +235,23 @@ impl<'a> Job<'a> {
         let count = Cell::new(0);
         move |pass, module| {
             self.dump(&format!("{stage}.{:02}.{pass}.ir", count.replace(count.get() + 1)), module);
-            if self.platform.debug.validate {
+            if self.validates {
                 pipeline::validate(pass, module);
             }
         }
     }
 
+    /// Where `SPMD_DEBUG=dump` writes, if it is on.
+    fn dump_folder(&self) -> Option<PathBuf> {
+        let name = || format!("{}-{}", self.kernel_name(), &symbol_hash(&self.name)[..8]);
+        self.platform.debug.dump.then(|| self.platform.cache.folder().join("dump").join(name()))
+    }
+
     fn dump(&self, file_name: &str, text: &dyn Display) {
-        if self.platform.debug.dump {
-            let folder = self.platform.cache.folder().join("dump").join(format!(
-                "{}-{}",
-                self.kernel_name(),
-                &self.name[5..13]
-            ));
+        if let Some(folder) = self.dump_folder() {
             let written = fs::create_dir_all(&folder)
                 .and_then(|()| fs::write(folder.join(file_name), text.to_string()));
             written.unwrap_or_else(|error| panic!("cannot write to {}: {error}", folder.display()));
         }
-    }
-
-    fn internal_error(&self, problem: &str) -> Diagnostic {
-        Diagnostic::new(
-            Span::KERNEL,
-            format!("internal error in spmd while compiling `{}`: {problem}", self.kernel_name()),
-        )
-        .help("this is a fault in spmd, so please report it; `SPMD_DEBUG=validate` finds the pass")
     }
 }

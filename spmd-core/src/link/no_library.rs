@@ -15,11 +15,15 @@ pub fn back_end_identity() -> String {
     String::new()
 }
 
-pub fn is_cached(_: &Job) -> bool {
-    false
+pub fn read(_: &Job) -> Option<Vec<u8>> {
+    None
 }
 
-pub fn write(_: &Job, _: &Module) -> Result<(), Diagnostic> {
+pub fn store(_: &Job, _: &[u8]) -> Result<(), Vec<Diagnostic>> {
+    unreachable!("there is always an obstacle")
+}
+
+pub fn write(_: &Job, _: &Module) -> Result<(), Vec<Diagnostic>> {
     unreachable!("there is always an obstacle")
 }
 
@@ -27,10 +31,10 @@ pub fn file(_: &Job) -> String {
     unreachable!("there is always an obstacle")
 }
 
-pub fn text(_: &Job, _: Isa, _: &Lowered, _: Form) -> Result<String, String> {
+pub fn text(_: &Job, _: Isa, _: &Lowered, _: Form) -> String {
     unreachable!("there is always an obstacle")
 }
 
-pub fn trace(_: &Job, _: Isa, _: &Lowered) -> Result<Trace, String> {
+pub fn trace(_: &Job, _: Isa, _: &Lowered) -> Trace {
     unreachable!("there is always an obstacle")
 }

@@ -191,7 +191,7 @@ fn declare<'c>(
         let results: Vec<_> =
             [Scalar::I32.into()].iter().chain(&source.results).map(|&ty| types.of(ty)).collect();
         let kernel = &unit.module.functions[unit.module.entry].name;
-        let name = symbol(unit.isa.target, &[kernel, &source.name], id.raw().into());
+        let name = symbol(unit.isa.target, &[kernel, &source.name], &format!("{:x}", id.index()));
         module.add_function(
             &name,
             context.struct_type(&results, false).fn_type(&params, false),

@@ -135,6 +135,8 @@ pub struct Platform {
     pub cache: Cache,
     pub default_targets: Option<Vec<TargetChoice>>,
     pub debug: DebugOptions,
+    /// If kernels are to have debug information, the folder that its relative paths start from.
+    pub source_folder: Option<String>,
 }
 
 impl Platform {
@@ -157,6 +159,7 @@ impl Platform {
                 .transpose()
                 .map_err(|problem| format!("SPMD_BUILD_TARGETS: {problem}"))?,
             debug: debug.parse().map_err(|problem| format!("SPMD_DEBUG: {problem}"))?,
+            source_folder: None,
         })
     }
 }

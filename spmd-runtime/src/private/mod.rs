@@ -2,6 +2,7 @@
 
 mod call;
 mod check;
+mod export;
 mod host;
 #[cfg(feature = "rayon")]
 mod pool;
@@ -14,6 +15,7 @@ pub use ::core as std;
 pub use ::std;
 pub use call::*;
 pub use check::*;
+pub use export::{Buffer, Status, guard};
 pub use host::Host;
 pub use show::*;
 

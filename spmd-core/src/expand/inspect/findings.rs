@@ -70,7 +70,7 @@ impl Findings {
         let named = |name: &String| targets.iter().find(|(isa, _)| isa.target.name() == name);
         let &(isa, width) = preferred.iter().find_map(named).unwrap_or(&targets[0]);
         let outcome = study.lower(isa, width, &recorder.observer(Phase::Vector));
-        let text = |form| exam.text(isa, &outcome.lowered, form).map(Some);
+        let text = |form| Some(exam.text(isa, &outcome.lowered, form));
         findings.target = Some(isa.target);
         match want {
             Want::Sizes => {}
@@ -83,11 +83,11 @@ impl Findings {
             }
             Want::ScalarIr => findings.text = Some(study.prepared().to_string()),
             Want::VectorIr => findings.text = Some(outcome.lowered.module.to_string()),
-            Want::UnoptimisedLlvm => findings.text = text(Form::UnoptimisedLlvm)?,
-            Want::Llvm => findings.text = text(Form::Llvm)?,
-            Want::Assembly => findings.text = text(Form::Assembly)?,
+            Want::UnoptimisedLlvm => findings.text = text(Form::UnoptimisedLlvm),
+            Want::Llvm => findings.text = text(Form::Llvm),
+            Want::Assembly => findings.text = text(Form::Assembly),
             Want::Passes => {
-                let (llvm, assembly) = exam.trace(isa, &outcome.lowered)?;
+                let (llvm, assembly) = exam.trace(isa, &outcome.lowered);
                 findings.stages = recorder.finish(&outcome.lowered.module, llvm, assembly);
             }
         }

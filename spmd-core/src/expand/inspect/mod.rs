@@ -19,6 +19,7 @@ use self::findings::{Findings, Want};
 use self::json::{Field, Json, fields};
 use super::host;
 use super::report::Reporter;
+use crate::c;
 use crate::diagnostic::Diagnostic;
 use crate::front::lower::Kernel;
 use crate::front::syntax::Spans;
@@ -52,6 +53,7 @@ pub struct Subject<'s> {
     pub function: &'s str,
     /// For a method, the name of its type.
     pub parent: Option<String>,
+    pub export: Option<c::Declaration>,
     pub instances: &'s [Vec<GenericArgument>],
     /// That of its name.
     pub span: Span,
@@ -124,6 +126,7 @@ impl Request {
             instance: instance,
             span: subject.place(subject.span),
             obstacle: obstacle,
+            export: subject.export.as_ref().map(declaration),
         };
         if let (Some(want), Some((kernel, _)), None) = (self.want, compiled, obstacle)
             && self.wants(function, instance)
@@ -240,4 +243,9 @@ impl Subject<'_> {
             stages: Json::list(stages),
         }
     }
+}
+
+fn declaration(c::Declaration { structs, prototype }: &c::Declaration) -> Json {
+    let structs = structs.iter().map(|(name, text)| Json::list([name.as_str(), text]));
+    Json::Object(fields!(structs: Json::list(structs), prototype: prototype.as_str()))
 }

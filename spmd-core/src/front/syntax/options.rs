@@ -1,6 +1,6 @@
 //! The options of `#[spmd::kernel(..)]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, Parser};
 use syn::{LitInt, LitStr, Token};
@@ -17,6 +17,13 @@ pub struct Options {
     pub float: FloatMode,
     /// Each generic parameter with the arguments to compile it for.
     pub instantiate: Vec<(syn::Ident, Vec<syn::GenericArgument>)>,
+    pub export: Option<Export>,
+}
+
+/// `export`, or `export = "name"`.
+pub struct Export {
+    pub span: Span,
+    pub name: Option<LitStr>,
 }
 
 impl Options {
@@ -85,9 +92,13 @@ impl Options {
                     self.kernel.levels.set(&lint.path.require_ident()?.to_string(), level);
                 outcome.map_err(|problem| lint.error(problem))
             })?,
+            "export" => {
+                let name = meta.input.peek(Token![=]).then(|| meta.value()?.parse()).transpose()?;
+                self.export = Some(Export { span: meta.path.require_ident()?.span(), name });
+            }
             _ => {
                 return Err(meta.error(
-                    "unknown option; the options are `targets`, `width`, `float`, `instantiate`, `allow` and `deny`",
+                    "unknown option; the options are `targets`, `width`, `float`, `instantiate`, `export`, `allow` and `deny`",
                 ));
             }
         }
