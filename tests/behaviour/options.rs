@@ -140,6 +140,25 @@ square_errors! {
     fast_error(float = "fast");
 }
 
+#[spmd::function]
+fn square_error(x: f32, square: f32) -> f32 {
+    x * x - square
+}
+
+/// A helper takes the mode of its caller.
+#[spmd::kernel(float = "contract")]
+fn contracted_helper(x: f32, square: f32) -> f32 {
+    square_error(x, square)
+}
+
+/// A kernel that another calls keeps its own.
+#[spmd::kernel]
+fn strict_caller(xs: &[f32], squares: &[f32], out: &mut [f32]) {
+    for i in foreach(0..xs.len()) {
+        out[i] = contracted_helper(xs[i], squares[i]);
+    }
+}
+
 #[test]
 fn only_contract_and_fast_fuse() {
     let x = 1.0 + f32::EPSILON;
@@ -158,6 +177,7 @@ fn only_contract_and_fast_fuse() {
         let if_allowed = if has_fma { f32::EPSILON * f32::EPSILON } else { 0.0 };
         assert_eq!([default_error, strict_error].map(error), [[0.0; 70]; 2], "{target}");
         assert_eq!([contracted_error, fast_error].map(error), [[if_allowed; 70]; 2], "{target}");
+        assert_eq!(error(strict_caller), [if_allowed; 70], "{target}");
     });
 }
 
