@@ -11,6 +11,7 @@ macro_rules! pages {
 }
 
 pages! {
+    architecture "architecture.md"
     c "c.md"
     from_ispc "from-ispc.md"
     getting_started "getting-started.md"
