@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::{PROGRAM, UserCrate, binary, succeed, target_folder};
@@ -187,6 +188,12 @@ fn cargo_check_makes_no_code_but_finds_the_last_kind_of_error() {
     let folder = cache_folder(&user);
     empty(&folder);
     succeed(&mut user.cargo_to("check", &[]));
+    // Cargo too passes the arguments in a file, if they are too long for the system.
+    let wrapper = user.folder.path().join("wrapper");
+    let script = r#"rustc=$1; shift; printf '%s\n' "$@" >arguments; exec "$rustc" @arguments"#;
+    fs::write(&wrapper, format!("#!/bin/sh\n{script}\n")).unwrap();
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    succeed(user.cargo_to("check", &[]).env("RUSTC_WORKSPACE_WRAPPER", wrapper));
     let cached = files(&folder);
     assert!(!cached.is_empty() && !cached.keys().any(|path| is_library(path)));
 

@@ -1,8 +1,7 @@
 //! The program that the macro runs in.
 
-use std::env;
-use std::ffi::OsString;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+use std::{env, fs};
 
 use super::debug_info;
 use crate::link::{self, Goal};
@@ -18,8 +17,17 @@ pub fn is_editor() -> bool {
     program.contains("rust-analyzer") || program.contains("proc-macro-srv")
 }
 
-fn arguments() -> Vec<String> {
-    env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect()
+/// rustc's. Cargo puts them in a file, one to a line, when they are too long for the system.
+fn arguments() -> &'static [String] {
+    static ARGUMENTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let given = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+        let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
+            Some(Ok(text)) => text.lines().map(str::to_owned).collect(),
+            _ => vec![argument],
+        };
+        given.flat_map(expand).collect()
+    });
+    &ARGUMENTS
 }
 
 /// The values that rustc was given for an option.
@@ -48,7 +56,7 @@ pub fn hides_lints() -> bool {
 /// `None` unless rustc makes debug information.
 pub fn source_folder() -> Option<String> {
     static FOLDER: OnceLock<Option<String>> = OnceLock::new();
-    let find = || debug_info::source_folder(&arguments(), &env::current_dir().unwrap_or_default());
+    let find = || debug_info::source_folder(arguments(), &env::current_dir().unwrap_or_default());
     FOLDER.get_or_init(find).clone()
 }
 
@@ -57,12 +65,11 @@ pub fn settings() -> String {
     static SETTINGS: OnceLock<String> = OnceLock::new();
     let describe = || {
         // These follow the terminal, or whichever program started cargo.
-        let is_incidental = |argument: &OsString| {
-            let bytes = argument.as_encoded_bytes();
-            bytes.starts_with(b"--diagnostic-width=") || bytes.starts_with(b"--json=")
+        let is_incidental = |argument: &str| {
+            argument.starts_with("--diagnostic-width=") || argument.starts_with("--json=")
         };
         let arguments: Vec<_> =
-            env::args_os().filter(|argument| !is_incidental(argument)).collect();
+            arguments().iter().filter(|argument| !is_incidental(argument)).collect();
         let mut variables: Vec<_> = env::vars_os()
             .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SPMD_"))
             // Only kernels heed these, and then they use no memo.
@@ -81,8 +88,7 @@ pub fn settings() -> String {
 
 /// The first file of the crate.
 pub fn crate_root() -> String {
-    let mut arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
-    arguments.find(|argument| argument.ends_with(".rs")).unwrap_or_default()
+    arguments().iter().find(|argument| argument.ends_with(".rs")).cloned().unwrap_or_default()
 }
 
 /// Tells the crate being compiled from those that it depends on. Nothing depends on a binary, so
