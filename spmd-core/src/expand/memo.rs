@@ -70,6 +70,8 @@ pub fn memoised(
 
 struct Request {
     key: String,
+    /// That of the last span. The key has it only where it changes.
+    file: String,
     /// Those of the macro's call, and then of each token.
     spans: Vec<Span>,
     /// Each kind of hygiene as it prints, with the position of its first span.
@@ -91,6 +93,7 @@ impl Request {
     fn new(tokens: TokenStream) -> Request {
         let mut request = Request {
             key: host::settings(),
+            file: String::new(),
             spans: Vec::new(),
             contexts: Vec::new(),
             dollar_crate: None,
@@ -137,7 +140,12 @@ impl Request {
             self.contexts.push((hygiene.to_owned(), self.spans.len()));
             self.spans.len()
         });
-        _ = write!(self.key, "\n{context} {} {} {} ", span.file(), span.line(), span.column());
+        let file = span.file();
+        if file != self.file {
+            _ = write!(self.key, "\n{file:?}");
+            self.file = file;
+        }
+        _ = write!(self.key, "\n{context} {} {} ", span.line(), span.column());
         self.spans.push(span);
     }
 
