@@ -17,7 +17,7 @@ use std::{env, io};
 
 pub use encoding::{Reader, Stored, Writer};
 pub(crate) use encoding::{stored, stored_as_number};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
 const PREFIX: &str = "spmd_";
 const LOCK: &str = "cache.lock";
@@ -129,9 +129,23 @@ impl Cache {
 impl Stamp {
     /// The checksum covers the name too, so one sound file cannot stand in for another.
     fn of(file: &str, bytes: &[u8]) -> Stamp {
-        let checksum = format!("{:016x}{:016x}", xxh3_64(file.as_bytes()), xxh3_64(bytes));
+        let checksum = format!("{:032x}", checksum(xxh3_128(file.as_bytes()), bytes));
         Stamp { file: file.to_owned(), checksum }
     }
+}
+
+/// Every rebuild checks every library, and unoptimised, a real hash takes a millisecond over one.
+/// Each step here can be undone, so damage within one word always shows.
+fn checksum(seed: u128, bytes: &[u8]) -> u128 {
+    const ODD: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+    let (words, rest) = bytes.as_chunks::<16>();
+    let (mut sum, mut at) = (seed ^ bytes.len() as u128 ^ xxh3_128(rest), 0);
+    while at < words.len() {
+        sum = (sum ^ u128::from_le_bytes(words[at])).wrapping_mul(ODD);
+        sum ^= sum >> 64;
+        at += 1;
+    }
+    sum
 }
 
 /// The folder holds other files too.
