@@ -4,7 +4,7 @@ use inkwell::values::BasicValue;
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 
 use super::Emitter;
-use super::raw::{Opcode, POSITIONED, Val, constant_global, int_type};
+use super::raw::{Opcode, POSITIONED, Val, constant_global, int_type, vector_type};
 use crate::analysis::Root;
 use crate::ir::{Atomic, Inst, Op, Ordering, Scalar, Value};
 
@@ -49,13 +49,41 @@ impl<'c> Emitter<'_, 'c> {
         let is_avx = inst.op == Op::MaskedLoad && !self.shared.unit.isa.has_mask_registers;
         let others =
             if is_avx { ty.into_vector_type().get_poison().into() } else { ty.const_zero() };
-        let args = [pointer, self.raw.int32(1), self.plain(mask), others];
+        let wide = self.register_of_eight_bytes(pointer, others, self.plain(mask));
+        let (others, mask) = wide.unwrap_or((others, self.plain(mask)));
+        let (args, ty) = ([pointer, self.raw.int32(1), mask, others], others.get_type());
         let loaded = self
             .raw
             .intrinsic(name, &[ty, pointer.get_type()], &args, Some(ty))
             .expect("it has a result");
         // Without this, LLVM 22 merges the load into a later select, even past a store to its place.
-        self.raw.freeze(loaded)
+        let loaded = self.raw.freeze(loaded);
+        if wide.is_some() { self.raw.shuffle(loaded, loaded, 0..8) } else { loaded }
+    }
+
+    /// A vector of eight bytes as a whole register, and its mask with the new lanes off. LLVM 22
+    /// would do this itself, but takes the instruction that clears those lanes for a copy, and can
+    /// drop it.
+    fn register_of_eight_bytes(
+        &self,
+        pointer: Val<'c>,
+        vector: Val<'c>,
+        mask: Val<'c>,
+    ) -> Option<(Val<'c>, Val<'c>)> {
+        let (raw, types) = (&self.raw, self.shared.types);
+        let is_at_risk = self.shared.unit.isa.masks_in_registers(Scalar::I8)
+            && pointer.is_pointer_value()
+            && vector.get_type() == types.of(Scalar::I8.vector(8));
+        is_at_risk.then(|| {
+            let bits = raw.cast(Opcode::LLVMBitCast, mask, int_type(raw.context, 8));
+            let bits = raw.opaque(raw.cast(Opcode::LLVMZExt, bits, int_type(raw.context, 16)));
+            let mask = raw.cast(
+                Opcode::LLVMBitCast,
+                bits,
+                vector_type(int_type(raw.context, 1), Some(16)),
+            );
+            (raw.shuffle(vector, vector, 0..16), mask)
+        })
     }
 
     pub(super) fn store(&self, inst: &Inst) {
@@ -151,6 +179,8 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn store_under(&self, name: &str, pointer: Val<'c>, vector: Val<'c>, mask: Val<'c>) {
+        let wide = self.register_of_eight_bytes(pointer, vector, mask);
+        let (vector, mask) = wide.unwrap_or((vector, mask));
         let args = [vector, pointer, self.raw.int32(1), mask];
         self.raw.intrinsic(name, &[vector.get_type(), pointer.get_type()], &args, None);
     }
