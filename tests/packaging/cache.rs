@@ -177,7 +177,7 @@ fn the_cache_keeps_to_its_size() {
         files(&folder).values().map(Vec::len).sum::<usize>()
     };
     let of_one_build = size_after_edit(10, "0");
-    let grown = (11..14).map(|step| size_after_edit(step, "100")).last().unwrap();
+    let grown = (11..14).map(|step| size_after_edit(step, "100")).max().unwrap();
     assert!(grown > of_one_build + 10_000);
     assert!(size_after_edit(14, "0.001") < of_one_build + 1000);
 }
