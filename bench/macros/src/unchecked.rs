@@ -14,6 +14,7 @@ pub fn twin(kernel: &ItemFn) -> TokenStream {
     items.retain(|item| match item {
         Item::Fn(function) => is_helper(&function.attrs),
         Item::Mod(module) => is_helper(&module.attrs),
+        Item::Static(table) => is_helper(&table.attrs),
         Item::Use(import) => matches!(import.vis, Visibility::Inherited),
         _ => false,
     });
