@@ -224,7 +224,7 @@ in_each_loop!(
         least
     },
     /// The comparison is all that keeps the index in bounds.
-    #[given(len(), each(|_| [number(0..9), 1 << 40][number::<usize>(0..2)]), filled(6))]
+    #[given(len(), each(|_| [number(0..9), FAR][number::<usize>(0..2)]), filled(6))]
     fn a_slice_shrinks(n: usize, ks: &[usize], table: &[u32]) -> usize {
         let (mut rest,) = (table,);
         for i in n {
@@ -266,7 +266,7 @@ in_each_loop!(
 );
 
 panic_alike!(
-    #[given(planted(numbers(0..1), 1 << 40), filled(len() + 1))]
+    #[given(planted(numbers(0..1), FAR), filled(len() + 1))]
     fn a_scan_is_the_only_bound_of_an_index(keys: &[usize], table: &[u32]) -> usize {
         let mut n = 1;
         for &key in foreach(keys) {

@@ -36,7 +36,7 @@ panic_alike!(
     }
 
     /// Cut to 32 bits, the bad index would be in bounds.
-    #[given(planted(numbers(0..10), (1 << 32) + 3), filled(10), blank(1))]
+    #[given(planted(numbers(0..10), (1 << (usize::BITS / 2)) + 3), filled(10), blank(1))]
     fn gather_beyond_32_bits(at: &[usize], table: &[u32], out: &mut [u32]) {
         for i in foreach(0..at.len()) {
             out[i] = table[at[i]];

@@ -61,7 +61,7 @@ agree!(
         }
     }
 
-    #[given(numbers(0..3), 1 << 40, blank(1))]
+    #[given(numbers(0..3), FAR, blank(1))]
     fn nothing_runs_after_every_lane_breaks(xs: &[i32], far: usize, out: &mut [i32]) {
         for i in foreach(0..xs.len()) {
             let mut k = 0;

@@ -15,6 +15,9 @@ const LENGTHS: [usize; 26] = [
 ];
 const SEEDS: u64 = 3;
 
+/// An index far past any slice, whose lower half is zero.
+pub const FAR: usize = 1 << (usize::BITS / 8 * 5);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     len: usize,

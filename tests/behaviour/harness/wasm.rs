@@ -1,15 +1,18 @@
 //! What the tests need of `tests/platforms/node.mjs`. On the web a panic is a trap, which only
 //! JavaScript can catch, and there is nowhere to print.
 
+type Work<'a> = &'a mut dyn FnMut();
+
+#[allow(improper_ctypes, reason = "the runner only hands the pointer back")]
 #[link(wasm_import_module = "tests")]
 unsafe extern "C" {
     /// Calls [`run_attempt`] with `work`, and gives whether that returns.
-    fn attempt(work: &mut &mut dyn FnMut()) -> bool;
+    fn attempt(work: &mut Work) -> bool;
     fn report(text: *const u8, length: usize);
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn run_attempt(work: &mut &mut dyn FnMut()) {
+extern "C" fn run_attempt(work: &mut Work) {
     work();
 }
 
@@ -27,7 +30,7 @@ extern "C" fn report_panics() {
 /// A trap runs no destructors.
 pub fn catch_unwind<R>(work: std::panic::AssertUnwindSafe<impl FnOnce() -> R>) -> Result<R, ()> {
     let (mut work, mut result) = (Some(work), None);
-    let mut once: &mut dyn FnMut() = &mut || result = work.take().map(|work| work());
+    let mut once: Work = &mut || result = work.take().map(|work| work());
     // SAFETY: the runner hands the reference back before it returns.
     unsafe { attempt(&mut once) };
     result.ok_or(())
