@@ -59,7 +59,7 @@ agree!(
     fn counters_within_narrow_ranges(ranges: &[[u32; 2]], out: &mut [usize]) {
         for (&[start, end], sum) in foreach(ranges.iter().zip(out)) {
             for k in start as usize..end as usize {
-                *sum += k + 2;
+                *sum = sum.wrapping_add(k.wrapping_add(2));
             }
         }
     }

@@ -246,7 +246,12 @@ impl<'a> Affinity<'a> {
     /// How an atom is read. Either way is congruent, so this is the one less likely to wrap.
     fn extension(&self, atom: Value) -> Cast {
         let is_counter = matches!(self.defs.def(atom), Def::Counter(..));
-        if self.defs.scalar(atom).bits() < 32 || is_counter {
+        // With 32-bit pointers, an index that is not known to be small has only unsigned bounds.
+        let is_index = self.usize == Scalar::I32
+            && self.defs.scalar(atom) == Scalar::I32
+            && !self.is_fixed(atom)
+            && self.ranges.of(atom).signed.min == i32::MIN.into();
+        if self.defs.scalar(atom).bits() < 32 || is_counter || is_index {
             Cast::ZeroExtend
         } else {
             Cast::SignExtend
