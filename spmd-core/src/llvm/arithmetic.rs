@@ -43,7 +43,15 @@ impl<'c> Emitter<'_, 'c> {
                 )
             }
             (Op::Binary(op), &[x, y]) => {
-                let value = self.binary(op, self.get(x), self.get(y), ty);
+                // LLVM fuses only within a block, and without masked loads one may end in between.
+                let may_fuse = matches!(op, Binary::FAdd | Binary::FSub)
+                    && inst.float != FloatMode::Strict
+                    && self.isa().dialect() != Dialect::X86;
+                let [x, y] = [x, y].map(|term| match self.products.get(&term) {
+                    Some(product) if may_fuse => self.compute(product),
+                    _ => self.get(term),
+                });
+                let value = self.binary(op, x, y, ty);
                 if let Some(built) =
                     value.as_instruction_value().filter(|_| inst.op.obeys_float_mode())
                 {
@@ -52,6 +60,12 @@ impl<'c> Emitter<'_, 'c> {
                         .expect("it is float arithmetic");
                 }
                 value
+            }
+            (Op::Compare(Compare::FLe), &[x, y])
+                if ty.is_vector() && self.isa().dialect() == Dialect::Wasm =>
+            {
+                let holds = self.compare(Compare::FLe, self.get(x), self.get(y));
+                self.kept(self.hidden(holds, ty.with(Scalar::int(self.ty(x).scalar.bits()))), ty)
             }
             (Op::Compare(op), &[x, y]) => {
                 self.kept(self.compare(op, self.plain(x), self.plain(y)), ty)
@@ -186,6 +200,17 @@ impl<'c> Emitter<'_, 'c> {
             Compare::FLt => floats(FloatPredicate::OLT),
             Compare::FLe => floats(FloatPredicate::OLE),
         }
+    }
+
+    /// The same mask, by way of `ints`. On WebAssembly LLVM 21 makes `pmin` of a select by `<=`, which
+    /// gives the other of two zeros, unless it cannot tell where the mask is from.
+    fn hidden(&self, mask: Val<'c>, ints: Type) -> Val<'c> {
+        let wide = self.raw.cast(Opcode::LLVMSExt, mask, self.shared.types.of(ints));
+        let same = self.in_registers(&[wide], ints, |args, ty| {
+            let [ones, zeros] = [u64::MAX, 0].map(|bits| self.constant(ty, bits));
+            self.raw.simple_intrinsic("wasm.bitselect", &[ones, zeros, args[0]])
+        });
+        self.raw.compare_ints(IntPredicate::SLT, same, same.get_type().const_zero())
     }
 
     fn cast(&self, op: Cast, x: Val<'c>, to: Type) -> Val<'c> {

@@ -63,6 +63,7 @@ fn aarch64() {
         (map("x.mul_add(y, 1.0).floor()"), "fmla frintm !bl"),
         (map("x * y + 1.0"), "fmul fadd !fmla !fmadd"),
         (map("(x.min(y) as i32) as f32"), "fminnm fcvtzs !fcmgt"),
+        (map("x * x - ys[i + 1]").replace("kernel", "kernel(float = \"contract\")"), "fmla !fmul"),
         (map("spmd::rsqrt(x)"), "frsqrte frsqrts"),
         (map("half::f16::from_f32(x).to_f32()"), "fcvtn fcvtl"),
         (grey(), "ld3"),
@@ -120,6 +121,7 @@ fn webassembly() {
         (dot("i16", "i16"), "i32x4.dot_i16x8_s"),
         (dot("u8", "i8"), "i32x4.dot_i16x8_s"),
         (exchange(), "i8x16.swizzle"),
+        (map("if x <= y { x } else { y }"), "!f32x4.pmin !f32x4.pmax"),
         (divide, "i32x4.shr_u"),
     ];
     reaches(Simd128, Arch::Wasm32, &cases);
