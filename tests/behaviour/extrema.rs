@@ -1,6 +1,12 @@
 //! Code under the comparison of an extremum. Lanes and tasks do not know the best value so far,
 //! and must still make just the checks and stores that the plain loop makes.
 
+#![allow(
+    clippy::collapsible_if,
+    clippy::needless_range_loop,
+    reason = "the spellings are under test"
+)]
+
 use crate::harness::*;
 
 /// Makes each function a test under `foreach`, under `launch`, and under both with rows of 9.
@@ -192,7 +198,7 @@ in_each_loop!(
     ) -> u32 {
         let (mut best, mut at) = (0, 0);
         for i in n {
-            if ids[i] % 2 == 0 {
+            if ids[i].is_multiple_of(2) {
                 ds[i] *= 2;
             }
             out[i] = 1;

@@ -168,12 +168,11 @@ fn only_contract_and_fast_fuse() {
         out
     };
     on_each_target(|target| {
-        let has_fma = match target {
-            Target::Generic1 | Target::Sse2 | Target::Sse4 | Target::Avx1 | Target::Simd128 => {
-                false
-            }
-            _ => cfg!(not(target_arch = "arm")),
-        };
+        let lacks_fma = matches!(
+            target,
+            Target::Generic1 | Target::Sse2 | Target::Sse4 | Target::Avx1 | Target::Simd128
+        );
+        let has_fma = !lacks_fma && cfg!(not(target_arch = "arm"));
         let if_allowed = if has_fma { f32::EPSILON * f32::EPSILON } else { 0.0 };
         assert_eq!([default_error, strict_error].map(error), [[0.0; 70]; 2], "{target}");
         assert_eq!([contracted_error, fast_error].map(error), [[if_allowed; 70]; 2], "{target}");

@@ -38,7 +38,7 @@ agree!(
     fn recursion_decides_a_filter(xs: &[u32], table: &[u32], out: &mut [u32]) -> usize {
         let mut n = 0;
         for &x in foreach(xs) {
-            if digit_sum(x, table) % 3 == 0 {
+            if digit_sum(x, table).is_multiple_of(3) {
                 out[n] = x;
                 n += 1;
             }
@@ -135,7 +135,7 @@ agree!(
                 a[n] = a[i] - 1;
                 n += 1;
             }
-            if a[i] % 2 == 0 {
+            if a[i].is_multiple_of(2) {
                 out[m] = a[i];
                 m += 1;
             }

@@ -39,7 +39,7 @@ agree!(
                     break;
                 }
             }
-            if node % 3 == 0 {
+            if node.is_multiple_of(3) {
                 last = i;
             }
             if node > most {
@@ -57,7 +57,7 @@ agree!(
             while depth > 0 && fuel > 0 {
                 fuel -= 1;
                 let node = table[stack[depth - 1] as usize];
-                if node % 4 == 0 {
+                if node.is_multiple_of(4) {
                     depth -= 1;
                     continue;
                 }

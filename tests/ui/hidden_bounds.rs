@@ -76,8 +76,8 @@ mod standard {
     use std::sync::atomic::AtomicBool;
 
     trait Extra: Sized {
-        fn is_sorted_by_key(self, _: impl Fn(u32) -> u32) -> bool {
-            true
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            (0, None)
         }
 
         fn fetch_nand(&self, _: bool, _: impl Copy) -> bool {
@@ -88,7 +88,7 @@ mod standard {
     impl<T> Extra for T {}
 
     fn of_any_iterator(items: impl Iterator<Item = u32>) -> bool {
-        items.is_sorted_by_key(|item| item)
+        items.size_hint().0 == 0
     }
 
     fn of_an_atomic(flag: &AtomicBool) -> bool {
