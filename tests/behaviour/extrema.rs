@@ -283,3 +283,27 @@ panic_alike!(
         n
     }
 );
+
+in_each_loop!(
+    agree,
+    /// The flags are only overwritten, in one place with a constant.
+    #[given(len(), numbers(0..40))]
+    fn flags_that_two_contests_set(n: usize, ds: &[i32]) -> (i32, bool, bool) {
+        let (mut best, mut is_odd, mut is_late) = (30, false, false);
+        for i in n {
+            if ds[i] <= best {
+                (best, is_odd) = (ds[i], ds[n - 1 - i] & 1 == 1);
+            }
+            if ds[i] / 2 + 3 <= best {
+                (best, is_odd) = (ds[i] / 2 + 3, true);
+            }
+            if ds[i] == 7 {
+                is_late = ds[n - 1 - i] > 20;
+            }
+            if ds[i] == 9 {
+                is_late = true;
+            }
+        }
+        (best, is_odd, is_late)
+    },
+);
