@@ -43,15 +43,7 @@ impl<'c> Emitter<'_, 'c> {
                 )
             }
             (Op::Binary(op), &[x, y]) => {
-                // LLVM fuses only within a block, and without masked loads one may end in between.
-                let may_fuse = matches!(op, Binary::FAdd | Binary::FSub)
-                    && inst.float != FloatMode::Strict
-                    && self.isa().dialect() != Dialect::X86;
-                let [x, y] = [x, y].map(|term| match self.products.get(&term) {
-                    Some(product) if may_fuse => self.compute(product),
-                    _ => self.get(term),
-                });
-                let value = self.binary(op, x, y, ty);
+                let value = self.binary(op, self.get(x), self.get(y), ty);
                 if let Some(built) =
                     value.as_instruction_value().filter(|_| inst.op.obeys_float_mode())
                 {

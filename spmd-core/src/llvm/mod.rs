@@ -32,10 +32,7 @@ pub use self::machine::has_back_end;
 use self::raw::Raw;
 pub use self::text::{text, trace};
 use crate::analysis::{Defs, Gang, Roots};
-use crate::ir::{
-    Binary, Borrow, Edge, FloatMode, FuncId, Function, Inst, Module, Op, Scalar, TableId, Type,
-    Value,
-};
+use crate::ir::{Borrow, Edge, FuncId, Function, Module, Op, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
 use crate::source::Lines;
 use crate::symbol::symbol;
@@ -140,13 +137,9 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
     let shared = Shared { unit, types, functions, tables: tables.collect(), debug };
     for (id, source) in unit.module.functions.iter_enumerated() {
         let function = shared.functions[id];
-        let (mut splats, mut products) = (FxHashMap::default(), FxHashMap::default());
-        source.body.walk(&mut |inst| match inst.op {
-            Op::Splat => _ = splats.insert(inst.results[0], inst.args[0]),
-            Op::Binary(Binary::FMul) if inst.float != FloatMode::Strict => {
-                _ = products.insert(inst.results[0], inst)
-            }
-            _ => {}
+        let mut splats = FxHashMap::default();
+        source.body.walk(&mut |inst| {
+            splats.extend((inst.op == Op::Splat).then(|| (inst.results[0], inst.args[0])))
         });
         let emitter = Emitter {
             shared: &shared,
@@ -156,7 +149,6 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
             roots: Roots::new(&Defs::new(source)),
             streams: source.body.any(&mut |inst| inst.op == Op::StreamStore),
             splats,
-            products,
             is_entry: id == unit.module.entry,
             values: index_vec![None; source.names.values.len()],
             landings: FxHashMap::default(),
@@ -268,8 +260,6 @@ struct Emitter<'a, 'c> {
     roots: Roots,
     /// For a vector with one value in every lane, that value.
     splats: FxHashMap<Value, Value>,
-    /// The multiplications that may be fused, by their results.
-    products: FxHashMap<Value, &'a Inst>,
     is_entry: bool,
     /// Whether it has a streaming store.
     streams: bool,

@@ -1,7 +1,8 @@
 //! Float operations in terms of those that every instruction set has.
 
 use super::lanes::lane_by_lane;
-use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Unary, Value};
+use crate::analysis::{Def, Defs};
+use crate::ir::{Binary, Builder, Cast, Compare, FloatMode, Op, Scalar, Unary, Value};
 
 fn float(b: &mut Builder, like: Value, number: f64) -> Value {
     b.constant(b.ty(like), b.ty(like).scalar.float_bits(number))
@@ -30,6 +31,23 @@ pub fn round(b: &mut Builder, op: Unary, x: Value) -> Value {
     let (whole, has_fraction) =
         (b.binary(Binary::CopySign, whole, x), b.compare(Compare::FLt, size, large));
     b.select(has_fraction, whole, x)
+}
+
+/// A sum or a difference as one multiply-add, if a term is a product that may be fused.
+pub fn contract(b: &mut Builder, defs: &Defs, op: Binary, terms: [Value; 2]) -> Option<Value> {
+    let (side, product) = [0, 1].into_iter().find_map(|side| match defs.def(terms[side]) {
+        Def::Inst(inst) if inst.op == Op::Binary(Binary::FMul) => {
+            (inst.float != FloatMode::Strict).then_some((side, inst))
+        }
+        _ => None,
+    })?;
+    let mut signed = terms;
+    signed[side] = product.args[0];
+    if op == Binary::FSub {
+        signed[1] = b.unary(Unary::FNeg, signed[1]);
+    }
+    let args = [signed[side], product.args[1], signed[1 - side]];
+    Some(b.value(Op::MulAdd, &args, b.ty(terms[0])))
 }
 
 /// `x * y + z` of `f32`s, rounded once. The product is exact in an `f64`. The sum is then cut short

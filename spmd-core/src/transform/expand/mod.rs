@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use self::division::Reciprocal;
 use crate::analysis::Defs;
 use crate::ir::{Binary, Builder, Cast, FloatMode, Function, Inst, Op, Scalar, Unary, Value};
-use crate::isa::Isa;
+use crate::isa::{Dialect, Isa};
 use crate::options::Optimisation;
 
 pub fn expand(function: &mut Function, isa: Isa) {
@@ -80,6 +80,12 @@ fn expansion(
         }
         (Op::Binary(op @ (Binary::FMin | Binary::FMax)), &[x, y]) if !isa.has_float_extremes() => {
             float::extreme(b, op, x, y, false)
+        }
+        // LLVM fuses only within a block, and without masked loads one may end in between.
+        (Op::Binary(op @ (Binary::FAdd | Binary::FSub)), &[x, y])
+            if inst.float != FloatMode::Strict && isa.dialect() == Dialect::Aarch64 =>
+        {
+            float::contract(b, defs, op, [x, y])?
         }
         (Op::MulAdd, &[x, y, z]) if ty.scalar == Scalar::F32 && isa.lacks_fma() => {
             float::fuse(b, [x, y, z])
