@@ -228,9 +228,10 @@ fn collect_seeds(block: &Block, effects: &Effects, in_gang: bool, seeds: &mut Ve
             Op::For {
                 schedule: Schedule::Gang | Schedule::Tiled | Schedule::Independent, ..
             } => seeds.extend(&inst.blocks[0].params),
-            Op::For { schedule: Schedule::Lockstep | Schedule::Whole, .. } => {
-                seeds.push(inst.blocks[0].params[0])
-            }
+            Op::For {
+                schedule: Schedule::Lockstep | Schedule::Repeatable | Schedule::Whole,
+                ..
+            } => seeds.push(inst.blocks[0].params[0]),
             Op::LaneIndex | Op::MakeVarying | Op::Local { declared: Variability::Varying, .. } => {
                 seeds.extend(&inst.results);
             }

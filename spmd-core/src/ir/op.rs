@@ -373,6 +373,8 @@ named_enum! {
         /// A gang at a time, with no promise of order: each lane carries values of its own, and
         /// the lanes of a gang finish one instruction before any starts the next.
         Lockstep = "lockstep",
+        /// As `Lockstep`, and a gang may start at iterations that have run already.
+        Repeatable = "repeatable",
         /// As `Lockstep`, for just one gang with all its lanes on, whatever the count.
         Whole = "whole",
     }
@@ -454,6 +456,10 @@ impl Op {
     pub fn is_foreach(self) -> bool {
         matches!(self, Op::For { schedule, .. } if schedule != Schedule::Serial)
             && !self.is_launch()
+    }
+
+    pub fn is_lockstep(self) -> bool {
+        matches!(self, Op::For { schedule: Schedule::Lockstep | Schedule::Repeatable, .. })
     }
 
     pub fn is_launch(self) -> bool {

@@ -38,6 +38,8 @@ named_enum! {
         DotProducts = "dot-products",
         /// A gang is several registers wide.
         InFlight = "in-flight",
+        /// The last gang goes back over some iterations, and so needs no mask.
+        Overlap = "overlap",
         /// Accesses a few elements apart are whole vectors and shuffles.
         Strides = "strides",
         /// A compaction packs in a register.

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Facts, Root, Shape};
-use crate::ir::{Builder, Compare, Inst, Note, Op, Schedule, Unary};
+use crate::ir::{Builder, Compare, Inst, Note, Op, Unary};
 
 /// Measured: how far ahead to ask. Much less is slower than not asking.
 const DISTANCE: i64 = 4096;
@@ -33,9 +33,7 @@ pub fn prefetch_streams(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     // A body with a loop of its own takes longer than memory does, and a streaming store is not to be cached.
     let is_quick = !body.any(&mut |inst| inst.op.is_loop() || matches!(inst.op, Op::Note(_)));
     let bytes: u64 = streams.iter().map(|(_, step)| step.unsigned_abs()).sum();
-    let fewest = LEAST_BYTES
-        .checked_div(bytes)
-        .filter(|_| is_quick && matches!(foreach.op, Op::For { schedule: Schedule::Lockstep, .. }));
+    let fewest = LEAST_BYTES.checked_div(bytes).filter(|_| is_quick && foreach.op.is_lockstep());
     if let Some(fewest) =
         fewest.filter(|&fewest| facts.ranges().of(foreach.args[0]).unsigned.max > fewest.into())
     {

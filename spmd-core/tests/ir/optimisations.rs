@@ -96,6 +96,7 @@ fn example(optimisation: Optimisation) -> (String, Sign) {
             More("mul_pairs"),
         ),
         InFlight => (words("out[i] = xs[i] + 1;"), More("store ptr i32x16")),
+        Overlap => (words("out[i] = xs[i] + 1;"), More("loop")),
         Strides => (words("out[i] = xs[3 * i];"), Fewer("gather")),
         Packing => (
             whole(
@@ -152,6 +153,26 @@ fn a_loop_that_reads_memory_in_step_is_not_refilled() {
 fn iterations_that_may_write_one_place_are_not_refilled() {
     let body = COLLATZ.replace("out[i]", "out[at[i] as usize]");
     compile(&kernel(WORDS, &body)).whole().lacks(&["count_ones"]);
+}
+
+#[test]
+fn only_iterations_that_can_run_twice_are_overlapped() {
+    let overlaps = |body: &str| {
+        let source = format!(
+            "#[spmd::kernel] fn k(xs: &[u32], out: &mut [u32]) -> u32 {{
+                let mut m = 0; for i in foreach(0..xs.len()) {{ {body} }} m
+            }}"
+        );
+        let [on, off] = [compile(&source), compile_without(&source, Avx512Icl, Overlap)];
+        on.whole().loops().len() > off.whole().loops().len()
+    };
+    for body in ["m = m.max(xs[i]);", "if xs[i] > 7 { m = i as u32; }", "out[xs[i] as usize] = 1;"]
+    {
+        assert!(overlaps(body), "{body}");
+    }
+    for body in ["m ^= xs[i];", "out[i] += 1;", "m = m.max(xs[i]); out[i] = m;", "println!();"] {
+        assert!(!overlaps(body), "{body}");
+    }
 }
 
 #[test]

@@ -43,6 +43,8 @@ pub struct Gang {
     /// Whether whole gangs go on under a mask, until only the tail's lanes are left. A loop that
     /// lanes leave apart has a mask anyway, and takes as long for one part as for all.
     pub masks_last: bool,
+    /// If more iterations than this are left, a whole gang is quicker than the tail.
+    pub overlaps_past: Option<u16>,
     /// The integer of the size that most of the work is done in.
     pub element: Scalar,
     pub reason: Reason,
@@ -70,7 +72,14 @@ impl Gang {
             _ if only_takes_turns && lanes == part_lanes => 1,
             _ => part_lanes,
         };
+        let few = match reason {
+            _ if lanes == tail_lanes => 0,
+            Reason::Short | Reason::JoinsLanes if !isa.masks_accesses_to(element) => 0,
+            Reason::Short | Reason::JoinsLanes => tail_lanes,
+            _ => lanes / 2,
+        };
         Gang {
+            overlaps_past: (isa.uses(Optimisation::Overlap) && lanes > 1).then_some(few),
             lanes,
             part_lanes,
             tail_lanes,

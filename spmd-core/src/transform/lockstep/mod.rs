@@ -20,6 +20,7 @@ mod mirror;
 mod pinpoint;
 mod plan;
 mod probe;
+mod repeats;
 mod slicer;
 mod traces;
 mod updates;
@@ -35,7 +36,7 @@ pub use variables::keep_in_variables;
 use self::accumulators::Accumulators;
 use crate::analysis::{Claim, Facts};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Across, Binary, Builder, Compare, Edge, Inst, Op, Schedule, Value};
+use crate::ir::{Across, Binary, Builder, Compare, Edge, Inst, Op, Scalar, Schedule, Value};
 
 /// How many iterations run in order after a collision. It doubles while gangs keep colliding.
 const SERIAL_RUNS: std::ops::Range<u64> = 16..8192;
@@ -145,8 +146,16 @@ impl Lowering<'_> {
     fn gangs(&self, b: &mut Builder, start: Value, count: Value, carried: &[Value]) -> Vec<Value> {
         let mut starts = self.accumulators.start(b, carried);
         starts.push(b.constant(b.ty(count), 0));
-        let mut finals = b.count_to(Schedule::Lockstep, count, &starts, |b, step, state| {
+        let is_repeatable = repeats::is_repeatable(self.plan);
+        let schedule = if is_repeatable { Schedule::Repeatable } else { Schedule::Lockstep };
+        let mut finals = b.count_to(schedule, count, &starts, |b, step, state| {
             let (&done, state) = state.split_last().expect("the count of iterations is carried");
+            let done = if is_repeatable {
+                let all = b.constant(Scalar::Bool, 1);
+                b.value(Op::Across(Across::First), &[step, all], b.ty(count))
+            } else {
+                done
+            };
             let counter = b.binary(Binary::Add, start, step);
             let mut found = [&[counter], &state[..carried.len()]].concat();
             let scanned = probe::emit_probes(b, self.plan, &mut found);

@@ -95,6 +95,7 @@ impl Simplifier<'_> {
                 && !matches!(
                     schedule,
                     Schedule::Lockstep
+                        | Schedule::Repeatable
                         | Schedule::Whole
                         | Schedule::Tasks
                         | Schedule::Parallel

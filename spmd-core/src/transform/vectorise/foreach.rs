@@ -1,9 +1,11 @@
 //! A `foreach`: a loop over the full gangs with no mask, and then a masked tail for the rest.
+//!
+//! Where iterations may run twice, one more full gang that ends with the last takes the tail's place.
 
 use super::Vectoriser;
 use super::control::Status;
 use super::lanes::Lanes;
-use crate::ir::{Binary, Cast, Compare, Edge, Inst, Value, Var};
+use crate::ir::{Binary, Cast, Compare, Edge, Inst, Op, Schedule, Unary, Value, Var};
 
 impl Vectoriser<'_> {
     pub(super) fn lockstep(&mut self, inst: &Inst) -> Vec<Lanes> {
@@ -19,7 +21,12 @@ impl Vectoriser<'_> {
             let end = self.b.binary_const(Binary::USubSat, count, self.gang.tail_lanes.into());
             self.masked_gangs(inst, &state, position, [end, count], self.gang.lanes);
         } else {
-            self.full_gangs(inst, &state, position, count);
+            let end = self.b.binary_const(Binary::And, count, !(u64::from(self.gang.lanes) - 1));
+            let is_repeatable = matches!(inst.op, Op::For { schedule: Schedule::Repeatable, .. });
+            match self.gang.overlaps_past.filter(|_| is_repeatable) {
+                Some(few) => self.overlapping_gangs(inst, &state, position, [end, count], few),
+                None => self.full_gangs(inst, &state, position, end),
+            }
         }
         let lanes = self.gang.tail_lanes;
         self.aside(|this| this.masked_gangs(inst, &state, position, [count; 2], lanes));
@@ -29,8 +36,7 @@ impl Vectoriser<'_> {
         self.carried_now(inst, &state)
     }
 
-    fn full_gangs(&mut self, inst: &Inst, state: &[Var], position: Var, count: Value) {
-        let end = self.b.binary_const(Binary::And, count, !(u64::from(self.gang.lanes) - 1));
+    fn full_gangs(&mut self, inst: &Inst, state: &[Var], position: Var, end: Value) {
         self.real_loop(|this, leave| {
             let base = this.next_gang(inst, position, end, leave);
             let nexts = this.iteration(inst, state, false);
@@ -39,6 +45,32 @@ impl Vectoriser<'_> {
             this.b.set(position, next);
         });
         self.b.set(position, end);
+    }
+
+    /// Runs the full gangs, and then their code once more if over `few` iterations are left.
+    fn overlapping_gangs(
+        &mut self,
+        inst: &Inst,
+        state: &[Var],
+        position: Var,
+        [first_end, count]: [Value; 2],
+        few: u16,
+    ) {
+        let end = self.b.var(self.b.ty(count));
+        self.b.set(end, first_end);
+        self.real_loop(|this, leave| {
+            let reached = this.b.get(end);
+            this.full_gangs(inst, state, position, reached);
+            let left = this.b.binary(Binary::Sub, count, reached);
+            let is_few = this.b.compare_const(Compare::ULe, left, few.into());
+            let has_many = this.b.unary(Unary::Not, is_few);
+            this.b.jump_unless(has_many, leave, Vec::new());
+            let has_begun = this.b.compare_const(Compare::Ne, reached, 0);
+            this.b.jump_unless(has_begun, leave, Vec::new());
+            let last = this.b.binary_const(Binary::Sub, count, this.gang.lanes.into());
+            this.b.set(position, last);
+            this.b.set(end, count);
+        });
     }
 
     pub(super) fn whole_gang(&mut self, inst: &Inst) -> Vec<Lanes> {
