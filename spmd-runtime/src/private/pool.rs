@@ -14,7 +14,8 @@ use std::thread::{self, Thread};
 use rayon::prelude::*;
 
 /// Calls for help that no worker has picked up. They outlive their tasks, so they would pile up
-/// without end in a pool that is busy with something else.
+/// without end in a pool that is busy with something else. Past the limit the caller works alone:
+/// it must not wait for the pool, which may be waiting for it.
 static UNANSWERED: AtomicUsize = AtomicUsize::new(0);
 const MAX_UNANSWERED: usize = 1024;
 
@@ -31,7 +32,7 @@ pub fn first_failure<E: Send + 'static>(
     count: usize,
     task: impl Fn(usize) -> Option<E> + Sync,
 ) -> Option<E> {
-    if rayon::current_thread_index().is_some() || UNANSWERED.load(Relaxed) >= MAX_UNANSWERED {
+    if rayon::current_thread_index().is_some() {
         return (0..count).into_par_iter().find_map_first(&task);
     }
     let threads = rayon::current_num_threads();
@@ -46,8 +47,8 @@ pub fn first_failure<E: Send + 'static>(
         failure: Mutex::new(None),
         caller: thread::current(),
     });
-    job.call_for_help();
-    job.work();
+    let mut has_called = false;
+    job.work(|| has_called = has_called || job.call_for_help());
     job.wait();
     let (_, failure) = job.failure.lock().unwrap_or_else(PoisonError::into_inner).take()?;
     Some(failure.unwrap_or_else(|panic| resume_unwind(panic)))
@@ -74,12 +75,13 @@ unsafe impl<E: Send> Send for Job<E> {}
 unsafe impl<E: Send> Sync for Job<E> {}
 
 impl<E: Send + 'static> Job<E> {
-    /// Each worker that comes in time calls two more.
-    fn call_for_help(self: &Arc<Self>) {
+    /// Gives whether it called a worker. Each one that comes in time calls two more.
+    fn call_for_help(self: &Arc<Self>) -> bool {
         let is_wanted = self.next.load(Relaxed) < self.count
+            && UNANSWERED.load(Relaxed) < MAX_UNANSWERED
             && self.vacancies.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
         if !is_wanted {
-            return;
+            return false;
         }
         UNANSWERED.fetch_add(1, Relaxed);
         let job = Arc::clone(self);
@@ -87,16 +89,18 @@ impl<E: Send + 'static> Job<E> {
             UNANSWERED.fetch_sub(1, Relaxed);
             job.call_for_help();
             job.call_for_help();
-            if job.work() {
+            if job.work(|| {}) {
                 job.caller.unpark();
             }
         });
+        true
     }
 
     /// Runs tasks until none is left to take. Gives whether this thread finished the last.
-    fn work(&self) -> bool {
+    fn work(&self, mut before_each_turn: impl FnMut()) -> bool {
         let mut done = 0;
         while let Some(indices) = self.take() {
+            before_each_turn();
             done += indices.len();
             // SAFETY: these tasks count as unfinished until the end of this function.
             let (task, first) = (unsafe { &*self.task }, indices.start);
@@ -130,9 +134,13 @@ impl<E: Send + 'static> Job<E> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Barrier;
+    use std::sync::{Barrier, mpsc};
+    use std::time::Duration;
 
     use super::*;
+
+    /// Held by the tests that need a worker of the global pool, or that keep them all busy.
+    static GLOBAL_POOL: Mutex<()> = Mutex::new(());
 
     #[test]
     fn each_task_runs_once() {
@@ -148,7 +156,7 @@ mod tests {
     fn the_earliest_failure_counts_though_it_comes_last() {
         let fail = || {
             first_failure(64, |index| {
-                thread::sleep(std::time::Duration::from_millis(if index == 1 { 50 } else { 0 }));
+                thread::sleep(Duration::from_millis(if index == 1 { 50 } else { 0 }));
                 (index > 0).then_some(index)
             })
         };
@@ -159,6 +167,7 @@ mod tests {
 
     #[test]
     fn a_worker_helps_and_the_caller_waits_for_it_even_to_unwind() {
+        let _turn = GLOBAL_POOL.lock();
         let (caller, threads) = (thread::current().id(), rayon::current_num_threads().min(2));
         for caller_unwinds in [false, true] {
             let (meeting, finished) = (Barrier::new(threads), AtomicUsize::new(0));
@@ -167,7 +176,7 @@ mod tests {
                 if threads == 1 || (thread::current().id() == caller) == caller_unwinds {
                     resume_unwind(Box::new(7));
                 }
-                thread::sleep(std::time::Duration::from_millis(20));
+                thread::sleep(Duration::from_millis(20));
                 finished.fetch_add(1, Relaxed);
                 None::<()>
             };
@@ -175,5 +184,26 @@ mod tests {
             assert_eq!(panic.unwrap_err().downcast_ref(), Some(&7));
             assert_eq!(finished.into_inner(), threads - 1);
         }
+    }
+
+    #[test]
+    fn the_caller_never_waits_for_a_pool_that_waits_for_it() {
+        let _turn = GLOBAL_POOL.lock();
+        let meeting = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
+        let workers = Arc::clone(&meeting);
+        rayon::spawn_broadcast(move |_| _ = (workers.wait(), workers.wait()));
+        meeting.wait();
+
+        let (finished, finish) = mpsc::channel();
+        thread::spawn(move || {
+            let failures =
+                (0..2 * MAX_UNANSWERED).map(|_| first_failure(4, |at| (at > 2).then_some(at)));
+            finished.send(failures.flatten().sum::<usize>())
+        });
+        let (outcome, backlog) =
+            (finish.recv_timeout(Duration::from_secs(60)), UNANSWERED.load(Relaxed));
+        meeting.wait();
+        assert_eq!(outcome, Ok(3 * 2 * MAX_UNANSWERED));
+        assert!(backlog < MAX_UNANSWERED * 3 / 2, "{backlog} calls for help have piled up");
     }
 }
