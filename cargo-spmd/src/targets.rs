@@ -11,8 +11,7 @@ pub fn targets(out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{NAME}target      runs here  by default  family   also named{NAME:#}")?;
     for &target in Target::ALL {
         let row = target.description();
-        let is_runnable = row.family == Family::Generic || Target::available().contains(&target);
-        let (style, runs) = if is_runnable { (GOOD, "yes") } else { (FAINT, "no") };
+        let (style, runs) = if target.runs_here() { (GOOD, "yes") } else { (FAINT, "no") };
         let is_built = if row.is_default || target == Target::Generic1 { "built" } else { "" };
         let family = match row.family {
             Family::Generic => "any",

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 use std::sync::OnceLock;
 
-use crate::target::{Family, Target};
+use crate::target::Target;
 
 thread_local! {
     /// `None` until the thread's first call, so that every later call costs one load.
@@ -16,11 +16,10 @@ pub fn current() -> Target {
 }
 
 fn require_available(target: Target) -> Result<Target, String> {
-    let available = Target::available();
-    if available.contains(&target) || target.family() == Family::Generic {
+    if target.runs_here() {
         return Ok(target);
     }
-    let names: Vec<_> = available.iter().map(|target| target.name()).collect();
+    let names: Vec<_> = Target::available().iter().map(|target| target.name()).collect();
     Err(format!("this CPU cannot run the target `{target}`; it runs {}", names.join(", ")))
 }
 

@@ -42,6 +42,12 @@ impl Target {
         &LADDER[..if cfg!(miri) { 1 } else { count }]
     }
 
+    /// Whether this CPU runs it, which it may do though it is not listed as available.
+    #[doc(hidden)]
+    pub fn runs_here(self) -> bool {
+        self.family() == Family::Generic || Target::available().contains(&self)
+    }
+
     /// The best target that a kernel called now, on this thread, may use.
     ///
     /// That is the innermost `with_target`'s, or else `SPMD_TARGET`'s, or else the CPU's best.

@@ -311,9 +311,3 @@ pub fn foreach_unique<T: Lane>(x: T) -> Once<T> {
 pub fn unmasked<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
-
-/// A hint that the lanes tend to agree on a condition. It does not make a kernel lane-aware.
-#[inline]
-pub fn coherent(condition: bool) -> bool {
-    condition
-}

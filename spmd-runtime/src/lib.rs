@@ -5,13 +5,13 @@
 #![cfg_attr(not(has_std), no_std)]
 #![warn(missing_docs)]
 
-mod cache;
 #[cfg(has_std)]
 mod cap;
 mod dispatch;
 mod domain;
 #[cfg(not(has_std))]
 mod float_methods;
+mod hints;
 mod lanes;
 #[doc(hidden)]
 pub mod layout;

@@ -66,6 +66,7 @@ mod sealed {
     macro_rules! floats {
         ($($ty:ty: $erf:ident $erfc:ident;)*) => {$(
             // The standard library links these, but its methods for them are not stable.
+            // SAFETY: C declares them so, and they take any number.
             #[cfg(has_std)]
             unsafe extern "C" {
                 safe fn $erf(x: $ty) -> $ty;

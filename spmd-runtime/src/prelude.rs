@@ -11,10 +11,10 @@
 //! Only lane-aware code can tell how wide a gang is. It runs in lockstep, with lane `l` of a
 //! `foreach` on the gang's `l`th iteration, and need not have the result of scalar Rust.
 
-pub use crate::cache::{prefetch, store_streaming};
 use crate::domain::Domain;
 #[cfg(not(has_std))]
 pub use crate::float_methods::FloatMethods;
+pub use crate::hints::{coherent, prefetch, store_streaming};
 pub use crate::lanes::*;
 pub use crate::math::{erf, erfc, rcp, rsqrt};
 

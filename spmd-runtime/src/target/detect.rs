@@ -59,6 +59,7 @@ pub fn has_neon() -> bool {
         use core::ffi::c_ulong;
         const AT_HWCAP: c_ulong = 16;
         const HWCAP_NEON: c_ulong = 1 << 12;
+        // SAFETY: the C library declares it so, and it gives 0 for a key that it does not know.
         unsafe extern "C" {
             safe fn getauxval(key: c_ulong) -> c_ulong;
         }

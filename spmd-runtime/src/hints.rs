@@ -1,4 +1,10 @@
-//! Hints about the caches. They change no result, and plain Rust ignores them.
+//! Hints about branches and the caches. They change no result, and plain Rust ignores them.
+
+/// A hint that the lanes tend to agree on a condition. It does not make a kernel lane-aware.
+#[inline]
+pub fn coherent(condition: bool) -> bool {
+    condition
+}
 
 /// Asks for `place` to be brought into the caches, ahead of its use. [`store_streaming`] has an example.
 #[inline]
