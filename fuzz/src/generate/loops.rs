@@ -52,6 +52,18 @@ impl Generator {
         name
     }
 
+    /// `body` gets the name of the item, which is a `ty`.
+    fn for_loop(
+        &mut self,
+        ty: &Ty,
+        items: Node,
+        body: impl FnOnce(&mut Self, &str) -> Node,
+    ) -> Node {
+        let (label, item) = (self.enter(true, None), self.bind(ty, Access::Constant));
+        let body = body(self, &item);
+        code!(self, Role::Statement, "'@0: for @1 in $2 { $3 }", label, item, items, body)
+    }
+
     /// A loop whose counter may index rows and columns.
     fn counter_loop(&mut self, inside: Inside) -> Node {
         let end = match self.rng.u32(..3) {
@@ -62,18 +74,11 @@ impl Generator {
             1 => code!(self, Role::Fixed, "#int as usize % ($0 + 1)", MAX_TRIPS),
             _ => Node::text(Role::Fixed, format!("{}usize", self.rng.usize(1..=MAX_TRIPS))),
         };
-        let (label, counter) =
-            (self.enter(true, None), self.bind(&Scalar::Usize.into(), Access::Constant));
-        self.scope.counters.push(counter.clone());
-        code!(
-            self,
-            Role::Statement,
-            "'@0: for @1 in 0..$2 { $3 }",
-            label,
-            counter,
-            end,
-            inside(self)
-        )
+        let range = code!(self, Role::Fixed, "0..$0", end);
+        self.for_loop(&Scalar::Usize.into(), range, |g, counter| {
+            g.scope.counters.push(counter.to_owned());
+            inside(g)
+        })
     }
 
     fn range_loop(&mut self, inside: Inside) -> Node {
@@ -82,17 +87,7 @@ impl Generator {
         if self.is_in_foreach() && self.one_in(4) {
             range = code!(self, Role::Fixed, self.pick(&["foreach($0)", "launch($0)"]), range);
         }
-        let (label, counter) =
-            (self.enter(true, None), self.bind(&scalar.into(), Access::Constant));
-        code!(
-            self,
-            Role::Statement,
-            "'@0: for @1 in $2 { $3 }",
-            label,
-            counter,
-            range,
-            inside(self)
-        )
+        self.for_loop(&scalar.into(), range, |g, _| inside(g))
     }
 
     fn iterator_loop(&mut self, inside: Inside) -> Node {
@@ -108,8 +103,7 @@ impl Generator {
                 code!(self, Role::Fixed, template, self.table(&ty).name)
             }
         };
-        let (label, item) = (self.enter(true, None), self.bind(&ty, Access::Constant));
-        code!(self, Role::Statement, "'@0: for @1 in $2 { $3 }", label, item, items, inside(self))
+        self.for_loop(&ty, items, |g, _| inside(g))
     }
 
     fn counted_loop(&mut self, inside: Inside) -> Node {

@@ -1,8 +1,7 @@
 //! Reductions, scans and extrema.
 
-use super::Plan;
+use super::plan::Plan;
 use crate::generate::input::Length;
-use crate::generate::scope::{Access, Level, Variable};
 use crate::generate::template::{code, typed_code};
 use crate::generate::{Feature, Generator};
 use crate::program::{ItemKind, Node, Part, Passing, Role, Scalar, Ty};
@@ -127,16 +126,6 @@ pub struct Extremum {
     followers: Vec<(String, Ty)>,
     /// Whether code that may panic runs only on an improvement.
     steers: bool,
-}
-
-impl Plan {
-    /// Makes a scan readable above its own updates, and gives its rank.
-    pub fn scan(&mut self, place: &str, scalar: Scalar) -> u8 {
-        self.scans += 1;
-        let (place, level) = (place.to_owned(), Level::Scan(self.scans));
-        self.visible.push(Variable { place, ty: scalar.into(), access: Access::Watched, level });
-        self.scans
-    }
 }
 
 impl Generator {

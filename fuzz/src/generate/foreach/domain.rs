@@ -2,7 +2,7 @@
 
 use super::effect::Effect;
 use super::memory::{Layout, Owned};
-use super::{Plan, Schedule};
+use super::plan::{Plan, Schedule};
 use crate::generate::input::Length;
 use crate::generate::scope::{Access, Level};
 use crate::generate::template::{code, typed_code};
@@ -43,6 +43,25 @@ const TYPED_RANGES: &[(&str, &str)] = &[
     ("$T::MIN..$T::MIN + $0 as $T", "$T::MIN"),
     ("$T::MAX - $0 as $T..$T::MAX", "$T::MAX - $0 as $T"),
 ];
+
+/// Headers of grids, and positions in them. The coordinates `$0`, `$1` and `$2` are `$T`s.
+const GRIDS: &[(&str, &str)] = &[
+    (PLANES, BY_PLANES),
+    (ROWS, BY_COLUMNS),
+    (INTERIOR, BY_ROWS),
+    (TILES, BY_ROWS),
+    (ROWS, BY_ROWS),
+    (PLANES, BY_PLANES),
+    (ROWS, BY_ROWS),
+];
+const ROWS: &str = "for (@0, @1) in foreach((0..rows as $T, 0..width as $T))";
+const INTERIOR: &str = "for (@0, @1) in foreach((1..rows as $T, 1..width as $T))";
+const TILES: &str = "for (@0, @1) in foreach_tiled((0..rows as $T, 0..width as $T))";
+const PLANES: &str =
+    "for (@2, @0, @1) in foreach((0..depth as $T, 0..height as $T, 0..width as $T))";
+const BY_ROWS: &str = "$0 * width as $T + $1";
+const BY_COLUMNS: &str = "$1 * rows as $T + $0";
+const BY_PLANES: &str = "($2 * height as $T + $0) * width as $T + $1";
 
 /// The header of a `launch`, that of the `foreach` in it, and the position. `$0` and `$1` are
 /// coordinates, `$2` is a slice to write and `$3` its element.
@@ -170,52 +189,17 @@ impl Generator {
             false => self.pick(&[Scalar::U32, Scalar::I32, Scalar::U16]),
         };
         let [y, x] = [(); 2].map(|()| self.bind(&scalar.into(), Access::Constant));
-        let (header, position) = match self.rng.u32(..7) {
-            0 | 5 => {
-                let z = self.bind(&scalar.into(), Access::Constant);
-                let header = "for (@2, @0, @1) in foreach((0..depth as $T, 0..height as $T, 0..width as $T))";
-                let position = format!("({z} * height as $T + {y}) * width as $T + {x}");
-                (typed_code!(self, Role::Fixed, [scalar], header, &y, &x, z), position)
-            }
-            form => {
-                let (header, position) = match form {
-                    1 => (
-                        "foreach((0..rows as $T, 0..width as $T))",
-                        format!("{x} * rows as $T + {y}"),
-                    ),
-                    2 => (
-                        "foreach((1..rows as $T, 1..width as $T))",
-                        format!("{y} * width as $T + {x}"),
-                    ),
-                    3 if schedule != Schedule::Tasks => (
-                        "foreach_tiled((0..rows as $T, 0..width as $T))",
-                        format!("{y} * width as $T + {x}"),
-                    ),
-                    _ => (
-                        "foreach((0..rows as $T, 0..width as $T))",
-                        format!("{y} * width as $T + {x}"),
-                    ),
-                };
-                domain.is_dense = form > 2;
-                (
-                    typed_code!(
-                        self,
-                        Role::Fixed,
-                        [scalar],
-                        format!("for (@0, @1) in {header}"),
-                        y,
-                        x
-                    ),
-                    position,
-                )
-            }
-        };
+        let (mut header, position) = GRIDS[self.rng.u32(..GRIDS.len() as u32) as usize];
+        if schedule == Schedule::Tasks && header == TILES {
+            header = ROWS;
+        }
+        let z = (header == PLANES).then(|| self.bind(&scalar.into(), Access::Constant));
+        domain.is_dense = header != INTERIOR && position != BY_COLUMNS;
+        let z = z.unwrap_or_default();
+        let [header, position] = [header, position]
+            .map(|template| typed_code!(self, Role::Fixed, [scalar], template, &y, &x, &z));
+        domain.prologue = format!("let {} = ({}) as usize;", domain.position, Source(&position));
         domain.header = header;
-        domain.prologue = format!(
-            "let {} = ({}) as usize;",
-            domain.position,
-            position.replace("$T", &scalar.to_string())
-        );
     }
 
     fn iterators(&mut self, plan: &Plan, domain: &mut Domain) {

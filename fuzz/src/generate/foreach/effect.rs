@@ -2,8 +2,8 @@
 
 use super::accumulation::{Accumulator, Extremum};
 use super::memory::{Bins, Compaction, Owned, Scatter, Tangle};
+use super::plan::{Liberty, Plan, Schedule};
 use super::script::Script;
-use super::{Liberty, Plan, Schedule};
 use crate::generate::scope::Level;
 use crate::generate::template::{code, typed_code};
 use crate::generate::{Feature, Generator};

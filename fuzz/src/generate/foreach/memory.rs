@@ -1,7 +1,7 @@
 //! The effects that store to slices.
 
 use super::accumulation::Operation;
-use super::{Liberty, Plan, Schedule};
+use super::plan::{Liberty, Plan, Schedule};
 use crate::generate::input::{Input, Length};
 use crate::generate::loops::MAX_TRIPS;
 use crate::generate::scope::Level;

@@ -7,6 +7,7 @@ mod accumulation;
 mod domain;
 mod effect;
 mod memory;
+mod plan;
 mod script;
 
 use std::cell::Cell;
@@ -14,10 +15,11 @@ use std::rc::Rc;
 
 use self::domain::Domain;
 use self::effect::Effect;
-use super::input::{Input, any_value};
-use super::scope::{Access, Jump, Label, Level, Variable};
-use super::template::{code, typed_code};
-use super::{Feature, Generator};
+use self::plan::{Liberty, Plan, Schedule};
+use super::Generator;
+use super::input::any_value;
+use super::scope::{Access, Jump, Label, Level};
+use super::template::code;
 use crate::program::{Node, Passing, Role, Scalar, Ty};
 
 /// What the body of a `foreach` knows of the loop.
@@ -37,72 +39,8 @@ pub struct Gang {
     schedule: Schedule,
 }
 
-/// Something that the compiler may refuse, and has to get right if it does not.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Liberty {
-    /// A variable that crosses iterations is read and assigned like any other.
-    FreeVariable,
-    /// Accesses to one slice are a constant apart.
-    ConstantDistance,
-    /// The loop is left after a store.
-    LateExit,
-    /// Effects happen at any level.
-    AnyFlow,
-}
-
-/// Words of the errors by which the compiler may answer a [`Liberty`].
-const DEPENDENCE_ERRORS: [&str; 5] = [
-    "from the iteration before",
-    "this writes an element that",
-    "cannot follow a write to the same slice",
-    "cannot decide",
-    "this recursive call touches memory",
-];
-
 /// Lanes look ahead for exits and collisions, which they cannot do through an unchecked access.
 const UNCHECKED_ERROR: &str = "this access has to be checked";
-
-/// How the iterations run.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Schedule {
-    #[default]
-    Gangs,
-    /// The program gives its word that no two iterations touch one element.
-    Independent,
-    /// `launch` takes the place of `foreach`.
-    Tasks,
-    /// A `launch` over rows or tiles holds a `foreach` over each.
-    TasksOfGangs,
-    /// A plain loop steps by the width, and each lane works out its own position.
-    ByHand,
-}
-
-/// What has been decided about a loop before its body is made.
-#[derive(Default)]
-struct Plan {
-    schedule: Schedule,
-    is_lane_aware: bool,
-    effects: Vec<Effect>,
-    /// The declarations ahead of the loop.
-    before: Vec<Node>,
-    /// Those after it, which combine what each lane has.
-    after: Vec<Node>,
-    /// The variables that the loop leaves, which go to the caller.
-    carried: Vec<(String, Ty)>,
-    /// The variables that the body sees, besides those of the domain.
-    visible: Vec<Variable>,
-    /// The slices that later code may read.
-    written: Vec<Input>,
-    scans: u8,
-    liberty: Option<Liberty>,
-}
-
-impl Plan {
-    /// Whether iterations may meet in memory, for the compiler to put them in order.
-    fn shares_memory(&self) -> bool {
-        self.schedule == Schedule::Gangs && !self.is_lane_aware
-    }
-}
 
 impl Gang {
     pub fn seen_from_closure(&self) -> Rc<Gang> {
@@ -150,56 +88,6 @@ impl Generator {
     fn hand_over(&mut self, name: &str, ty: &Ty) -> Node {
         let output = self.parameter(ty, Passing::Mutable, &any_value(ty));
         code!(self, Role::Statement, "*$0 = $1;", output, name)
-    }
-
-    fn plan(&mut self) -> Plan {
-        use Liberty::*;
-        use Schedule::*;
-        let liberty = self
-            .one_in(10)
-            .then(|| self.pick(&[FreeVariable, ConstantDistance, LateExit, AnyFlow]));
-        self.excuses.extend(liberty.iter().flat_map(|_| DEPENDENCE_ERRORS));
-        let is_lane_aware = liberty.is_none() && self.has(Feature::Lanes) && self.one_in(3);
-        let schedule = match is_lane_aware {
-            true => self.pick(&[Gangs, Gangs, Gangs, Gangs, TasksOfGangs, ByHand]),
-            false if liberty.is_some() || !self.one_in(5) => Gangs,
-            false => self.pick(&[Independent, Tasks, Tasks, TasksOfGangs, TasksOfGangs]),
-        };
-        let mut plan = Plan { schedule, is_lane_aware, liberty, ..Plan::default() };
-        if liberty == Some(FreeVariable) {
-            let ty = Ty::from(self.any_integer());
-            let place = self.carry(&mut plan, &ty, "#T");
-            plan.visible.push(Variable { place, ty, access: Access::Mutable, level: Level::Free });
-        }
-        self.plan_effects(&mut plan);
-        plan
-    }
-
-    /// A type for a variable that crosses iterations. An array that is indexed lives in memory.
-    fn carried_type(&mut self, plan: &Plan) -> Ty {
-        let ty = Some(self.any_type()).filter(|ty| plan.shares_memory() || !ty.has_array());
-        ty.unwrap_or_else(|| self.any_scalar().into())
-    }
-
-    /// A type for a slice that the loop writes. Lane-aware code must not tear an enum.
-    fn written_type(&mut self, plan: &Plan) -> Ty {
-        let ty = Some(self.any_type()).filter(|ty| !(plan.is_lane_aware && ty.has_variants()));
-        ty.unwrap_or_else(|| self.any_scalar().into())
-    }
-
-    /// Declares a variable that crosses iterations, and gives its name.
-    fn carry(&mut self, plan: &mut Plan, ty: &Ty, start: &str) -> String {
-        let (name, start) = (self.name("v"), typed_code!(self, Role::Fixed, [ty.clone()], start));
-        plan.before.push(typed_code!(
-            self,
-            Role::Statement,
-            [ty.clone()],
-            "let mut @0: $T = $1;",
-            &name,
-            start
-        ));
-        plan.carried.push((name.clone(), ty.clone()));
-        name
     }
 
     fn gang_loop(&mut self, plan: &Plan) -> Node {

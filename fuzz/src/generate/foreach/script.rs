@@ -3,7 +3,7 @@
 //! What each leaves depends neither on the order in which iterations overlap nor on the width.
 
 use super::memory::COMPACTION_ROOM;
-use super::{Plan, Schedule};
+use super::plan::{Plan, Schedule};
 use crate::generate::Generator;
 use crate::generate::input::{Length, any_value};
 use crate::generate::template::typed_code;
