@@ -27,7 +27,7 @@ pub fn checkout() -> &'static Path {
 
 /// It is also that of the `spmd` package's own tests of a user's crate.
 pub fn target_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("packaging")
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("packaging, größe 日本")
 }
 
 /// `more` comes after the dependency on spmd.
