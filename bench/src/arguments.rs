@@ -18,17 +18,19 @@ pub enum Part {
     Safety,
     Sse2,
     Threads,
+    Interfaces,
     BuildTime,
     Math,
 }
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("--races", Part::Races),
     ("--small", Part::Small),
     ("--large", Part::Large),
     ("--safety", Part::Safety),
     ("--sse2", Part::Sse2),
     ("--threads", Part::Threads),
+    ("--interfaces", Part::Interfaces),
     ("--build-time", Part::BuildTime),
     ("--math", Part::Math),
 ];
@@ -55,6 +57,7 @@ parts (default: all but --math, or only --races if there is a NAME):
   --safety        against twins without bounds checks; needs `--features unchecked`
   --sse2          the target sse2 against scalar Rust
   --threads       `launch` against one thread and against rayon
+  --interfaces    one job through each way of calling it
   --build-time    how long the kernels take to compile, against ISPC
   --math          the math functions, which NAME then names, against ISPC and SLEEF
 

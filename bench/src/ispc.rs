@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use libloading::Library;
 use spmd::Target;
+
+use crate::command::output_of;
 
 const HOW_TO_INSTALL: &str = "The race needs Intel's ISPC. Install it, for example with
     micromamba create -y -p ~/ispc -c conda-forge ispc=1.17.0
@@ -43,7 +45,7 @@ pub struct Build {
 impl Ispc {
     pub fn find() -> Result<Ispc> {
         let program = env::var_os("ISPC").unwrap_or_else(|| "ispc".into());
-        let banner = run(Command::new(&program).arg("--version"))
+        let banner = output_of(Command::new(&program).arg("--version"))
             .map_err(|error| anyhow::anyhow!("{error:#}\n{HOW_TO_INSTALL}"))?;
         let version = banner.lines().next().unwrap_or_default().to_owned();
         let cache = env::current_exe()?.with_file_name("ispc-cache");
@@ -91,8 +93,10 @@ impl Ispc {
         let targets = format!("--target={}", targets.map(|target| variants(target)[0]).join(","));
         let [text, object] = ["kernel.ispc", "kernel.o"].map(|name| folder.join(name));
         fs::write(&text, source)?;
-        run(Command::new(&self.program).args(FLAGS).arg(targets).arg(text).arg("-o").arg(object))
-            .map(drop)
+        output_of(
+            Command::new(&self.program).args(FLAGS).arg(targets).arg(text).arg("-o").arg(object),
+        )
+        .map(drop)
     }
 
     fn path(&self, source: &str, variant: &str) -> PathBuf {
@@ -106,17 +110,11 @@ impl Ispc {
         let [text, object, linked] = ["ispc", "o", "tmp"].map(|end| library.with_extension(end));
         fs::write(&text, source)?;
         let target = format!("--target={variant}");
-        run(Command::new(&self.program).args(FLAGS).arg(target).arg(text).arg("-o").arg(&object))?;
+        output_of(
+            Command::new(&self.program).args(FLAGS).arg(target).arg(text).arg("-o").arg(&object),
+        )?;
         // Without `-lm`, ISPC's `double` math would get glibc's oldest and slowest symbols.
-        run(Command::new("cc").arg("-shared").arg(object).arg("-lm").arg("-o").arg(&linked))?;
+        output_of(Command::new("cc").arg("-shared").arg(object).arg("-lm").arg("-o").arg(&linked))?;
         Ok(fs::rename(linked, library)?)
     }
-}
-
-/// Gives what the command printed.
-pub fn run(command: &mut Command) -> Result<String> {
-    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
-    let errors = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{command:?} failed:\n{errors}");
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

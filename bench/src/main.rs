@@ -5,8 +5,10 @@ mod aligned;
 mod arguments;
 mod build_time;
 mod chart;
+mod command;
 mod geometry;
 mod inputs;
+mod interfaces;
 mod ispc;
 mod math;
 mod race;
@@ -63,6 +65,7 @@ fn run() -> Result<()> {
             Part::Safety => without_ispc("safety", targets, UNCHECKED, Role::Unchecked)?,
             Part::Sse2 => without_ispc("sse2", &[Target::Sse2], SCALAR, Role::Scalar)?,
             Part::Threads => vec![threads::run(targets[0], budget)?],
+            Part::Interfaces => vec![interfaces::run(targets[0], budget)?],
             Part::BuildTime => vec![build_time::run(&Ispc::find()?, &kernels)?],
             Part::Math => math::run(&Ispc::find()?, &arguments)?,
         };

@@ -9,7 +9,8 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use crate::ispc::{Ispc, run as run_command};
+use crate::command::output_of;
+use crate::ispc::Ispc;
 use crate::races::Listing;
 use crate::table::{GEOMEAN, MEDIAN, Table, WORST, ratio};
 
@@ -94,7 +95,7 @@ impl UserCrate {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args([verb, "--offline", "--target-dir=target"]).current_dir(&self.folder);
         cargo.env_remove("SPMD_BUILD_TARGETS").env_remove("SPMD_DEBUG");
-        seconds(|| run_command(&mut cargo).map(drop))
+        seconds(|| output_of(&mut cargo).map(drop))
     }
 
     /// The file then counts as changed, even if its text is the same.
