@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::record::Record;
 use crate::sources::Sources;
 use crate::style::{FAINT, NAME, SOURCE};
 
@@ -44,10 +43,10 @@ impl Section {
     }
 }
 
-pub fn interleave(record: &Record, out: &mut dyn Write) -> Result<()> {
-    let text = record.text()?;
+/// The relative paths in the text start at `folder`.
+pub fn interleave(text: &str, folder: &Path, out: &mut dyn Write) -> Result<()> {
     let files: HashMap<&str, String> = text.lines().filter_map(file_directive).collect();
-    let sources = Sources::read(&record.folder, files.values().map(String::as_str));
+    let sources = Sources::read(folder, files.values().map(String::as_str));
     let (mut section, mut data, mut place, mut shown) = (Section::Code, Vec::new(), None, None);
     for line in text.lines() {
         let words: Vec<&str> = line.split_whitespace().collect();
@@ -72,12 +71,23 @@ pub fn interleave(record: &Record, out: &mut dyn Write) -> Result<()> {
             }
             Section::Code => {
                 let is_news = place != shown && first.starts_with(char::is_alphabetic);
-                // Line 0 is for code that stands for several lines, or for none.
-                if let (Some((file, number @ 1..)), true) = (place, is_news) {
-                    let source = sources.file(file).and_then(|file| file.line(number));
-                    let source = source.unwrap_or_default().trim();
-                    writeln!(out, "{FAINT}# {file}:{number}{FAINT:#}  {SOURCE}{source}{SOURCE:#}")?;
-                    shown = place;
+                match place.filter(|_| is_news) {
+                    Some((file, number @ 1..)) => {
+                        let source = sources.file(file).and_then(|file| file.line(number));
+                        let source = source.unwrap_or_default().trim();
+                        writeln!(
+                            out,
+                            "{FAINT}# {file}:{number}{FAINT:#}  {SOURCE}{source}{SOURCE:#}"
+                        )?;
+                        shown = place;
+                    }
+                    // Line 0 is for code that stands for several lines, or for none. After a label,
+                    // it would seem to go on from the line above, which may be far away in the flow.
+                    Some(_) if shown.is_none() => {
+                        writeln!(out, "{FAINT}# (of no single line){FAINT:#}")?;
+                        shown = place;
+                    }
+                    _ => {}
                 }
                 writeln!(out, "{line}")?;
             }
@@ -116,4 +126,13 @@ fn quoted(rest: &mut &str) -> Option<String> {
     }
     *rest = &text[at + 1..];
     Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[test]
+fn code_of_no_line_after_a_label_is_not_put_under_the_line_above() {
+    let text = "\t.file 1 \"a.rs\"\n\t.loc 1 7\n\tjmp\n.L1:\n\t.loc 1 0\n\tadd\n\t.loc 1 8\n\tsub\n\t.loc 1 0\n\tret\n";
+    let mut out = anstream::StripStream::new(Vec::new());
+    interleave(text, Path::new("nowhere"), &mut out).unwrap();
+    let shown = "# a.rs:7  \n\tjmp\n.L1:\n# (of no single line)\n\tadd\n# a.rs:8  \n\tsub\n\tret\n";
+    assert_eq!(String::from_utf8(out.into_inner()).unwrap(), shown);
 }

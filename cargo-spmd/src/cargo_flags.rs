@@ -56,7 +56,7 @@ impl Args for CargoFlags {
                     .value_name(name)
                     .value_parser(value_parser!(OsString))
                     .action(ArgAction::Append),
-                None => flag.action(ArgAction::SetTrue),
+                None => flag.action(ArgAction::Count),
             }
         }))
     }
@@ -71,7 +71,7 @@ impl FromArgMatches for CargoFlags {
         let mut flags = Vec::new();
         for &(long, _, value, _) in FLAGS {
             if value.is_none() {
-                flags.extend(matches.get_flag(long).then(|| format!("--{long}").into()));
+                flags.extend((0..matches.get_count(long)).map(|_| format!("--{long}").into()));
                 continue;
             }
             for value in matches.get_many::<OsString>(long).into_iter().flatten() {

@@ -64,7 +64,8 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
             Ok(out.write_all(inquiry::one(want, &subject)?.text()?.as_bytes())?)
         }
         Command::Asm { subject } => {
-            assembly::interleave(&inquiry::one(Want::Assembly, &subject)?, out)
+            let record = inquiry::one(Want::Assembly, &subject)?;
+            assembly::interleave(record.text()?, &record.folder, out)
         }
         Command::Passes { subject, html, context } => {
             passes::write_page(&inquiry::one(Want::Passes, &subject)?, context, &html, out)

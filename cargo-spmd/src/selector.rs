@@ -97,7 +97,10 @@ impl Selector {
         records.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
         match records.partition_point(|record| likeness(record) >= LEAST_LIKENESS) {
             _ if records.is_empty() => format!("help: this build has no kernels; {ELSEWHERE}"),
-            0 => format!("help: `cargo spmd list` shows the kernels; {ELSEWHERE}"),
+            0 => format!(
+                "help: `cargo spmd list` shows the kernels; {ELSEWHERE}\n\
+                 help: to see a helper, name a kernel that calls it"
+            ),
             near => format!("help: these have a similar name:{}", listing(&records[..near])),
         }
     }

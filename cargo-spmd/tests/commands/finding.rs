@@ -142,7 +142,10 @@ fn a_mistake_gets_advice() {
     let mistyped = user.refusal("explain doubel");
     assert_has(&mistyped, &["error: there is no kernel `doubel`", "app::double  src/main.rs:2"]);
     assert_lacks(&mistyped, &["parts::blur"]);
-    assert_has(&user.refusal("asm in_example"), &["`--all-targets` also looks in examples"]);
+    assert_has(
+        &user.refusal("asm in_example"),
+        &["`--all-targets` also looks in examples", "to see a helper"],
+    );
     assert_has(
         &user.refusal("llvm double --isa sse2"),
         &["not compiled for sse2, but for avx2, sse4"],
@@ -170,6 +173,7 @@ fn a_pipe_gets_progress_but_no_colour() {
     let coloured = user.cargo("spmd explain double --color always --quiet");
     assert_has(&coloured.stdout, &["\x1b["]);
     assert_eq!(coloured.stderr, "");
+    assert_has(&user.cargo("spmd list -vv").stderr, &["CARGO_PKG_NAME=app"]);
 }
 
 #[test]
