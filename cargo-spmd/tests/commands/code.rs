@@ -46,7 +46,7 @@ fn ir_and_llvm_show_one_kernel_for_one_target() {
     assert_has(&wide, &["\"norms\"", "f32x8 = sqrt"]);
     assert_has(&narrow, &["f32x4 = sqrt"]);
     assert_lacks(&wide, &["another", "f32x4"]);
-    assert_has(&user.spmd("ir norms --scalar"), &["lockstep", "f32 = sqrt"]);
+    assert_has(&user.spmd("ir norms --scalar"), &["repeatable", "f32 = sqrt"]);
 
     let optimised = user.spmd("llvm norms --isa avx2");
     assert_has(&optimised, &["define ", "@llvm.sqrt.v8f32"]);
