@@ -28,6 +28,11 @@ fn wrapping_lookup(table: &[u32]) -> impl Fn(u32) -> u32 {
 }
 
 #[spmd::function]
+fn reader(large: (&u32, [u32; 40])) -> impl Fn() -> u32 {
+    || *large.0
+}
+
+#[spmd::function]
 fn halve(x: u32) -> u32 {
     x / 2
 }
@@ -44,6 +49,27 @@ in_lanes!(
             value ^ x.rotate_left(calls)
         });
         (result, calls, seen)
+    }
+
+    fn a_closure_captures_only_the_fields_that_it_names(x: u32) -> (u32, u32, u32) {
+        let (mut first, mut second) = (x % 100, 0);
+        let mut state = (&mut first, (0, 1));
+        let mut step = || {
+            *state.0 += 1;
+            let mut inner = || state.1.0 += *state.0;
+            inner();
+            state.1 = (state.1.0 + state.1.1, 5);
+        };
+        state.0 = &mut second;
+        step();
+        let total = state.1.0 + *state.0;
+        (first, second, total)
+    }
+
+    fn a_closure_outlives_the_variable_that_it_looks_through(x: u32) -> u32 {
+        let (low, high) = (x % 7, x / 7);
+        let (first, second) = (reader((&low, [x; 40])), reader((&high, [1; 40])));
+        first() ^ second()
     }
 
     fn a_move_closure_changes_its_own_copy(x: u32) -> (u32, u32) {

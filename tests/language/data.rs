@@ -242,6 +242,14 @@ in_lanes!(
         (a, b, c)
     }
 
+    #[allow(unused_parens, clippy::double_parens)]
+    fn assignment_sees_through_parentheses(x: u32) -> (u32, u32, u32) {
+        let (mut large, mut other, mut small) = ([x; 40], [1; 40], 2);
+        let before = small;
+        (((large, other), small)) = ((other, large), x / 3);
+        (large[3], other[4], small + before)
+    }
+
     fn a_labelled_block_gives_a_struct(x: u32) -> Shape {
         'found: {
             for step in 1..4 {

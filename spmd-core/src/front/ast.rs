@@ -418,6 +418,23 @@ impl Expr {
         all.extend(right.conjuncts());
         all
     }
+
+    /// Whether both name one variable, and then the same fields.
+    pub fn is_same_place(&self, other: &Expr) -> bool {
+        match (&self.kind, &other.kind) {
+            (ExprKind::Local { local, .. }, ExprKind::Local { local: other, .. }) => local == other,
+            (ExprKind::Field(base, name), ExprKind::Field(other_base, other_name)) => {
+                name == other_name && base.is_same_place(other_base)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether this is the same place as `whole`, or that with more fields.
+    pub fn lies_in(&self, whole: &Expr) -> bool {
+        self.is_same_place(whole)
+            || matches!(&self.kind, ExprKind::Field(base, _) if base.lies_in(whole))
+    }
 }
 
 impl Sequence {

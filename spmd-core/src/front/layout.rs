@@ -8,7 +8,6 @@ use std::rc::Rc;
 use super::ast::{Adt, Mutability, Repr};
 use super::error::{Errors, Result};
 use super::field_order::{Placement, place_fields};
-use super::infer::Capture;
 use super::limits::MAX_VALUE_BYTES;
 use super::niche::{HiddenTag, Niche};
 use super::primitive::Primitive;
@@ -213,7 +212,7 @@ impl Session<'_> {
             Head::Tuple => aggregate(&ty.args, Repr::default()),
             Head::Never | Head::Item(_) | Head::Variant(..) => aggregate(&[], IN_ORDER),
             Head::Closure(..) => aggregate(
-                &self.captures(ty, span)?.into_iter().map(|(_, _, held)| held).collect::<Vec<_>>(),
+                &self.environment(ty, span)?.into_iter().map(|held| held.ty()).collect::<Vec<_>>(),
                 IN_ORDER,
             ),
             Head::Array => {
@@ -285,33 +284,6 @@ impl Session<'_> {
                 (3 * word, Niche::new(capacity, word, 0, self.settings.usize.sign_bit() - 1));
         }
         Ok(Layout { ty: ty.clone(), owns_heap: true, ..layout })
-    }
-
-    /// Each captured variable, whether the closure holds its address, and the type that it holds.
-    pub fn captures(&self, closure: &Ty, span: Span) -> Result<Vec<(Capture, bool, Ty)>> {
-        let Head::Closure(owner, at) = closure.head else { return Ok(Vec::new()) };
-        let typed = self.check_item(owner, &closure.args[2..])?;
-        let info = typed
-            .closures
-            .get(&at)
-            .ok_or_else(|| Errors::doubt(at, "kernels cannot use a closure here"))?;
-        let captures = info.captures.iter().map(|&capture| {
-            let ty = self.normalise(
-                &typed.variables[&capture.local].ty.substitute(&closure.args[2..]),
-                span,
-            )?;
-            let layout = self.layout(&ty, span)?;
-            let is_costly = layout.scalars.is_none() && !capture.moved
-                || layout.owns_heap
-                || layout.has_atomics;
-            let by_address = !info.closure.is_move && (capture.addressed || is_costly);
-            Ok((
-                capture,
-                by_address,
-                if by_address { ty.borrowed(Mutability::Mutable) } else { ty },
-            ))
-        });
-        captures.collect()
     }
 
     /// The discriminant of each variant.

@@ -14,6 +14,7 @@
 pub(crate) mod ast;
 pub(crate) mod boundary;
 mod constant;
+mod environment;
 pub(crate) mod error;
 mod export;
 mod field_order;

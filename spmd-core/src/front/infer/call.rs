@@ -1,6 +1,6 @@
 //! Calls, and their arguments.
 
-use super::closure::Use;
+use super::capture::Use;
 use super::{Checker, Expect};
 use crate::front::ast::{Expr, ExprKind};
 use crate::front::error::{Errors, Result};

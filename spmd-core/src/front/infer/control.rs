@@ -1,8 +1,8 @@
 //! Blocks, branches and loops.
 
-use super::closure::Use;
+use super::capture::Use;
 use super::{Checker, Expect};
-use crate::front::ast::{Arm, Expr, ExprKind, Label, Let, Pattern, Stmt};
+use crate::front::ast::{Arm, Expr, ExprKind, Label, Let, Pattern, PatternKind, Stmt};
 use crate::front::error::{Errors, Result};
 use crate::front::library::schedule_of;
 use crate::front::primitive::Primitive;
@@ -78,9 +78,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(value) = value {
             let check = if pattern.borrows().is_some() { Self::place } else { Self::expr };
             let found = check(self, value, &Expect::Type(ty.clone()))?;
-            if pattern.borrows().is_some() {
-                self.note_use(value, Use::Borrow);
-            }
+            self.note_match(value, pattern);
             if self.shallow(&found).head == Head::Never {
                 self.solver.table.unify(&ty, &found);
             }
@@ -100,10 +98,17 @@ impl<'a> Checker<'_, 'a> {
         patterns: impl IntoIterator<Item = &'a Pattern>,
     ) -> Result<Ty> {
         let ty = self.expr(value, &Expect::Nothing)?;
-        if patterns.into_iter().any(|pattern| pattern.borrows().is_some()) {
+        patterns.into_iter().for_each(|pattern| self.note_match(value, pattern));
+        Ok(ty)
+    }
+
+    fn note_match(&mut self, value: &Expr, pattern: &Pattern) {
+        if pattern.borrows().is_some() {
             self.note_use(value, Use::Borrow);
         }
-        Ok(ty)
+        if !matches!(pattern.kind, PatternKind::Bind { .. }) {
+            self.note_use(value, Use::Split);
+        }
     }
 
     fn condition(&mut self, condition: &'a Expr) {

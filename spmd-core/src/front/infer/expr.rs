@@ -1,6 +1,6 @@
 //! Expressions: literals, aggregates and places.
 
-use super::closure::Use;
+use super::capture::Use;
 use super::table::Sort;
 use super::{Checker, Expect};
 use crate::front::ast::{Expr, ExprKind, Literal, Mutability, Name, Path, Root, Type};
@@ -17,7 +17,7 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Path(path) if is_lone_lower_case(path) => errors.into_doubts(),
             _ => errors,
         })?;
-        if !self.closures.is_empty() && !self.solver.table.is_primitive(&ty) {
+        if self.closure_depth > 0 && !self.solver.table.is_primitive(&ty) {
             self.note_use(expr, Use::Move);
         }
         Ok(ty)
@@ -26,6 +26,7 @@ impl<'a> Checker<'_, 'a> {
     /// Checks an expression that may be only borrowed or written.
     pub(super) fn place(&mut self, expr: &'a Expr, expected: &Expect) -> Result<Ty> {
         let ty = self.expr_kind(expr, expected)?;
+        self.note_mention(expr);
         self.diverges |= self.shallow(&ty).head == Head::Never;
         self.record(expr.span, ty)
     }
@@ -156,7 +157,10 @@ impl<'a> Checker<'_, 'a> {
                 .ok_or_else(|| self.no_field(&ty, name, span))?;
             self.argument(value, &formal[position], &hints[position])?;
         }
-        base.map_or(Ok(()), |base| self.coerced(base, &ty))?;
+        if let Some(base) = base {
+            self.coerced(base, &ty)?;
+            self.note_use(base, Use::Split);
+        }
         Ok(ty)
     }
 

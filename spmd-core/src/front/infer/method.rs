@@ -1,7 +1,7 @@
 //! Finding the method or associated item that a name means.
 
+use super::capture::Use;
 use super::claim::Choice;
-use super::closure::Use;
 use super::solver::MISSING_IMPL;
 use super::{Adjustment, Checker, Expect, Receiver};
 use crate::front::ast::{Expr, ExprKind, Mutability, Segment};

@@ -6,6 +6,7 @@
 
 mod built_in;
 mod call;
+mod capture;
 mod claim;
 mod closure;
 mod coerce;
@@ -61,8 +62,9 @@ struct Checker<'s, 'a> {
     /// What the owner's generic parameters stand for.
     args: Vec<Ty>,
     typed: Typed<'a>,
-    /// The closures that enclose this point, outermost first.
-    closures: Vec<Span>,
+    /// How many closures enclose this point.
+    closure_depth: usize,
+    mentions: Vec<capture::Mention<'a>>,
     /// What `break` gives each enclosing loop and labelled block.
     exits: FxHashMap<Label, Join>,
     returns: Ty,
@@ -160,7 +162,8 @@ impl<'s, 'a> Checker<'s, 'a> {
             owner,
             args,
             typed: Typed::new(),
-            closures: Vec::new(),
+            closure_depth: 0,
+            mentions: Vec::new(),
             exits: FxHashMap::default(),
             returns: Ty::unit(),
             diverges: false,

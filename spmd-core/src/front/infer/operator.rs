@@ -1,6 +1,6 @@
 //! Unary and binary operators.
 
-use super::closure::Use;
+use super::capture::Use;
 use super::{Checker, Expect};
 use crate::front::ast::{BinaryOp, Expr, UnaryOp};
 use crate::front::error::Result;

@@ -70,7 +70,7 @@ impl<'a> Checker<'_, 'a> {
     fn bind(&mut self, local: Local, span: Span, matched: &Ty, mode: Mode) -> Result<()> {
         let ty = mode.map_or_else(|| matched.clone(), |mutability| matched.borrowed(mutability));
         self.typed.by_reference.extend(mode.map(|mutability| (span, mutability)));
-        let variable = Variable { ty: ty.clone(), addressed: false, depth: self.closures.len() };
+        let variable = Variable { ty: ty.clone(), addressed: false, depth: self.closure_depth };
         let first = self.typed.variables.entry(local).or_insert(variable).ty.clone();
         self.unify(&ty, &first, span)
     }

@@ -1,6 +1,6 @@
 //! Fields, indexing and `*`, with the implicit `*`s that they look through.
 
-use super::closure::Use;
+use super::capture::Use;
 use super::{Adjustment, Checker, Claim, Expect};
 use crate::front::ast::{Expr, ExprKind};
 use crate::front::error::{Errors, Result};

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Claim;
 use super::table::Table;
-use crate::front::ast::{Closure, Local, Mutability, Name};
+use crate::front::ast::{Closure, Expr, Local, Mutability, Name};
 use crate::front::types::Ty;
 use crate::source::Span;
 
@@ -54,16 +54,19 @@ pub struct Variable {
 
 pub struct ClosureInfo<'a> {
     pub closure: &'a Closure,
-    pub captures: Vec<Capture>,
+    pub captures: Vec<Capture<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Capture {
-    pub local: Local,
-    /// Whether the closure writes or borrows the variable itself. If not, a copy will do.
+pub struct Capture<'a> {
+    /// A variable, or a field of one with no pointer between.
+    pub place: &'a Expr,
+    /// Whether the closure writes or borrows the place itself. If not, a copy will do.
     pub addressed: bool,
     /// Whether the closure may move a value out of it.
     pub moved: bool,
+    /// Whether the closure takes it apart, so that Rust may capture less of it.
+    pub split: bool,
 }
 
 /// A step of method lookup: the receiver after some `*`, up to and including one kind of borrow.

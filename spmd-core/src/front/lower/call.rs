@@ -280,17 +280,17 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(destination.map_or(results, |destination| vec![destination]))
     }
 
-    /// Gives a closure's body the variables that it captured.
+    /// Gives a closure's body the places that it captured.
     fn open_environment(&mut self, closure: &Ty, address: Value) -> Flow<()> {
         let environment = Place { ty: closure.clone(), storage: Storage::Memory(address) };
-        for (position, (capture, by_address, held)) in
-            self.session.captures(closure, self.b.span)?.into_iter().enumerate()
+        for (position, held) in
+            self.session.environment(closure, self.b.span)?.into_iter().enumerate()
         {
             let mut place = self.field(&environment, 0, position)?;
-            if by_address {
-                place = pointed_at(held.args[0].clone(), &self.read(&place)?);
+            if held.is_address {
+                place = pointed_at(held.place_type, &self.read(&place)?);
             }
-            self.frame.places.insert(capture.local, place);
+            self.frame.captured.push((held.place, place));
         }
         Ok(())
     }

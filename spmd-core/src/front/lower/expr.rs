@@ -261,12 +261,11 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn closure(&mut self, expr: &Expr) -> Flow<Vec<Value>> {
         let layout = self.layout_at(expr.span)?;
-        let captures = self.session.captures(&layout.ty, self.b.span)?.into_iter().map(
-            |(capture, by_address, _)| {
-                let place = self.variable(capture.local)?;
-                if by_address { self.address(&place) } else { self.read(&place) }
-            },
-        );
+        let captures = self.session.environment(&layout.ty, self.b.span)?.into_iter().map(|held| {
+            let place = self.place(held.place, Mutability::Shared)?;
+            self.at(expr.span);
+            if held.is_address { self.address(&place) } else { self.read(&place) }
+        });
         let captures = captures.collect::<Flow<_>>()?;
         Ok(self.assemble(&layout, 0, captures))
     }

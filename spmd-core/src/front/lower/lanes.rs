@@ -114,10 +114,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// A closure for the lanes that were off, too. Any bits are a valid number, so those may vary.
     fn revealed_closure(&mut self, closure: &Ty, mut values: Vec<Vec<Value>>) -> Flow<Place> {
-        let captures = self.session.captures(closure, self.b.span)?;
-        for ((_, by_address, held), values) in captures.into_iter().zip(&mut values) {
-            let variable = if by_address { &held.args[0] } else { &held };
-            match (variable.primitive(), by_address) {
+        let environment = self.session.environment(closure, self.b.span)?;
+        for (held, values) in environment.into_iter().zip(&mut values) {
+            match (held.place_type.primitive(), held.is_address) {
                 (None | Some(Primitive::Char), _) => self.require_uniform(Demand::Capture, values),
                 (_, false) => values[0] = self.b.value(Op::Reveal, values, self.b.ty(values[0])),
                 // The variable stays in memory, of which nothing is assumed.

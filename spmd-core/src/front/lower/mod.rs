@@ -94,6 +94,8 @@ struct Frame<'a> {
     typed: Rc<Typed<'a>>,
     args: Vec<Ty>,
     places: FxHashMap<Local, Place>,
+    /// In a closure, each place from outside it, as written and as held.
+    captured: Vec<(&'a ast::Expr, Place)>,
     declared: FxHashMap<Local, Variability>,
     /// The variables that are declared without a value and without `mut`.
     assigned_once: FxHashSet<Local>,
@@ -124,6 +126,7 @@ impl<'a> Frame<'a> {
             typed,
             args: args.to_vec(),
             places: FxHashMap::default(),
+            captured: Vec::new(),
             declared: FxHashMap::default(),
             assigned_once: FxHashSet::default(),
             in_statement: false,

@@ -46,6 +46,11 @@ impl<'a> Lowerer<'_, 'a> {
     /// done with it, which chooses between `Index` and `IndexMut`.
     pub(super) fn place(&mut self, expr: &'a Expr, access: Mutability) -> Flow<Place> {
         self.at(expr.span);
+        if let Some((_, held)) =
+            self.frame.captured.iter().find(|(written, _)| expr.is_same_place(written))
+        {
+            return Ok(held.clone());
+        }
         match &expr.kind {
             ExprKind::Local { local, .. } => self.variable(*local),
             ExprKind::Field(base, name) => {

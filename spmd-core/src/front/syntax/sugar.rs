@@ -84,7 +84,10 @@ impl Converter<'_> {
     pub(super) fn assign(&mut self, assign: &mut syn::ExprAssign) -> Expr {
         use syn::Expr::{Array, Call, Infer, Struct, Tuple};
         let (value, token) = (self.expr(&mut assign.right), assign.eq_token.span);
-        if !matches!(*assign.left, Tuple(_) | Array(_) | Struct(_) | Call(_) | Infer(_)) {
+        if !matches!(
+            unwrapped(&mut assign.left),
+            Tuple(_) | Array(_) | Struct(_) | Call(_) | Infer(_)
+        ) {
             let place = self.boxed(&mut assign.left);
             return Expr {
                 span: self.spans.join(place.span, value.span),
@@ -113,7 +116,7 @@ impl Converter<'_> {
         token: Token,
         assignments: &mut Vec<Stmt>,
     ) -> Pattern {
-        let kind = match target {
+        let kind = match unwrapped(target) {
             syn::Expr::Infer(_) | syn::Expr::Range(_) => PatternKind::Wild,
             syn::Expr::Tuple(tuple) => {
                 PatternKind::Tuple(None, self.assignees(tuple.elems.iter_mut(), token, assignments))
@@ -156,7 +159,7 @@ impl Converter<'_> {
     ) -> Sequence {
         let mut sequence = Sequence::default();
         for target in targets {
-            let is_rest = matches!(target, syn::Expr::Range(_));
+            let is_rest = matches!(unwrapped(target), syn::Expr::Range(_));
             let pattern = self.assignee(target, token, assignments);
             match &sequence.rest {
                 None if is_rest => sequence.rest = Some(Box::new(pattern)),
@@ -165,5 +168,14 @@ impl Converter<'_> {
             }
         }
         sequence
+    }
+}
+
+/// The expression inside any parentheses, and those that a macro's fragment brings.
+fn unwrapped(expr: &mut syn::Expr) -> &mut syn::Expr {
+    match expr {
+        syn::Expr::Paren(syn::ExprParen { expr, .. })
+        | syn::Expr::Group(syn::ExprGroup { expr, .. }) => unwrapped(expr),
+        expr => expr,
     }
 }
