@@ -164,3 +164,20 @@ fn options_and_results_pass_in_pieces() {
         cases.map(|(xs, start)| kernel(xs, start, table)).into()
     });
 }
+
+#[test]
+#[allow(clippy::borrowed_box, clippy::boxed_local, clippy::ptr_arg)]
+fn a_box_or_a_vec_as_a_parameter_is_a_slice() {
+    #[spmd::kernel]
+    fn kernel(owned: Box<[u32]>, shared: &Vec<u32>, out: &mut Box<[u32]>) {
+        for i in foreach(0..owned.len()) {
+            out[i] = owned[i] ^ shared[i / 2];
+        }
+    }
+
+    agree(|| {
+        let mut out = numbers().into();
+        kernel(numbers().into(), &numbers(), &mut out);
+        out.into_vec()
+    });
+}

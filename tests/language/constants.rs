@@ -70,6 +70,18 @@ in_lanes!(
         }
     }
 
+    fn a_table_of_options_is_filled_in_a_loop(x: u32) -> Option<u32> {
+        const ROOTS: [Option<u32>; 50] = {
+            let (mut roots, mut root) = ([None; 50], 0);
+            while root < 8 {
+                roots[root * root] = Some(root as u32);
+                root += 1;
+            }
+            roots
+        };
+        ROOTS[x as usize % 50]
+    }
+
     fn a_constant_holds_references(x: u32) -> f32 {
         let filter = FILTERS[x as usize & 1];
         filter.gain.unwrap_or(E) * f32::from(filter.taps[x as usize / 2 % filter.taps.len()])

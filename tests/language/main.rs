@@ -18,5 +18,6 @@ mod numbers;
 mod options;
 mod order_of_calls;
 mod programs;
+mod rare_methods;
 mod references;
 mod traits;

@@ -35,6 +35,12 @@ in_lanes!(
         (a, std::mem::replace(&mut b, 0) ^ b, pair)
     }
 
+    fn the_free_functions_of_mem_and_cmp(x: u32) -> [u32; 4] {
+        let mut n = x;
+        let taken = std::mem::take(&mut n);
+        [n, std::cmp::min(taken, 9), std::cmp::max(taken, 9), align_of::<Pair>() as u32]
+    }
+
     fn patterns_borrow_what_they_match(x: u32) -> (Option<u32>, Pair) {
         let (mut maybe, mut pair) = (x.checked_sub(9), Pair::default());
         if let Some(n) = &mut maybe {

@@ -2,7 +2,7 @@ use spmd::prelude::*;
 
 #[spmd::kernel]
 fn kernel(xs: &mut [u32], text: u8) {
-    let _ = (xs[0] as f32).classify();
+    let _ = (text as char).is_alphabetic();
     let _ = xs.to_vec();
     xs.sort_unstable_by_key(|x| x % 2);
     let _ = xs.iter().cycle();

@@ -64,4 +64,16 @@ fn an_inclusive_grid(n: u8) {
     for _ in foreach((0..n, 1..=n)) {}
 }
 
+#[spmd::kernel]
+fn borrows_and_takes_apart(x: u8) -> u8 {
+    let mut pair = (&x, 0);
+    let mut add = || {
+        let (&step, _) = pair;
+        pair.1 += step;
+    };
+    pair.0 = &1;
+    add();
+    pair.1
+}
+
 fn main() {}

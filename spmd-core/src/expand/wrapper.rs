@@ -110,11 +110,11 @@ impl Wrapper<'_> {
                 |ty, argument| quote!(::spmd::__private::same_type::<#ty, #argument>()),
             )
         });
-        let early = instances.iter().map(|instance| {
-            self.instance_test(instance, |ty, argument| {
-    quote!(::core::mem::size_of::<#ty>() == ::core::mem::size_of::<#argument>())
-})
-        });
+        let same_size = |ty: &syn::Ident, argument: &GenericArgument| {
+            let size_of = quote!(::core::mem::size_of);
+            quote!(#size_of::<#ty>() == #size_of::<#argument>())
+        };
+        let early = instances.iter().map(|instance| self.instance_test(instance, same_size));
         // Sizes are all that a constant can compare, so some mistakes are left for run time.
         let message = "this instance of the kernel is not listed in its `instantiate(..)`";
         let panic = quote_spanned!(self.reporter.anchor=> ::core::panic!(#message));

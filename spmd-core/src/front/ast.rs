@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::library::Extras;
 use super::primitive::Primitive;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{FloatMode, Variability};
@@ -19,8 +20,8 @@ pub type Local = Span;
 #[derive(Debug, Default)]
 pub struct Unit {
     pub items: Vec<Item>,
-    /// Whether a path or a method call in it may be to a transcendental function.
-    pub names_transcendental: bool,
+    /// The further parts of the library that its paths and method calls may need.
+    pub extras: Extras,
 }
 
 #[derive(Debug)]
@@ -419,6 +420,14 @@ impl Expr {
         all
     }
 
+    /// Whether a condition has a `let` among its conjuncts.
+    pub fn has_let(&self) -> bool {
+        match &self.kind {
+            ExprKind::And(left, right) => left.has_let() || right.has_let(),
+            kind => matches!(kind, ExprKind::Let(..)),
+        }
+    }
+
     /// Whether both name one variable, and then the same fields.
     pub fn is_same_place(&self, other: &Expr) -> bool {
         match (&self.kind, &other.kind) {
@@ -438,6 +447,15 @@ impl Expr {
 }
 
 impl Sequence {
+    /// Adds the next pattern. rustc reports a second rest.
+    pub fn push(&mut self, pattern: Pattern, is_rest: bool) {
+        match &self.rest {
+            None if is_rest => self.rest = Some(Box::new(pattern)),
+            None => self.before.push(pattern),
+            Some(_) => self.after.push(pattern),
+        }
+    }
+
     /// Each pattern but the rest, with its position among `length` things.
     pub fn positions(&self, length: usize) -> impl Iterator<Item = (usize, &Pattern)> {
         let after = length.saturating_sub(self.after.len())..;

@@ -5,7 +5,7 @@ use spmd_runtime::layout::{digest, name_digest};
 use super::ast::Mutability;
 use super::error::{Errors, Result};
 use super::layout::{Kind, Layout};
-use super::limits::MAX_MESSAGE_VALUES;
+use super::limits::MAX_CROSSING_TYPES;
 use super::primitive::Primitive;
 use super::program::DefId;
 use super::session::Session;
@@ -65,7 +65,7 @@ pub enum Direction {
 
 impl Session<'_> {
     pub fn crossing(&self, ty: &Ty, direction: Direction, span: Span) -> Result<Crossing> {
-        if ty.size as usize > MAX_MESSAGE_VALUES {
+        if ty.size as usize > MAX_CROSSING_TYPES {
             return Err(super::resolve::too_large(span));
         }
         Ok(Crossing {
@@ -214,7 +214,7 @@ impl Session<'_> {
         let (mut types, mut next) = (vec![ty.clone()], 0);
         while let Some(ty) = types.get(next) {
             // A type that points to ever larger instances of itself has no end to search to.
-            if types.len() > MAX_MESSAGE_VALUES {
+            if types.len() > MAX_CROSSING_TYPES {
                 return Ok(None);
             }
             for part in self.components(ty, span)? {

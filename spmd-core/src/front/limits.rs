@@ -27,8 +27,11 @@ pub const MAX_EVALUATION_STEPS: u64 = 10_000_000;
 /// The calls that are in progress at once while a constant is evaluated.
 pub const MAX_EVALUATION_DEPTH: usize = 256;
 
-/// The scalars in one message, and in one parameter or result that is passed in pieces.
+/// The scalars in one message.
 pub const MAX_MESSAGE_VALUES: usize = 256;
+
+/// The types that one parameter or result of a kernel is made of.
+pub const MAX_CROSSING_TYPES: usize = 256;
 
 /// The stack of the thread that checks and lowers. It is only reserved, and rarely touched.
 pub const STACK_BYTES: usize = 1 << 29;

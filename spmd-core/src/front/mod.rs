@@ -34,7 +34,7 @@ mod text;
 pub(crate) mod types;
 
 use error::{Errors, Result};
-use library::Library;
+use library::{Extras, Library};
 use lower::Kernel;
 use program::{DefId, Program, Source};
 use resolve::Resolver;
@@ -54,9 +54,12 @@ pub(crate) fn with_session<T: Send>(
     work: impl FnOnce(&Session<'_>) -> T + Send,
 ) -> Result<T> {
     let library = Library::load(cache);
-    let needs_more = sources.iter().any(|source| source.unit.names_transcendental);
-    let more = needs_more.then(|| Library::transcendental(cache));
-    on_deep_stack(|| work(&Session::new(Program::new(library, more, sources), settings)))
+    let extras = sources
+        .iter()
+        .map(|source| source.unit.extras)
+        .fold(Extras::default(), Extras::union)
+        .load(cache);
+    on_deep_stack(|| work(&Session::new(Program::new(library, &extras, sources), settings)))
 }
 
 /// A panic, which is a fault of ours, becomes an error.

@@ -42,10 +42,10 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// `more` is a further part of the library.
+    /// `extras` is the further parts of the library.
     pub fn new(
         library: &'static Library,
-        more: Option<&'static Unit>,
+        extras: &[&'static Unit],
         sources: &'a [Source],
     ) -> Program<'a> {
         let mut program = Program {
@@ -57,9 +57,10 @@ impl<'a> Program<'a> {
             impls: FxHashMap::default(),
             views: index_vec![OnceCell::new(); sources.len() + 1],
         };
-        let users = sources.iter().map(|source| (&source.unit, None));
-        for (unit, more) in std::iter::once((&library.unit, more)).chain(users) {
-            let items = std::iter::once(unit).chain(more).flat_map(|unit| &unit.items);
+        let users = sources.iter().map(|source| (&source.unit, &[][..]));
+        for (unit, extras) in std::iter::once((&library.unit, extras)).chain(users) {
+            let items =
+                std::iter::once(unit).chain(extras.iter().copied()).flat_map(|unit| &unit.items);
             let id = program.names.next_idx();
             let names = items.map(|item| (&*item.name, program.add(item, id, None))).collect();
             program.names.push(names);

@@ -163,7 +163,7 @@ impl<'m> Machine<'m> {
         let arg = |at: usize| state.values[inst.args[at]];
         let bits = match inst.op {
             Op::Const(bits) => bits,
-            Op::Arbitrary | Op::RequireUniform(_) | Op::Has(_) => 0,
+            Op::Arbitrary | Op::Note(_) | Op::RequireUniform(_) | Op::Has(_) => 0,
             Op::MakeVarying => arg(0),
             Op::Select => {
                 if arg(0) != 0 {

@@ -8,19 +8,22 @@
 //!
 //! `cargo fmt` does not reach them. They are formatted by `rustfmt --config fn_single_line=true`.
 
+mod extras;
 mod missing;
 mod stored;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
+pub use extras::Extras;
 pub use missing::{missing_member, unknown_item};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::ast::Unit;
 use super::syntax::{Author, Spans, convert, item_header};
 use crate::cache::Cache;
 use crate::ir::Schedule;
 
+/// What every kernel gets. The rest is in `extras`.
 const SOURCES: &[&str] = &[
     include_str!("source/intrinsics.rs"),
     include_str!("source/traits.rs"),
@@ -30,7 +33,6 @@ const SOURCES: &[&str] = &[
     include_str!("source/math/exact.rs"),
     include_str!("source/math/remainder.rs"),
     include_str!("source/math/reciprocal.rs"),
-    include_str!("source/half.rs"),
     include_str!("source/option.rs"),
     include_str!("source/range.rs"),
     include_str!("source/slice.rs"),
@@ -38,26 +40,10 @@ const SOURCES: &[&str] = &[
     include_str!("source/adaptors.rs"),
     include_str!("source/slice_iter.rs"),
     include_str!("source/sources.rs"),
-    include_str!("source/wrapping.rs"),
     include_str!("source/slice_order.rs"),
     include_str!("source/atomic.rs"),
     include_str!("source/lanes.rs"),
 ];
-
-/// These are only parsed for code that has one of the names in `TRANSCENDENTAL`.
-const TRANSCENDENTAL_SOURCES: &[&str] = &[
-    include_str!("source/math/constants.rs"),
-    include_str!("source/math/exponential.rs"),
-    include_str!("source/math/logarithm.rs"),
-    include_str!("source/math/power.rs"),
-    include_str!("source/math/circular.rs"),
-    include_str!("source/math/inverse_circular.rs"),
-    include_str!("source/math/hyperbolic.rs"),
-    include_str!("source/math/error_function.rs"),
-];
-
-const TRANSCENDENTAL: &str = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh asinh acosh atanh \
-    exp exp2 exp_m1 ln ln_1p log log2 log10 powf cbrt hypot erf erfc";
 
 /// The names that we take for the prelude's without looking for a marked item. They have to be in
 /// `spmd_runtime::private::prelude`, against which rustc checks them.
@@ -112,11 +98,6 @@ pub fn public_name(library_type: &str) -> Option<&'static str> {
     }
 }
 
-pub fn is_transcendental(name: &str) -> bool {
-    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TRANSCENDENTAL.split(' ').collect());
-    NAMES.contains(name)
-}
-
 pub struct Library {
     pub unit: Unit,
     /// The path of each `pub` item, by its name.
@@ -136,12 +117,6 @@ impl Library {
     /// For use within a session, which has loaded it.
     pub fn get() -> &'static Library {
         Library::load(None)
-    }
-
-    /// The further items that the transcendental functions need. The same holds of threads.
-    pub fn transcendental(cache: Option<&Cache>) -> &'static Unit {
-        static UNIT: OnceLock<Unit> = OnceLock::new();
-        UNIT.get_or_init(|| read_or_parse(cache, "transcendental", TRANSCENDENTAL_SOURCES).0)
     }
 
     /// The name of the item at a path.
@@ -165,7 +140,7 @@ impl Library {
             ),
             ("Ragged", _) => listed("slice", "Chunks ChunksMut RChunks RChunksMut", "u8"),
             ("Owned", _) => listed("array", "IntoIter", "u8, 1"),
-            ("Optional", _) => listed("option", "IntoIter Iter", "u8"),
+            ("Optional", _) => listed("option", "IntoIter Iter IterMut", "u8"),
             ("FlatMap", _) => listed("iter", name, "::core::iter::Empty<u8>, [u8; 1], u8"),
             ("Atomic", _) => listed("sync::atomic", "AtomicUsize", ""),
             ("MemoryOrdering", _) => listed("sync::atomic", "Ordering", ""),

@@ -14,7 +14,7 @@ stored_as_number! {
 }
 
 stored! {
-    struct Unit { items, names_transcendental }
+    struct Unit { items, extras }
     struct Item { name, span, generics, kind, is_restricted, problems }
     struct Diagnostic { span, message, notes, help }
     enum ItemKind {
@@ -70,9 +70,10 @@ stored! {
 fn the_library_reads_back_as_it_was_parsed() {
     let folder = tempfile::TempDir::new().unwrap();
     let cache = crate::cache::Cache::new(folder.path().into());
-    for (key, sources) in [("a", super::SOURCES), ("b", super::TRANSCENDENTAL_SOURCES)] {
-        let parsed = cache.get_or_make(key, || super::parse(sources));
-        let read: super::Parsed = cache.get_or_make(key, || unreachable!());
+    let extras = super::extras::PARTS.map(|part| part.sources);
+    for (at, sources) in extras.into_iter().chain([super::SOURCES]).enumerate() {
+        let parsed = cache.get_or_make(&at.to_string(), || super::parse(sources));
+        let read: super::Parsed = cache.get_or_make(&at.to_string(), || unreachable!());
         assert!(format!("{parsed:?}") == format!("{read:?}"));
     }
 }

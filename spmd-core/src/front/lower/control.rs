@@ -153,7 +153,7 @@ impl<'a> Lowerer<'_, 'a> {
                 otherwise,
             );
         }
-        if condition.conjuncts().iter().any(|part| matches!(part.kind, ExprKind::Let(..))) {
+        if condition.has_let() {
             let join = self.join(layout);
             return self.scope(&join, |this| {
                 this.attempt(&join, |this, failed| {
@@ -183,9 +183,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Leaves by `failed` unless a condition holds, and binds the variables of its `let`s.
     pub(super) fn require(&mut self, condition: &'a Expr, failed: &Join) -> Flow<()> {
-        let parts = condition.conjuncts();
-        let has_let = parts.iter().any(|part| matches!(part.kind, ExprKind::Let(..)));
-        for part in if has_let { parts } else { vec![condition] } {
+        for part in if condition.has_let() { condition.conjuncts() } else { vec![condition] } {
             if let ExprKind::Let(pattern, value) = &part.kind {
                 let place = self.scrutinee(value, [&**pattern])?;
                 self.require_match(pattern, &place, failed)?;

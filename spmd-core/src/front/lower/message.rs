@@ -85,9 +85,7 @@ impl<'a> Lowerer<'_, 'a> {
         else {
             return Ok(false);
         };
-        let has_let =
-            condition.conjuncts().iter().any(|part| matches!(part.kind, ExprKind::Let(..)));
-        if has_let
+        if condition.has_let()
             || self.channel(callee) != Some(Channel::Panic)
             || !arguments.iter().all(|argument| self.is_harmless(argument))
         {

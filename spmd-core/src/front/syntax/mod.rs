@@ -33,6 +33,7 @@ pub use spans::Spans;
 use syn::ext::IdentExt;
 
 use super::ast::{Item, Name, Unit};
+use super::library::Extras;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -110,12 +111,12 @@ pub fn convert(items: &mut [syn::Item], author: Author, spans: &mut Spans) -> Co
         nodes: Nodes::default(),
         items: Vec::new(),
         problems: Vec::new(),
-        names_transcendental: false,
+        extras: Extras::default(),
     };
     converter.declare_items(items.iter(), "");
     items.iter_mut().for_each(|item| converter.item(item));
-    let Converter { items, externals, nodes, names_transcendental, .. } = converter;
-    Converted { unit: Unit { items, names_transcendental }, externals, nodes }
+    let Converter { items, externals, nodes, extras, .. } = converter;
+    Converted { unit: Unit { items, extras }, externals, nodes }
 }
 
 struct Converter<'s> {
@@ -127,14 +128,14 @@ struct Converter<'s> {
     items: Vec<Item>,
     /// Those of the item being converted.
     problems: Vec<Diagnostic>,
-    names_transcendental: bool,
+    extras: Extras,
 }
 
 impl Converter<'_> {
     /// The name of a method, or a part of a path.
     fn used_name(&mut self, ident: &syn::Ident) -> Name {
         let name = name_of(ident);
-        self.names_transcendental |= super::library::is_transcendental(&name);
+        self.extras.note(&name);
         name
     }
 

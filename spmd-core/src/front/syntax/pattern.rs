@@ -188,12 +188,7 @@ impl Converter<'_> {
                 }
                 other => matches!(other, Pat::Rest(_)),
             };
-            let part = self.part(part, bindings);
-            match &sequence.rest {
-                None if is_rest => sequence.rest = Some(Box::new(part)),
-                None => sequence.before.push(part),
-                Some(_) => sequence.after.push(part),
-            }
+            sequence.push(self.part(part, bindings), is_rest);
         }
         sequence
     }

@@ -160,12 +160,7 @@ impl Converter<'_> {
         let mut sequence = Sequence::default();
         for target in targets {
             let is_rest = matches!(unwrapped(target), syn::Expr::Range(_));
-            let pattern = self.assignee(target, token, assignments);
-            match &sequence.rest {
-                None if is_rest => sequence.rest = Some(Box::new(pattern)),
-                None => sequence.before.push(pattern),
-                Some(_) => sequence.after.push(pattern),
-            }
+            sequence.push(self.assignee(target, token, assignments), is_rest);
         }
         sequence
     }

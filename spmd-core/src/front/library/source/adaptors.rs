@@ -85,6 +85,14 @@ pub mod iter {
         state: S,
         step: F,
     }
+    pub struct Inspect<I, F> {
+        inner: I,
+        look: F,
+    }
+    pub struct Fuse<I> {
+        inner: I,
+        is_done: bool,
+    }
 }
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
@@ -412,6 +420,35 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for MapWhile<I, F>
 impl<B, S, I: Iterator, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Scan<I, S, F> {
     type Item = B;
     fn next(&mut self) -> Option<B> { (self.step)(&mut self.state, I::next(&mut self.inner)?) }
+}
+
+impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        let item = I::next(&mut self.inner)?;
+        (self.look)(&item);
+        Some(item)
+    }
+    fn fold<S, G: FnMut(S, I::Item) -> S>(self, state: S, step: G) -> S {
+        let Inspect { inner, look } = self;
+        I::fold(inner, state, move |state, item| {
+            look(&item);
+            step(state, item)
+        })
+    }
+}
+
+impl<I: Iterator> Iterator for Fuse<I> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> {
+        let item = if self.is_done { None } else { I::next(&mut self.inner) };
+        self.is_done = item.is_none();
+        item
+    }
+    fn __left(&self, trust: Trust) -> Option<u64> { I::__left(&self.inner, trust) }
+    fn fold<S, G: FnMut(S, I::Item) -> S>(self, state: S, step: G) -> S {
+        if self.is_done { state } else { I::fold(self.inner, state, step) }
+    }
 }
 
 impl<I: Iterator> Peekable<I> {

@@ -31,9 +31,26 @@ pub mod sync {
 #[intrinsic]
 fn atomic<T, A, R>(name: &str, order: MemoryOrdering, place: &Atomic<T>, operands: A) -> R {}
 
+impl MemoryOrdering {
+    // What only reads or only writes has no use for one half of `AcqRel`.
+    fn __rule_out(self, half: Self, name: &str, what: &str) {
+        assert!(self as u8 != half as u8, "there is no such thing as {name} {what}");
+        assert!(
+            self as u8 != Self::AcqRel as u8,
+            "there is no such thing as an acquire-release {what}"
+        );
+    }
+}
+
 impl<T> Atomic<T> {
-    fn load(&self, order: MemoryOrdering) -> T { atomic("load", order, self, ()) }
-    fn store(&self, x: T, order: MemoryOrdering) { atomic("store", order, self, x) }
+    fn load(&self, order: MemoryOrdering) -> T {
+        order.__rule_out(MemoryOrdering::Release, "a release", "load");
+        atomic("load", order, self, ())
+    }
+    fn store(&self, x: T, order: MemoryOrdering) {
+        order.__rule_out(MemoryOrdering::Acquire, "an acquire", "store");
+        atomic("store", order, self, x)
+    }
     fn swap(&self, x: T, order: MemoryOrdering) -> T { atomic("swap", order, self, x) }
     fn fetch_add(&self, x: T, order: MemoryOrdering) -> T { atomic("add", order, self, x) }
     fn fetch_sub(&self, x: T, order: MemoryOrdering) -> T { atomic("sub", order, self, x) }
@@ -55,6 +72,7 @@ impl<T> Atomic<T> {
         success: MemoryOrdering,
         failure: MemoryOrdering,
     ) -> Result<T, T> {
+        failure.__rule_out(MemoryOrdering::Release, "a release", "failure ordering");
         let order = if matches!(failure, MemoryOrdering::Relaxed) { success } else { failure };
         let found: T = atomic("compare_exchange", order, self, (old, new));
         select(found == old, Ok(found), Err(found))

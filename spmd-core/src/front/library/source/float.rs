@@ -24,6 +24,18 @@ impl<T: Float> Consts<T> {
     const FRAC_PI_6: T = 0.52359877559829887307710723054658;
     const FRAC_PI_8: T = 0.39269908169872415480783042290994;
     const GOLDEN_RATIO: T = 1.61803398874989484820458683436564;
+    const EULER_GAMMA: T = 0.57721566490153286060651209008240;
+}
+
+pub mod num {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub enum FpCategory {
+        Nan,
+        Infinite,
+        Zero,
+        Subnormal,
+        Normal,
+    }
 }
 
 impl<T: Float> T {
@@ -122,4 +134,17 @@ impl<T: Float> T {
         (self.to_bits() ^ select(self.is_sign_negative(), !0 >> 1, 0)) as T::Signed
     }
     fn total_cmp(&self, other: &T) -> Ordering { ordering_of(self.__rank(), other.__rank()) }
+}
+
+pub mod half {
+    #[derive(Clone, Copy, Default)]
+    pub struct f16(u16);
+    #[derive(Clone, Copy, Default)]
+    pub struct bf16(u16);
+}
+
+fn category(is_nan: bool, is_infinite: bool, is_normal: bool, is_zero: bool) -> FpCategory {
+    let tiny = select(is_zero, FpCategory::Zero, FpCategory::Subnormal);
+    let finite = select(is_normal, FpCategory::Normal, tiny);
+    select(is_nan, FpCategory::Nan, select(is_infinite, FpCategory::Infinite, finite))
 }

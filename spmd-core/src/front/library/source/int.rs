@@ -115,16 +115,6 @@ impl<T: Int> T {
         if (self > 0) & (base > 1) { Some(self.ilog(base)) } else { None }
     }
 
-    fn strict_add(self, y: T) -> T { self.checked_add(y).expect("attempt to add with overflow") }
-    fn strict_sub(self, y: T) -> T {
-        self.checked_sub(y).expect("attempt to subtract with overflow")
-    }
-    fn strict_mul(self, y: T) -> T {
-        self.checked_mul(y).expect("attempt to multiply with overflow")
-    }
-    fn unchecked_add(self, y: T) -> T { self + y }
-    fn unchecked_sub(self, y: T) -> T { self - y }
-    fn unchecked_mul(self, y: T) -> T { self * y }
     fn unbounded_shl(self, count: u32) -> T { select(count < T::BITS, self << count, 0) }
     fn unbounded_shr(self, count: u32) -> T {
         select(count < T::BITS, self >> count, self >> (T::BITS - 1) >> 1)
@@ -297,17 +287,6 @@ impl<T: Unsigned> T {
     fn saturating_sub_signed(self, y: T::Signed) -> T {
         saturated(self.overflowing_sub_signed(y), y >= 0)
     }
-    fn carrying_add(self, y: T, carry: bool) -> (T, bool) {
-        let (partial, sum) = (self + y, self + y + carry as T);
-        (sum, (partial < self) | (sum < partial))
-    }
-    fn borrowing_sub(self, y: T, borrow: bool) -> (T, bool) {
-        (self - y - borrow as T, (self < y) | (self - y < (borrow as T)))
-    }
-    fn carrying_mul(self, y: T, carry: T) -> (T, T) {
-        let (low, carried) = (self * y).overflowing_add(carry);
-        (low, umul_high(self, y) + carried as T)
-    }
 }
 
 impl<T: Number> T {
@@ -336,6 +315,9 @@ impl<T: Number> T {
 }
 
 pub mod num {
+    #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
+    pub struct Wrapping<T>(T);
+
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct TryFromIntError(());
 
@@ -400,6 +382,8 @@ impl char {
     const MIN: char = '\0';
     const MAX: char = '\u{10ffff}';
     const REPLACEMENT_CHARACTER: char = '\u{fffd}';
+    const MAX_LEN_UTF8: usize = 4;
+    const MAX_LEN_UTF16: usize = 2;
 
     fn from_u32(code: u32) -> Option<char> {
         select((code < 0xd800) | (code - 0xe000 < 0x10_2000), Some(code as char), None)

@@ -111,7 +111,7 @@ pub mod spmd {
     pub fn foreach_independent<D>(domain: D) -> ForeachIndependent<D> { ForeachIndependent(domain) }
     pub fn launch<D>(domain: D) -> Launch<D> { Launch(domain) }
 
-    // These are hints, and no back end acts on them.
+    // These are hints, which change no result.
     pub fn prefetch<T>(place: &T) { note_prefetch(place) }
     pub fn store_streaming<T>(place: &mut T, value: T) { note_streaming::<T>(place); *place = value; }
 

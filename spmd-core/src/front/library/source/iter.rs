@@ -91,6 +91,10 @@ pub mod iter {
             Scan { inner: self, state, step }
         }
         fn peekable(self) -> Peekable<Self> { Peekable { inner: self, peeked: None } }
+        fn inspect<F: FnMut(&Self::Item)>(self, look: F) -> Inspect<Self, F> {
+            Inspect { inner: self, look }
+        }
+        fn fuse(self) -> Fuse<Self> { Fuse { inner: self, is_done: false } }
 
         fn nth(&mut self, n: usize) -> Option<Self::Item> {
             for _ in 0..n {
@@ -144,6 +148,19 @@ pub mod iter {
         }
         fn max_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> {
             Some(self.map(move |item| (key(&item), item)).max_by(by_key)?.1)
+        }
+        fn is_sorted(self) -> bool
+        where
+            Self::Item: PartialOrd,
+        {
+            self.is_sorted_by(|x, y| *x <= *y)
+        }
+        fn is_sorted_by<F: FnMut(&Self::Item, &Self::Item) -> bool>(mut self, in_order: F) -> bool {
+            let Some(mut last) = Self::next(&mut self) else { return true };
+            Self::all(self, move |item| in_order(&replace(&mut last, item), &item))
+        }
+        fn is_sorted_by_key<F: FnMut(Self::Item) -> K, K: PartialOrd>(self, key: F) -> bool {
+            self.map(key).is_sorted()
         }
 
         // In Rust these take `&mut self`. The compiler passes them a `&mut` to any iterator that

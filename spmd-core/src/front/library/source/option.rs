@@ -48,6 +48,7 @@ pub mod option {
             self.as_ref().map(Deref::deref)
         }
         fn iter(&self) -> Optional<&T> { Optional(self.as_ref()) }
+        fn iter_mut(&mut self) -> Optional<&mut T> { Optional(self.as_mut()) }
 
         fn expect(self, message: &str) -> T {
             assert!(matches!(self, Some(_)), "{message}");
@@ -286,5 +287,8 @@ pub mod result {
                 Err(error) => other(error),
             }
         }
+    }
+    impl<T, E> Result<Result<T, E>, E> {
+        fn flatten(self) -> Result<T, E> { self? }
     }
 }

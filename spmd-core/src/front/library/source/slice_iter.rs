@@ -33,18 +33,6 @@ impl<T, R> Iterator for Elements<T, R> {
     }
     fn __left(&self, _: Trust) -> Option<u64> { Some(Self::__count(self) as u64) }
 }
-impl<T, R> Elements<T, R> {
-    // Rust has this for every iterator with two ends, and leaves it at the item that is found.
-    fn rposition(&mut self, test: impl FnMut(R) -> bool) -> Option<usize> {
-        while self.count > 0 {
-            self.count -= 1;
-            if test(Self::__item(self, self.count)) {
-                return Some(self.count);
-            }
-        }
-        None
-    }
-}
 impl<T, R> Pure for Elements<T, R> {}
 impl<T, R> Counted for Elements<T, R> {
     type Count = usize;

@@ -77,18 +77,6 @@ impl<T> [T] {
     }
 }
 
-impl [u8] {
-    fn trim_ascii(&self) -> &[u8] { self.trim_ascii_start().trim_ascii_end() }
-    fn trim_ascii_start(&self) -> &[u8] {
-        let spaces = self.iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(self.len());
-        self.__part(spaces, self.len() - spaces)
-    }
-    fn trim_ascii_end(&self) -> &[u8] {
-        let last = self.iter().rposition(|byte| !byte.is_ascii_whitespace());
-        self.__part(0, last.map_or(0, |last| last + 1))
-    }
-}
-
 /// Equal integers cannot be told apart, so any sort gives the standard library's result.
 impl<T: Int> [T] {
     fn sort(&mut self) { self.sort_unstable() }

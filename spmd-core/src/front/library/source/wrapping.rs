@@ -1,9 +1,4 @@
-// `Wrapping`. Its arithmetic is that of its integer, which wraps in kernels anyway.
-
-pub mod num {
-    #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
-    pub struct Wrapping<T>(T);
-}
+// The operators of `Wrapping`. They are those of its integer, which wraps in kernels anyway.
 
 impl<T: Int> Neg for Wrapping<T> {
     type Output = Self;
