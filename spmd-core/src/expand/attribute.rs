@@ -1,6 +1,6 @@
 //! The first step: the user's item, with what makes it visible to kernels.
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute as SynAttribute, Block, FnArg, ImplItem, Item, Pat, Signature, parse_quote};
@@ -14,8 +14,10 @@ use crate::front::syntax::{
     name_of, parse_options, prepare,
 };
 
+/// `id` names the unit.
 pub fn expand(
     kind: Attribute,
+    id: &Ident,
     options: TokenStream,
     tokens: TokenStream,
 ) -> syn::Result<TokenStream> {
@@ -30,10 +32,10 @@ pub fn expand(
     }
     let Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) = &mut item else {
         let mut items = [item];
-        let (support, [item]) = (mark(kind, &mut items), items);
+        let (support, [item]) = (mark(kind, id, &mut items), items);
         return Ok(quote!(#support #item));
     };
-    let support = mark(kind, items);
+    let support = mark(kind, id, items);
     items.insert(0, Item::Verbatim(support));
     Ok(item.into_token_stream())
 }
@@ -64,8 +66,8 @@ fn require_fitting(kind: Attribute, item: &Item) -> syn::Result<()> {
 }
 
 /// Rewrites the items of one unit, and gives what has to go ahead of them.
-fn mark(kind: Attribute, items: &mut [Item]) -> TokenStream {
-    let carriers = (!host::is_editor()).then(|| Carriers::new(kind, carried(items), items));
+fn mark(kind: Attribute, id: &Ident, items: &mut [Item]) -> TokenStream {
+    let carriers = (!host::is_editor()).then(|| Carriers::new(kind, id, carried(items), items));
     let (mut errors, mut count) = (TokenStream::new(), 0_usize);
     each_kernel(items, &mut |kernel| {
         match kernel.validate() {
@@ -105,7 +107,7 @@ impl Marked<'_> {
             .collect()
     }
 
-    pub fn generic_names(&self) -> Vec<syn::Ident> {
+    pub fn generic_names(&self) -> Vec<Ident> {
         self.parent
             .iter()
             .flat_map(|(generics, _)| generic_idents(generics))

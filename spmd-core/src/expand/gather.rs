@@ -47,7 +47,7 @@ pub struct Carriers {
 }
 
 impl Carriers {
-    pub fn new(kind: Attribute, tokens: TokenStream, items: &[Item]) -> Carriers {
+    pub fn new(kind: Attribute, id: &Ident, tokens: TokenStream, items: &[Item]) -> Carriers {
         let mut copy =
             syn::parse2::<syn::File>(tokens.clone()).map(|file| file.items).unwrap_or_default();
         let externals =
@@ -59,15 +59,7 @@ impl Carriers {
             .map(|(name, path)| decoy(&externals, name, &path[0]))
             .collect();
         let imports = externals.imports.into_iter().map(|(_, path)| path).collect();
-        Carriers {
-            id: unique_id(&tokens),
-            kind,
-            tokens,
-            imports,
-            globs,
-            decoys,
-            exports: exports(items),
-        }
+        Carriers { id: id.clone(), kind, tokens, imports, globs, decoys, exports: exports(items) }
     }
 
     /// How the unit's own kernels invoke its carrier.
@@ -142,11 +134,11 @@ pub fn twin(id: &impl std::fmt::Display, item: &str) -> Ident {
 }
 
 /// A name that no other unit has, in this crate or another, and that each build gives it again.
-fn unique_id(tokens: &TokenStream) -> Ident {
+pub fn unique_id(options: &TokenStream, item: &TokenStream) -> Ident {
     static USES: Mutex<Option<HashMap<u64, u64>>> = Mutex::new(None);
     let place = Span::call_site();
     let file = place.file().rsplit(['/', '\\']).next().map(str::to_owned).unwrap_or_default();
-    let text = format!("{} {file} {} {tokens}", host::crate_name(), place.start().line);
+    let text = format!("{} {file} {} {options} {item}", host::crate_name(), place.start().line);
     let hash = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
     let mut uses = USES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let count =

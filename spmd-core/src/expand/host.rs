@@ -1,9 +1,11 @@
 //! The program that the macro runs in.
 
+use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 use std::{env, fs};
 
 use super::debug_info;
+use crate::cache::Cache;
 use crate::link::{self, Goal};
 
 fn program() -> String {
@@ -37,6 +39,22 @@ fn option(name: &str) -> Vec<String> {
         arguments.iter().filter_map(|argument| argument.strip_prefix(name)?.strip_prefix('='));
     let apart = arguments.windows(2).filter(|pair| pair[0] == name).map(|pair| pair[1].as_str());
     joined.chain(apart).map(str::to_owned).collect()
+}
+
+/// The cache, for an attribute, which is not told its folder as a carrier's request is. Cargo has the
+/// linker search that folder, and `spmd`'s build script has left its macro there.
+pub fn cache() -> Option<&'static Cache> {
+    static CACHE: LazyLock<Option<Cache>> = LazyLock::new(|| {
+        let is_ours = |folder: &&Path| {
+            fs::read_to_string(folder.join("platform.rs"))
+                .is_ok_and(|text| text.contains("__generated_with_platform"))
+        };
+        let searched = option("-L");
+        let mut folders =
+            searched.iter().filter_map(|path| path.strip_prefix("native=")).map(Path::new);
+        folders.find(is_ours).map(|folder| Cache::new(folder.into()))
+    });
+    CACHE.as_ref()
 }
 
 /// Whether machine code is wanted. When in doubt, it is.

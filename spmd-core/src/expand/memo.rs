@@ -13,6 +13,7 @@
 extern crate proc_macro;
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 
@@ -38,6 +39,13 @@ pub enum Expansion {
     Lasting(proc_macro2::TokenStream),
     /// It has errors or warnings, which may depend on more.
     Passing(proc_macro2::TokenStream),
+}
+
+impl Expansion {
+    pub fn into_tokens(self) -> proc_macro2::TokenStream {
+        let (Expansion::Lasting(tokens) | Expansion::Passing(tokens)) = self;
+        tokens
+    }
 }
 
 /// Gives what `expand` gives, or gave in an earlier build.
@@ -72,6 +80,8 @@ struct Request {
     key: String,
     /// That of the last span. The key has it only where it changes.
     file: String,
+    /// The bytes of the group whose source text is in the key, while its tokens are added.
+    text: Range<usize>,
     /// Those of the macro's call, and then of each token.
     spans: Vec<Span>,
     /// Each kind of hygiene as it prints, with the position of its first span.
@@ -89,11 +99,26 @@ fn hygiene_and_place(printed: &str) -> (&str, &str) {
     printed.split_at(at)
 }
 
+/// The numbers in a place as it prints.
+fn bytes_of(place: &str) -> Range<usize> {
+    let (digits, mut at, mut start, mut end) = (place.as_bytes(), 0, 0, 0);
+    while at < digits.len() {
+        match digits[at] {
+            digit @ b'0'..=b'9' => end = 10 * end + (digit - b'0') as usize,
+            b'.' if end > 0 => (start, end) = (end, 0),
+            _ => {}
+        }
+        at += 1;
+    }
+    start..end
+}
+
 impl Request {
     fn new(tokens: TokenStream) -> Request {
         let mut request = Request {
             key: host::settings(),
             file: String::new(),
+            text: 0..0,
             spans: Vec::new(),
             contexts: Vec::new(),
             dollar_crate: None,
@@ -106,16 +131,9 @@ impl Request {
 
     fn add_tokens(&mut self, tokens: TokenStream) {
         for token in tokens {
-            self.add_span(token.span());
+            let unplaced = self.add_span(token.span());
             _ = match token {
-                TokenTree::Group(group) => {
-                    self.add_span(group.span_open());
-                    self.key.push('(');
-                    self.add_tokens(group.stream());
-                    self.add_span(group.span_close());
-                    let end = group.span().end();
-                    write!(self.key, "){} {} {}", group.delimiter() as u8, end.line(), end.column())
-                }
+                TokenTree::Group(group) => self.add_group(&group, unplaced),
                 TokenTree::Ident(ident) => {
                     let name = ident.to_string();
                     if name == "$crate" {
@@ -131,22 +149,47 @@ impl Request {
         }
     }
 
-    fn add_span(&mut self, span: Span) {
+    /// rustc is slow to find a line and a column, and a group's text gives those of all that is in it.
+    fn add_group(&mut self, group: &Group, unplaced: Option<Range<usize>>) -> std::fmt::Result {
+        let outer = self.text.clone();
+        if let Some(bytes) = unplaced {
+            let (end, text) = (group.span().end(), group.span().source_text().unwrap_or_default());
+            write!(self.key, "{} {} {} {text}", end.line(), end.column(), text.len())?;
+            if bytes.start + text.len() == bytes.end {
+                self.text = bytes;
+            }
+        }
+        self.add_span(group.span_open());
+        self.key.push('(');
+        self.add_tokens(group.stream());
+        self.add_span(group.span_close());
+        self.text = outer;
+        write!(self.key, "){}", group.delimiter() as u8)
+    }
+
+    /// Gives the span's bytes, unless they are within the text that the key has.
+    fn add_span(&mut self, span: Span) -> Option<Range<usize>> {
         let printed = format!("{span:?}");
-        let hygiene = hygiene_and_place(&printed).0;
+        let (hygiene, place) = hygiene_and_place(&printed);
         let context = self.context(hygiene).unwrap_or_else(|| {
             // The numbers differ from run to run, but for that of tokens which come from no macro.
             self.key.push(if hygiene == "#0" { '0' } else { '#' });
             self.contexts.push((hygiene.to_owned(), self.spans.len()));
             self.spans.len()
         });
+        self.spans.push(span);
+        let (bytes, Range { start, end }) = (bytes_of(place), &self.text);
+        if *start <= bytes.start && bytes.start < bytes.end && bytes.end <= *end {
+            _ = write!(self.key, "\n{context}+{} {} ", bytes.start - start, bytes.end - start);
+            return None;
+        }
         let file = span.file();
         if file != self.file {
             _ = write!(self.key, "\n{file:?}");
             self.file = file;
         }
         _ = write!(self.key, "\n{context} {} {} ", span.line(), span.column());
-        self.spans.push(span);
+        Some(bytes)
     }
 
     fn context(&self, hygiene: &str) -> Option<usize> {
@@ -167,6 +210,8 @@ struct Recorder<'r> {
     writer: Writer,
     /// Each place as it prints, with the position of a span of the request that has it.
     places: FxHashMap<String, usize>,
+    /// The same, of each whole span.
+    spans: FxHashMap<String, usize>,
     /// That of the last token.
     place: usize,
 }
@@ -178,6 +223,7 @@ impl Request {
             request: self,
             writer: Writer::default(),
             places: FxHashMap::default(),
+            spans: FxHashMap::default(),
             place: 0,
         };
         for (position, span) in self.spans.iter().enumerate() {
@@ -187,6 +233,7 @@ impl Request {
                 return None;
             }
             recorder.places.insert(place.to_owned(), position);
+            recorder.spans.insert(printed, position);
         }
         used.write(&mut recorder.writer);
         recorder.tokens(tokens)?;
@@ -208,7 +255,11 @@ impl Request {
                 return Some(TokenStream::from_iter(tokens));
             }
             let (hygiene, place) = (reader.number() as usize, reader.number() as usize);
-            let span = spans[hygiene].located_at(spans[place]);
+            let span = if hygiene == place {
+                spans[place]
+            } else {
+                spans[hygiene].located_at(spans[place])
+            };
             let mut token = match kind {
                 IDENT => TokenTree::Ident(Ident::new(reader.text(), span)),
                 RAW_IDENT => TokenTree::Ident(Ident::new_raw(reader.text(), span)),
@@ -259,8 +310,22 @@ impl Recorder<'_> {
 
     fn start(&mut self, kind: u64, span: Span) -> Option<()> {
         let printed = format!("{span:?}");
-        let (hygiene, place) = hygiene_and_place(&printed);
-        self.place = match self.places.get(place) {
+        // Most tokens have both from one span, which is also the quickest to replay.
+        let (hygiene, place) = match self.spans.get(&printed) {
+            Some(&whole) => (whole, whole),
+            None => self.find_apart(kind, &printed)?,
+        };
+        self.place = place;
+        self.writer.number(kind);
+        self.writer.number(hygiene as u64);
+        self.writer.number(place as u64);
+        Some(())
+    }
+
+    /// The positions of a span with this hygiene, and of one with this place.
+    fn find_apart(&self, kind: u64, printed: &str) -> Option<(usize, usize)> {
+        let (hygiene, place) = hygiene_and_place(printed);
+        let place = match self.places.get(place) {
             Some(&known) => known,
             // rustc gives each character of `::` a byte of its span, whatever that is the span of.
             None if matches!(kind, JOINT_PUNCT | LONE_PUNCT) => {
@@ -270,9 +335,6 @@ impl Recorder<'_> {
             }
             None => return None,
         };
-        self.writer.number(kind);
-        self.writer.number(self.request.context(hygiene)? as u64);
-        self.writer.number(self.place as u64);
-        Some(())
+        Some((self.request.context(hygiene)?, place))
     }
 }

@@ -10,7 +10,7 @@
 //! 3. A kernel's body invokes its own carrier, which calls back with a `kernel` request. That
 //!    compiles it, and expands to the dispatch (`kernel`, `wrapper`).
 //!
-//! A request that an earlier build has served is answered from the cache (`memo`). A kernel may
+//! Each step that an earlier build has taken is answered from the cache (`memo`). A kernel may
 //! also have to warn of slow code (`lints`), or to answer `cargo spmd` (`inspect`).
 
 mod attribute;
@@ -34,6 +34,7 @@ mod report;
 mod wrapper;
 
 use proc_macro2::TokenStream;
+use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Ident, LitStr};
 
@@ -43,11 +44,18 @@ use crate::options::Platform;
 
 /// Expands one of the attributes. On an error the item is still emitted, so that editors go on working.
 pub fn attribute(kind: Attribute, options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute::expand(kind, options, item.clone()).unwrap_or_else(|error| {
-        // rustc has parsed the item already, so this does not repeat an error of its own.
-        let error = error.into_compile_error();
-        quote::quote!(#error #item)
-    })
+    let id = gather::unique_id(&options, &item);
+    let expand = || match attribute::expand(kind, &id, options.clone(), item.clone()) {
+        Ok(tokens) => Expansion::Lasting(tokens),
+        Err(error) => {
+            // rustc has parsed the item already, so this does not repeat an error of its own.
+            let error = error.into_compile_error();
+            Expansion::Passing(quote!(#error #item))
+        }
+    };
+    let Some(cache) = host::cache() else { return expand().into_tokens() };
+    let kind = format!("{kind:?}");
+    memoised(quote!(#kind #id (#options) #item), cache, expand)
 }
 
 /// Serves a request from a carrier, which comes after the settings of the build.
@@ -74,8 +82,7 @@ pub fn compile(input: TokenStream) -> TokenStream {
     };
     // The files that these leave are not the cache's, so no memo could vouch for them.
     if is_inspected || platform.debug.dump {
-        let (Expansion::Lasting(tokens) | Expansion::Passing(tokens)) = expand();
-        return tokens;
+        return expand().into_tokens();
     }
     memoised(input, &platform.cache, expand)
 }
