@@ -103,7 +103,7 @@ in_lanes! {
         (found, [(range.count() + 8 * doubled.len()) as u32, after_gap as u32, calls])
     }
 
-    #[allow(clippy::option_map_unit_fn)]
+    #[allow(clippy::option_map_unit_fn, clippy::needless_option_as_deref, clippy::map_flatten)]
     fn options_and_results(x: u32) -> ([Option<u32>; 6], u32) {
         let (mut maybe, mut seen) = (x.checked_sub(9), 0);
         let either = if x & 1 == 0 { Ok(maybe) } else { Err(x) };
@@ -116,6 +116,44 @@ in_lanes! {
         let nested = either.map(|inner| inner.ok_or(7)).flatten();
         ([taken, first, second, maybe, turned.transpose().unwrap_or(Some(1)), nested.err()], seen)
     }
+}
+
+#[spmd::module]
+mod tallied {
+    use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+    pub struct Tallied<'a>(pub bool, pub &'a AtomicU8);
+
+    impl PartialEq for Tallied<'_> {
+        fn eq(&self, other: &Self) -> bool {
+            self.0 == other.0
+        }
+    }
+
+    impl PartialOrd for Tallied<'_> {
+        fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+            self.1.fetch_add(1, Relaxed);
+            self.0.partial_cmp(&other.0)
+        }
+    }
+}
+
+#[test]
+fn is_sorted_compares_as_often_as_in_plain_rust() {
+    #[spmd::kernel]
+    fn kernel(items: &[tallied::Tallied<'_>]) -> bool {
+        items.is_sorted()
+    }
+
+    let run = |length, high| {
+        let count = AtomicU8::new(0);
+        let items: Vec<_> = (0..length).map(|at| tallied::Tallied(at == high, &count)).collect();
+        (kernel(&items), count.into_inner())
+    };
+    let lengths = [0, 1, 32, 33, 34, 65, 66, 70];
+    agree(|| {
+        lengths.iter().flat_map(|&length| (0..70).map(move |high| run(length, high))).collect()
+    });
 }
 
 #[test]

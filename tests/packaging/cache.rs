@@ -119,6 +119,9 @@ fn an_unchanged_kernel_runs_none_of_the_compiler() {
     assert!(!parsed.is_empty());
     parsed.iter().for_each(|path| fs::remove_file(path).unwrap());
     let before = files(&folder);
+    // Each of the three items has one for its attribute and its carrier, and each kernel a third.
+    let memos = before.keys().filter(|path| path.extension().is_some_and(|end| end == "memo"));
+    assert_eq!(memos.count(), 8);
 
     user.write(&EDITED.replace("out[39]", "out[39] + 1"));
     user.build(&[]);
