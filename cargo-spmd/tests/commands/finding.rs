@@ -122,6 +122,21 @@ fn list_measures_the_library_that_a_build_links() {
 }
 
 #[test]
+fn list_compiles_only_what_has_changed() {
+    let user = workspace();
+    let (first, again) = (user.spmd("list -p parts"), user.cargo("spmd list -p parts"));
+    assert_eq!(again.stdout, first);
+    assert_lacks(&again.stderr, &["Inspecting"]);
+
+    user.write("parts/src/filters/mod.rs", &kernel("blur", r#"targets = "sse2""#));
+    fs::remove_file(user.json("list")[0]["library"].as_str().unwrap()).unwrap();
+    let changed = user.cargo("spmd list --workspace");
+    assert_has(&changed.stdout, &["parts/src/filters/mod.rs:2\n    sse2 ", "app::double"]);
+    assert_has(&changed.stderr, &["Inspecting blur", "Inspecting double"]);
+    assert_lacks(&changed.stderr, &["Inspecting fill"]);
+}
+
+#[test]
 fn a_kernel_is_named_by_as_much_of_its_path_as_tells_it_apart() {
     let user = workspace();
     let found = |name: &str| user.json(&format!("explain {name}"))["kernel"].clone();

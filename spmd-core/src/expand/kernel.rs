@@ -23,7 +23,11 @@ use crate::front::{locate, with_session};
 use crate::link::{self, Linkage};
 use crate::options::{KernelOptions, Platform};
 
-pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expansion> {
+pub fn expand(
+    platform: &Platform,
+    request: Option<&Request>,
+    input: ParseStream<'_>,
+) -> syn::Result<Expansion> {
     let (debug, position, name): (LitBool, LitInt, Ident) =
         (input.parse()?, input.parse()?, input.parse()?);
     let (arguments, bundle): (Vec<TokenTree>, Bundle) =
@@ -50,7 +54,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
     let (span, options) = (span.ok_or_else(no_kernel)?, parse_options(options)?);
     let instances = options.instances(&generics)?;
 
-    let (here, request) = (host::crate_name(), Request::from_env());
+    let here = host::crate_name();
     let reporter = Reporter { spans: &loaded.spans, anchor: name.span() };
     let settings = Settings::new(&platform.system, debug.value);
     let refuse =
@@ -76,7 +80,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
         spans: &loaded.spans,
         is_local: &|span| bundle.records[loaded.source_of(span)].crate_name == here,
     };
-    if let Some(request) = request.as_ref().filter(|request| request.can_skip(&subject)) {
+    if let Some(request) = request.filter(|request| request.can_skip(&subject)) {
         let (errors, dependence) = (request.serve(&subject, &[], &reporter), inspect::dependence());
         return Ok(Expansion::Passing(quote!(#errors #dependence)));
     }

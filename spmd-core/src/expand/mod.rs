@@ -66,22 +66,25 @@ pub fn compile(input: TokenStream) -> TokenStream {
         Ok(platform) => platform,
         Err(error) => return error.into_compile_error(),
     };
+    let inquiry = inspect::Request::from_env()
+        .filter(|_| tokens.clone().next().is_some_and(|request| request.to_string() == "kernel"));
     let serve = |input: ParseStream<'_>| {
         let request: Ident = input.parse()?;
         match request.to_string().as_str() {
             "define" => define::expand(&platform, input),
             "stash" => gather::stash(input).map(Expansion::Lasting),
-            _ => kernel::expand(&platform, input),
+            _ => kernel::expand(&platform, inquiry.as_ref(), input),
         }
     };
-    let is_inspected = inspect::Request::from_env().is_some()
-        && tokens.clone().next().is_some_and(|request| request.to_string() == "kernel");
     let expand = || {
         let expansion = serve.parse2(tokens.collect());
         expansion.unwrap_or_else(|error| Expansion::Passing(error.into_compile_error()))
     };
-    // The files that these leave are not the cache's, so no memo could vouch for them.
-    if is_inspected || platform.debug.dump {
+    if let Some(inquiry) = &inquiry {
+        return inquiry.answer(input, &platform, expand);
+    }
+    // The files that this leaves are not the cache's, so no memo could vouch for them.
+    if platform.debug.dump {
         return expand().into_tokens();
     }
     memoised(input, &platform.cache, expand)

@@ -3,13 +3,14 @@
 //! Each instance of each kernel leaves a record there: its name, and if it is asked about, what
 //! became of it. `cargo-spmd/src/record.rs` is the other side.
 
+mod answer;
 mod findings;
 mod json;
 mod stages;
 
+use std::cell::RefCell;
+use std::env;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{env, fs, process};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -46,6 +47,8 @@ pub struct Request {
     /// The first of these that a kernel has is the one to show. Failing that, its best is.
     targets: Vec<String>,
     shows_progress: bool,
+    /// Those that are made, but not yet handed over.
+    records: RefCell<Vec<String>>,
 }
 
 /// A kernel, as the user wrote it.
@@ -74,6 +77,7 @@ impl Request {
             kernel: setting("KERNEL"),
             targets: setting("TARGETS").unwrap_or_default().split(',').map(str::to_owned).collect(),
             shows_progress: setting("PROGRESS").is_some_and(|answer| answer == "yes"),
+            records: RefCell::default(),
         })
     }
 
@@ -91,7 +95,7 @@ impl Request {
         host::goal() == Goal::Check && !subject.instances.iter().any(is_wanted)
     }
 
-    /// Writes a record for each instance, and gives any errors. `compiled` is empty for a kernel
+    /// Makes a record for each instance, and gives any errors. `compiled` is empty for a kernel
     /// that was skipped.
     pub fn serve(
         &self,
@@ -101,7 +105,8 @@ impl Request {
     ) -> TokenStream {
         let mut instances = subject.instances.iter().enumerate();
         let served = instances.try_for_each(|(position, arguments)| {
-            self.write(&self.record(subject, &instance_name(arguments), compiled.get(position))?)
+            let record = self.record(subject, &instance_name(arguments), compiled.get(position));
+            record.map(|record| self.records.borrow_mut().push(record.to_string()))
         });
         reporter.errors(&served.err().unwrap_or_default())
     }
@@ -140,18 +145,6 @@ impl Request {
             record.extend(subject.describe(findings?));
         }
         Ok(Json::Object(record))
-    }
-
-    fn write(&self, record: &Json) -> Result<(), Vec<Diagnostic>> {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let name = format!("{}-{}.json", process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        fs::write(self.folder.join(name), record.to_string()).map_err(|error| {
-            let message = format!("cannot write to {}: {error}", self.folder.display());
-            vec![
-                Diagnostic::new(Span::KERNEL, message)
-                    .help("only `cargo spmd` should set SPMD_INSPECT"),
-            ]
-        })
     }
 }
 
