@@ -10,6 +10,7 @@ mod domains;
 mod elements;
 mod extrema;
 mod floats;
+mod guards;
 mod hints;
 mod integers;
 mod lanes;

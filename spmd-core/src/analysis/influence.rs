@@ -31,10 +31,17 @@ pub enum Question {
     Task,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Influence {
-    arcs: FxHashMap<Node, Vec<Node>>,
+    arcs: Arcs,
+    /// To the values that are arbitrary on all paths but one, such as what an `Option` holds. Whatever
+    /// uses one is under a test of the path, and so depends on that anyway, unless the test is a guard.
+    payloads: Arcs,
+    /// The conditions of checks and of the ways out of a `foreach`, from which no arc need lead on.
+    guards: Vec<Value>,
 }
+
+type Arcs = FxHashMap<Node, Vec<Node>>;
 
 /// What some seeds influence. Each node has the one before it on a shortest path.
 #[derive(Debug)]
@@ -66,28 +73,36 @@ impl Influence {
             roots,
             effects,
             question,
-            arcs: FxHashMap::default(),
+            graph: Influence::default(),
             open: Vec::new(),
             local_depths: FxHashMap::default(),
             taken_repeatedly: FxHashSet::default(),
         };
         builder.block(&defs.function.body);
-        Influence { arcs: builder.arcs }
+        builder.graph
     }
 
     pub fn reach(&self, seeds: impl IntoIterator<Item = Value>) -> Reach {
-        let mut queue: VecDeque<Node> = seeds.into_iter().map(Node::Value).collect();
-        let mut reached: FxHashMap<_, _> = queue.iter().map(|&seed| (seed, None)).collect();
-        while let Some(node) = queue.pop_front() {
-            for &next in self.arcs.get(&node).into_iter().flatten() {
-                if let Entry::Vacant(entry) = reached.entry(next) {
-                    entry.insert(Some(node));
-                    queue.push_back(next);
-                }
+        let seeds: VecDeque<Node> = seeds.into_iter().map(Node::Value).collect();
+        let reach = search(seeds.clone(), &[&self.arcs]);
+        if self.payloads.is_empty() || !reach.has_any(&self.guards) {
+            return reach;
+        }
+        search(seeds, &[&self.arcs, &self.payloads])
+    }
+}
+
+fn search(mut queue: VecDeque<Node>, graphs: &[&Arcs]) -> Reach {
+    let mut reached: FxHashMap<_, _> = queue.iter().map(|&seed| (seed, None)).collect();
+    while let Some(node) = queue.pop_front() {
+        for &next in graphs.iter().filter_map(|arcs| arcs.get(&node)).flatten() {
+            if let Entry::Vacant(entry) = reached.entry(next) {
+                entry.insert(Some(node));
+                queue.push_back(next);
             }
         }
-        Reach(reached)
     }
+    Reach(reached)
 }
 
 struct GraphBuilder<'a> {
@@ -95,7 +110,7 @@ struct GraphBuilder<'a> {
     roots: &'a Roots,
     effects: &'a Effects,
     question: Question,
-    arcs: FxHashMap<Node, Vec<Node>>,
+    graph: Influence,
     /// The regions around the current block, outermost first.
     open: Vec<&'a Inst>,
     /// How many regions are around each local.
@@ -120,7 +135,7 @@ impl<'a> GraphBuilder<'a> {
     }
 
     fn arc(&mut self, from: Node, to: Node) {
-        self.arcs.entry(from).or_default().push(to);
+        self.graph.arcs.entry(from).or_default().push(to);
     }
 
     fn feed(&mut self, from: &[Value], to: Node) {
@@ -138,6 +153,7 @@ impl<'a> GraphBuilder<'a> {
                     self.feed(&inst.args[1..], Node::Value(inst.results[0]))
                 }
                 Op::Across(_) if is_of_lanes => {}
+                Op::Check(_) => self.graph.guards.push(inst.args[0]),
                 _ => inst
                     .results
                     .iter()
@@ -170,11 +186,13 @@ impl<'a> GraphBuilder<'a> {
     }
 
     fn jump(&mut self, jump: &Jump) {
-        let Some(edge) = jump.to else { return };
+        let Some(edge) = jump.to else {
+            return self.graph.guards.extend(self.open.last().map_or(&[][..], |it| it.controls()));
+        };
         let target = self.open.iter().position(|region| region.label() == edge.label());
         let crossed = &self.open[target.map_or(0, |depth| depth + 1)..];
         if crossed.iter().any(|region| self.keeps_order(region)) {
-            return;
+            return self.graph.guards.extend(crossed.iter().flat_map(|region| region.controls()));
         }
         let leaves_loop = target.is_some_and(|depth| self.open[depth].op.is_loop())
             && matches!(edge, Edge::Leave(_));
@@ -234,6 +252,14 @@ impl<'a> GraphBuilder<'a> {
         for (index, &receiver) in receivers.iter().enumerate() {
             if self.taken_repeatedly.contains(&edge) || passes_several(self.defs, edge, index) {
                 self.arc(Node::Edge(edge), Node::Value(receiver));
+            } else if self.question != Question::Variability
+                && self.defs.jumps(edge).iter().any(|jump| self.defs.is_arbitrary(jump.args[index]))
+            {
+                self.graph
+                    .payloads
+                    .entry(Node::Edge(edge))
+                    .or_default()
+                    .push(Node::Value(receiver));
             }
         }
     }

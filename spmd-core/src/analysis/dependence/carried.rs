@@ -66,6 +66,11 @@ impl Chain {
         value == self.param || self.steps.contains_key(&value)
     }
 
+    /// Those of its checks that the body may make in error. It knows a scan's true value.
+    pub fn early_checks(&self) -> &[(Value, Label)] {
+        if self.role == Role::Scan { &[] } else { &self.checks }
+    }
+
     /// Whether combining a value in twice is the same as once, as for a minimum.
     pub fn is_extreme(&self, defs: &Defs) -> bool {
         use Binary::*;
@@ -172,7 +177,7 @@ pub fn classify(
             chains.push(Chain { role: Role::PerLane, ..chain });
             continue;
         }
-        match (Tracer { defs, chain, work: vec![next] }).trace() {
+        match (Tracer { defs, chain, work: vec![next], parts: Vec::new() }).trace() {
             Ok(chain) => chains.push(chain),
             Err(culprit) => errors.push(not_associative(defs, foreach, culprit)),
         }
@@ -199,6 +204,8 @@ struct Tracer<'a> {
     defs: &'a Defs<'a>,
     chain: Chain,
     work: Vec<Value>,
+    /// The values inside its contests, with the step that each stands for unless it is also one itself.
+    parts: Vec<(Value, Step)>,
 }
 
 impl Tracer<'_> {
@@ -211,6 +218,9 @@ impl Tracer<'_> {
                 self.chain.steps.insert(value, step);
             }
         }
+        self.parts
+            .into_iter()
+            .for_each(|(part, step)| _ = self.chain.steps.entry(part).or_insert(step));
         Ok(self.chain)
     }
 
@@ -300,7 +310,7 @@ impl Tracer<'_> {
                     .then_some((contest, update.parts))
             })?;
         let step = self.combines(contest.combine, contest.holder)?;
-        self.chain.steps.extend(parts.into_iter().map(|part| (part, step)));
+        self.parts.extend(parts.into_iter().map(|part| (part, step)));
         Some(step)
     }
 }

@@ -12,3 +12,5 @@ mod roles;
 pub mod tasks;
 mod update;
 pub mod writers;
+
+pub use update::{Literal, literals};

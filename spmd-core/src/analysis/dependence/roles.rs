@@ -63,10 +63,6 @@ pub fn assign_roles(defs: &Defs, the_loop: &Inst, chains: &mut [Chain], early: E
             group.iter().for_each(|&follower| chains[follower].role = Role::Follower(leader));
         }
     }
-    chains
-        .iter_mut()
-        .filter(|chain| chain.role == Role::Scan)
-        .for_each(|chain| chain.checks.clear());
 }
 
 /// Whether a `bool` is only overwritten, where simplifying has made `flag | c` of `if c { flag = true }`.
@@ -114,8 +110,9 @@ impl Survey<'_> {
             match inst.op {
                 _ if !matters => {}
                 _ if reach.has_any(&inst.args) => self.is_read = true,
-                Op::Check(_) if steering == Steering::ByTests => {
-                    self.checks.push((inst.args[0], home))
+                Op::Check(_) if is_steered => {
+                    self.checks.push((inst.args[0], home));
+                    self.is_read |= steering == Steering::Otherwise;
                 }
                 _ => self.is_read |= is_steered,
             }

@@ -11,7 +11,7 @@ use crate::analysis::dependence::memory::{Judge, SAFE, Verdict};
 use crate::analysis::dependence::writers::{MAX_PAIRS, Writers};
 use crate::analysis::{Affinity, Claim, Facts, Influence, RootSet, torn_store};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Edge, Inst, Jump, Note, Op, Schedule};
+use crate::ir::{Block, Edge, Inst, Jump, Note, Op, Schedule, Value};
 
 /// With more comparisons for each gang than this, the plain loop is quicker.
 const MAX_COLLISIONS: usize = 1024;
@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
         let is_lane_aware = facts.is_lane_aware(launch);
         let mut plan =
             Plan::bare(facts, facts.task_influence(), affinity, launch, chains, is_lane_aware);
-        let scans: Vec<usize> = plan.scans().map(|chain| chain.index).collect();
+        let scans: Vec<Value> = plan.scans().map(|chain| chain.param).collect();
         if !scans.is_empty() {
             plan.probes = vec![Slicer::new(&plan, Purpose::Extremes, &scans).slice(&[])?];
             plan.check_unchecked(false)?;
@@ -131,19 +131,13 @@ impl<'a> Plan<'a> {
     }
 
     fn slice_probes(&mut self, has_exits: bool) -> Result<Vec<Probe<'a>>, Diagnostic> {
-        let (mut probes, mut put_off) = (Vec::new(), Vec::new());
-        let mut unknown = self.scan_order()?;
-        while let Some(&index) = unknown.first() {
-            let probe = Slicer::new(self, Purpose::Scan(index), &unknown).slice(&[])?;
-            put_off.extend(&probe.put_off);
-            probes.push(probe);
-            unknown.remove(0);
-        }
+        let mut probes = self.slice_scans()?;
+        let put_off: Vec<_> = probes.iter().flat_map(|probe| &probe.put_off).copied().collect();
         let slice = |plan: &Self, purpose, pairs| Slicer::new(plan, purpose, &[]).slice(pairs);
         if !put_off.is_empty() {
             probes.push(slice(self, Purpose::Rereads, &put_off)?);
         }
-        if has_exits || self.chains.iter().any(|chain| !chain.checks.is_empty()) {
+        if has_exits || self.has_early_checks() {
             probes.push(slice(self, Purpose::Exits, &[])?);
         }
         if !self.collisions.is_empty() {
@@ -155,11 +149,45 @@ impl<'a> Plan<'a> {
         Ok(probes)
     }
 
+    fn slice_scans(&self) -> Result<Vec<Probe<'a>>, Diagnostic> {
+        let (mut probes, mut relied_on) = (Vec::new(), Vec::new());
+        let order = self.scan_order()?;
+        let scans: Vec<Value> = order.iter().map(|&index| self.chains[index].param).collect();
+        for (position, &index) in order.iter().enumerate() {
+            probes.push(Slicer::new(self, Purpose::Scan(index), &scans[position..]).slice(&[])?);
+            relied_on.extend(self.relies_on(&self.chains[index]).then_some(scans[position]));
+            if !relied_on.is_empty() {
+                let unknown = [&scans[position + 1..], &self.risky_reads(&relied_on, &probes)];
+                probes
+                    .push(Slicer::new(self, Purpose::Guards(index), &unknown.concat()).slice(&[])?);
+            }
+        }
+        Ok(probes)
+    }
+
+    /// What the loads and calls give that may rely on these scans, and that no probe has made yet.
+    fn risky_reads(&self, scans: &[Value], probes: &[Probe]) -> Vec<Value> {
+        let reach = self.influence.reach(scans.iter().copied());
+        let (mut is_late, mut results) = (false, Vec::new());
+        self.body().walk(&mut |inst| {
+            is_late |= reach.has_any(&inst.args);
+            let reads = matches!(inst.op, Op::Load | Op::Call(_));
+            if is_late && reads && !probes.iter().any(|probe| probe.runs(inst)) {
+                results.extend(&inst.results);
+            }
+        });
+        results
+    }
+
     /// Whether a gang may stop though none of its lanes leaves the loop or fails.
     pub fn may_collide(&self) -> bool {
         !self.collisions.is_empty()
             || self.probes.iter().any(Probe::may_give_up)
-            || self.chains.iter().any(|chain| !chain.checks.is_empty())
+            || self.has_early_checks()
+    }
+
+    fn has_early_checks(&self) -> bool {
+        self.chains.iter().any(|chain| !chain.early_checks().is_empty())
     }
 
     pub fn scans(&self) -> impl Iterator<Item = &Chain> {

@@ -4,6 +4,7 @@ use super::mirror::mirror;
 use super::plan::Plan;
 use super::slicer::{Probe, Purpose};
 use super::traces::Traces;
+use crate::analysis::dependence::carried::Step;
 use crate::analysis::{Claim, Live, Root};
 use crate::ir::{
     Across, Block, Builder, Edge, FuncId, Inst, Label, Op, Scalar, Site, Unary, Value,
@@ -60,7 +61,7 @@ pub fn emit_probes(b: &mut Builder, plan: &Plan, args: &mut [Value]) -> Vec<(usi
     for probe in &plan.probes {
         match probe.purpose {
             Purpose::Scan(index) => scanned.push((index, scan(b, plan, probe, index, args))),
-            Purpose::Rereads | Purpose::Exits => {
+            Purpose::Guards(_) | Purpose::Rereads | Purpose::Exits => {
                 let traces = Traces::new(b, plan, probe, &[]);
                 let body = slice(b, plan, probe, &traces);
                 b.iterate(plan.foreach.label(), &body, args, &[]);
@@ -134,7 +135,7 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
     let (live, keeps_checks) = (&probe.live, plan.is_lane_aware || plan.foreach.op.is_launch());
     let mut body = plan.body().clone();
     body.end.args.clear();
-    let defined = body.definitions();
+    let (defined, label_count) = (body.definitions(), b.names.label_count);
     let is_private = |root: &Root| matches!(root, Root::Local(local) if live.values[*local] && defined.contains(local));
     let mut originals = Vec::new();
     plan.body().walk(&mut |inst| originals.extend(inst.blocks.is_empty().then_some(inst)));
@@ -160,7 +161,12 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
             },
             Op::Call(_) if probe.runs(original) && keeps_checks => b.push(inst),
             Op::Call(callee) if probe.runs(original) => call_or_stop(b, inst, callee),
-            Op::Check(_) if live.values[inst.args[0]] && keeps_checks => b.push(inst),
+            Op::Check(_) if live.values[inst.args[0]] && keeps_checks => {
+                match probe.detour_at(original) {
+                    Some(region) => leave_unless(b, plan, inst.args[0], region),
+                    None => b.push(inst),
+                }
+            }
             Op::Check(_) if live.values[inst.args[0]] => b.effect(Op::Stop, &inst.args[..1]),
             Op::Store | Op::StoreOnce
                 if access.is_none() && plan.facts.roots.of(inst.args[0]).iter().any(is_private) =>
@@ -171,11 +177,22 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
             _ => {}
         }
     });
-    // The rewriting made values of its own, which are all needed.
+    // The rewriting made values and regions of its own, which are all needed.
     let mut live = Live { values: live.values.clone(), regions: live.regions.clone() };
     live.values.resize(b.names.values.len(), true);
+    live.regions.extend((label_count..b.names.label_count).map(Label::new));
     sweep(&mut body, &live);
     body
+}
+
+/// Leaves a region that a scan's test decides, with the scan as it was before.
+fn leave_unless(b: &mut Builder, plan: &Plan, ok: Value, region: &Inst) {
+    let unchanged = |&result: &Value| match plan.scans().find_map(|scan| scan.steps.get(&result)) {
+        Some(&Step::Combines(before)) => before,
+        _ => b.value(Op::Arbitrary, &[], b.ty(result)),
+    };
+    let args = region.results.iter().map(unchanged).collect();
+    b.jump_unless(ok, Edge::Leave(region.label()), args);
 }
 
 fn call_or_stop(b: &mut Builder, mut call: Inst, callee: FuncId) {

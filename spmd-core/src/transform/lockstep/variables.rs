@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::updates::gang_accesses;
 use crate::analysis::dependence::access::Access;
 use crate::analysis::{Affinity, Facts, Polynomial, Root};
-use crate::ir::{Block, Borrow, Builder, Edge, Inst, Mode, Op, Scalar, Type, Value, Var};
+use crate::ir::{Block, Borrow, Builder, Edge, Inst, Mode, Note, Op, Scalar, Type, Value, Var};
+use crate::source::Span;
 use crate::transform::hoist_invariants::runs_at_all;
 
 /// Keeps in a variable each place that every iteration accesses, such as `*total` or `sums[row]`.
@@ -22,6 +23,7 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         !unmasked.contains(&pointer)
             && (accessed_first.contains(&pointer) || is_always_there(facts, place))
     });
+    keep_wholes_together(facts, &foreach.blocks[0], &mut places);
     if places.is_empty() {
         return b.push(foreach);
     }
@@ -58,12 +60,7 @@ pub fn keep_in_variables(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
                 Some(&var) => b.get(var),
                 None => b.constant(Scalar::Bool, 1),
             };
-            b.branch(is_dirty, |b, is_dirty| {
-                if is_dirty {
-                    b.effect(Op::Store, &[pointer, value]);
-                }
-                Vec::new()
-            });
+            b.when(is_dirty, |b| b.effect(Op::Store, &[pointer, value]));
         }
     };
     let exits: Vec<Option<Edge>> = foreach.escapes().iter().map(|jump| jump.to).collect();
@@ -143,6 +140,28 @@ fn lone_places(b: &Builder, affinity: &Affinity, accesses: &[Access]) -> Vec<(Va
     places
 }
 
+/// A panic leaves the caller's memory without what is in variables. So an enum there has to have all
+/// its parts in variables, or none.
+fn keep_wholes_together(facts: &Facts, body: &Block, places: &mut Vec<(Value, Type)>) {
+    let is_callers = |root: &Root| !matches!(root, Root::Local(_));
+    let mut wholes: FxHashMap<Span, Vec<Value>> = FxHashMap::default();
+    // The stores that a note is about follow it, and have its span.
+    body.walk(&mut |inst| match inst.op {
+        Op::Note(Note::Whole) if facts.roots.of(inst.args[0]).iter().any(is_callers) => {
+            wholes.entry(inst.span).or_default();
+        }
+        Op::Store => _ = wholes.entry(inst.span).and_modify(|parts| parts.push(inst.args[0])),
+        _ => {}
+    });
+    let is_split = |parts: &[Value], places: &[(Value, Type)]| {
+        let is_kept = |part: &Value| places.iter().any(|(pointer, _)| pointer == part);
+        parts.iter().any(is_kept) && !parts.iter().all(is_kept)
+    };
+    while let Some(parts) = wholes.values().find(|parts| is_split(parts, places)) {
+        places.retain(|(pointer, _)| !parts.contains(pointer));
+    }
+}
+
 /// The values that lanes which are off use. Those lanes would have no part in a variable.
 fn used_unmasked(body: &Block) -> FxHashSet<Value> {
     let mut used = FxHashSet::default();
@@ -163,10 +182,7 @@ fn accessed_first(body: &Block) -> FxHashSet<Value> {
 
 /// Whether the place can be loaded and stored back though the loop never accesses it.
 fn is_always_there(facts: &Facts, (pointer, ty): (Value, Type)) -> bool {
-    let (base, offsets) = facts.defs.offsets(pointer);
-    let steps =
-        offsets.iter().map(|step| facts.defs.signed_constant(step.index)?.checked_mul(step.stride));
-    let Some(start) = steps.sum::<Option<i64>>() else { return false };
+    let Some((base, start)) = facts.defs.constant_offset(pointer) else { return false };
     match facts.defs.expression(base) {
         Some((Op::Local { size, .. }, _)) => {
             let bytes = u64::from(ty.scalar.bytes(facts.module.usize));
