@@ -83,10 +83,12 @@ impl Roots {
 
     fn reachable(&self, values: &[Value]) -> RootSet {
         let mut reached = self.of_all(values);
-        while grow(&mut reached.clone(), self.behind(&reached)) {
-            reached.extend(self.behind(&reached));
+        loop {
+            let behind = self.behind(&reached);
+            if !grow(&mut reached, behind) {
+                return reached;
+            }
         }
-        reached
     }
 
     /// Where the pointer at `address` may point. One at an unknown offset may be any field.

@@ -115,17 +115,20 @@ impl FromStr for DebugOptions {
                 "validate" => options.validate = true,
                 "perfwarn" => options.perfwarn = true,
                 "dump" => options.dump = true,
-                _ => {
-                    let off = word.strip_prefix("no-").and_then(Optimisation::from_name).ok_or_else(|| {
-let switches: Vec<_> = Optimisation::ALL.iter().map(|off| off.name()).collect();
-format!("unknown word `{word}`; the words are validate, perfwarn, dump, and no- before any of {}", switches.join(", "))
-})?;
-                    options.optimisations = options.optimisations.without(off);
-                }
+                _ => options.optimisations = options.optimisations.without(turned_off(word)?),
             }
         }
         Ok(options)
     }
+}
+
+/// The optimisation that a word of the form `no-NAME` is about.
+fn turned_off(word: &str) -> Result<Optimisation, String> {
+    word.strip_prefix("no-").and_then(Optimisation::from_name).ok_or_else(|| {
+        let names: Vec<_> = Optimisation::ALL.iter().map(|it| it.name()).collect();
+        let others = "validate, perfwarn, dump, and no- before any of";
+        format!("unknown word `{word}`; the words are {others} {}", names.join(", "))
+    })
 }
 
 /// The settings that hold for every kernel of a build.

@@ -144,7 +144,7 @@ fn inline_calls(
     Ok(any)
 }
 
-pub(super) fn drop_unused_functions(module: &mut Module) {
+fn drop_unused_functions(module: &mut Module) {
     let used = CallGraph::new(module).callees_first;
     let renumber =
         |old: FuncId| FuncId::new(used.iter().position(|&id| id == old).expect("a callee is used"));

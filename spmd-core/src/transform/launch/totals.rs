@@ -97,9 +97,7 @@ fn accumulation(
 }
 
 fn place(defs: &Defs, pointer: Value) -> Option<Place> {
-    let (local, offsets) = defs.offsets(pointer);
-    let (Op::Local { .. }, _) = defs.expression(local)? else { return None };
-    let bytes =
-        offsets.iter().map(|offset| defs.signed_constant(offset.index)?.checked_mul(offset.stride));
-    Some((local, bytes.sum::<Option<i64>>()?))
+    let is_local =
+        |&(base, _): &Place| matches!(defs.expression(base), Some((Op::Local { .. }, _)));
+    defs.constant_offset(pointer).filter(is_local)
 }
