@@ -180,6 +180,39 @@ fn only_contract_and_fast_fuse() {
     });
 }
 
+macro_rules! thirds {
+    ($($name:ident($($options:tt)*);)*) => {$(
+        #[spmd::kernel($($options)*)]
+        fn $name(xs: &[f32], thirds: &mut [f32], restored: &mut [f32]) {
+            for i in foreach(0..xs.len()) {
+                thirds[i] = xs[i] / 3.0;
+                restored[i] = xs[i] + 16_777_216.0 - 16_777_216.0;
+            }
+        }
+    )*};
+}
+
+thirds! {
+    contracted_thirds(float = "contract");
+    fast_thirds(float = "fast");
+}
+
+#[test]
+fn only_fast_reassociates_and_uses_reciprocals() {
+    let run = |kernel: fn(&[f32], &mut [f32], &mut [f32])| {
+        let (mut thirds, mut restored) = ([0.0; 70], [0.0; 70]);
+        kernel(&[5.0; 70], &mut thirds, &mut restored);
+        (thirds, restored)
+    };
+    let (exact, loose) = (([5.0 / 3.0; 70], [4.0; 70]), ([5.0 * (1.0 / 3.0); 70], [5.0; 70]));
+    assert_ne!(exact.0, loose.0);
+    on_each_target(|target| {
+        assert_eq!(run(contracted_thirds), exact, "{target}");
+        let expected = if target == Target::Generic1 { exact } else { loose };
+        assert_eq!(run(fast_thirds), expected, "{target}");
+    });
+}
+
 #[spmd::kernel(float = "fast")]
 fn fast_look_up(xs: &[f32], table: &[u32], out: &mut [u32]) {
     for i in foreach(0..xs.len()) {
