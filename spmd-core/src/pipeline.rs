@@ -13,6 +13,9 @@ use crate::transform::*;
 /// Unrolling can make an array splittable, and that a loop's length constant, but seldom for long.
 const MAX_TIDY_ROUNDS: usize = 10;
 
+/// Each flag that a loop is split on doubles its code.
+const MAX_FLAGS: usize = 3;
+
 /// Is shown the IR after each pass, with the name of the pass.
 pub type Observer<'a> = &'a dyn Fn(&str, &Module);
 
@@ -77,6 +80,7 @@ fn flatten_with(p: &mut Pipeline, inlining: Inlining) -> Result<Vec<Diagnostic>,
     errors.extend(in_pass("check_gang_variables", || check_gang_variables(&p.module)));
     errors.extend(in_pass("check_lane_memory", || check_lane_memory(&p.module)).err());
     p.run("strip_variability", strip_variability);
+    p.each_function("mark_coherent_branches", mark_coherent_branches);
     p.tidy();
     Ok(errors)
 }
@@ -88,13 +92,15 @@ fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagn
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
     p.each_loop("privatise_totals", Op::is_launch, privatise_totals);
     p.each_loop("keep_in_variables", Op::is_launch, keep_in_variables);
+    p.settle_flags(Op::is_launch);
     p.try_each_loop("lower_launch", Op::is_launch, lower_launch, &mut errors);
 
     // Checks go as far out as they can: out of the whole grid, and failing that out of each row.
     p.hoist(p.optimisations.has(Optimisation::ShortLoops));
     p.optional(Optimisation::Tiles, |p| p.each_loop("tile", Op::is_foreach, tile));
     p.each_function("nest_dimensions", nest_dimensions);
-    p.each_function("close_inductions", close_inductions);
+    p.settle_flags(Op::is_foreach);
+    p.each_loop("close_inductions", Op::is_foreach, close_inductions);
     p.hoist(false);
     p.each_loop("keep_in_variables", Op::is_foreach, keep_in_variables);
     p.each_loop("form_updates", Op::is_foreach, form_updates);
@@ -256,10 +262,24 @@ impl Pipeline<'_> {
     ) {
         self.each_loop(name, is_chosen, |facts, b, the_loop| {
             if let Err(more) = pass(facts, b, &the_loop) {
-                errors.extend(more);
+                // Both parts of a loop that was split have its faults.
+                errors
+                    .extend(more.into_iter().filter(|it| !errors.contains(it)).collect::<Vec<_>>());
                 b.push(the_loop);
             }
         });
+    }
+
+    fn settle_flags(&mut self, is_chosen: fn(Op) -> bool) {
+        for _ in 0..MAX_FLAGS {
+            let mut has_split = false;
+            self.each_loop("settle_flags", is_chosen, |facts, b, the_loop| {
+                has_split |= settle_flag(facts, b, the_loop)
+            });
+            if !has_split {
+                return;
+            }
+        }
     }
 
     fn tidy(&mut self) {

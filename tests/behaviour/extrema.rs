@@ -307,3 +307,57 @@ in_each_loop!(
         (best, is_odd, is_late)
     },
 );
+
+/// Ties are common, and a NaN that comes first stays.
+fn distances() -> Buffer<f32> {
+    each(|_| if fastrand::u8(..9) == 0 { f32::NAN } else { number(0..20) })
+}
+
+// The best so far may be missing, so that the first candidate wins whatever it is.
+in_each_loop!(
+    agree,
+    #[given(len(), distances(), number(0..len() as i64 + 2))]
+    fn the_best_is_an_option(n: usize, ds: &[f32], first: usize) -> Option<(f32, usize)> {
+        let (mut best,) = (None,);
+        for i in n {
+            let d = ds[i];
+            if i >= first && best.is_none_or(|(least, _): (f32, usize)| d < least) {
+                best = Some((d, i));
+            }
+        }
+        best
+    },
+    #[given(len(), numbers(0..9), blank(1))]
+    fn an_option_meets_several_candidates(
+        n: usize,
+        ds: &[u8],
+        out: &mut [u8],
+    ) -> Option<(u8, usize)> {
+        let (mut best,) = (None,);
+        for i in n {
+            for k in 6..ds[i] {
+                match best {
+                    Some((most, _)) if k < most => {}
+                    _ => best = Some((k, i)),
+                }
+            }
+            out[i] += ds[i];
+        }
+        best
+    },
+    #[given(len(), distances())]
+    fn flags_say_which_is_first(n: usize, ds: &[f32]) -> (f32, f32, bool) {
+        let (mut least, mut is_first, mut most, mut has_most) = (-1.0, true, 99.0, false);
+        for i in n {
+            let d = ds[i];
+            if is_first || d < least {
+                least = d;
+            }
+            is_first = false;
+            if i % 50 == 49 && (!has_most || d >= most) {
+                (most, has_most) = (d, true);
+            }
+        }
+        (least, most, has_most)
+    },
+);

@@ -135,4 +135,22 @@ fn unchecked_right_side(n: usize, xs: &[u8]) -> bool {
     found
 }
 
+#[spmd::kernel]
+fn sum_of_halves(xs: &[half::f16]) -> half::f16 {
+    let mut sum = half::f16::ZERO;
+    for &x in foreach(xs) {
+        sum += x;
+    }
+    sum
+}
+
+#[spmd::kernel]
+fn best_that_is_cleared(xs: &[f32]) -> Option<f32> {
+    let mut best = None;
+    for &x in foreach(xs) {
+        best = if best.is_none_or(|least| x < least) { Some(x) } else { None };
+    }
+    best
+}
+
 fn main() {}

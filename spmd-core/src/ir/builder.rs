@@ -52,6 +52,7 @@ impl Builder {
             results,
             is_cold: false,
             shares_memory: false,
+            coherent: Vec::new(),
             body,
             names: self.names,
         }

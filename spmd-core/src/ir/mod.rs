@@ -106,6 +106,8 @@ pub struct Function {
     pub is_cold: bool,
     /// Whether it is lane-aware, so that a lane may load what another stored after it.
     pub shares_memory: bool,
+    /// The spans of the branches on which lanes tend to agree. The text form leaves this out.
+    pub coherent: Vec<Span>,
     /// Its parameters are the function's.
     pub body: Block,
     pub names: Names,

@@ -264,6 +264,8 @@ named_enum! {
         Prefetch = "prefetch",
         /// What they store will not be read soon.
         Streaming = "streaming",
+        /// Of a condition, and no pointer: lanes tend to agree on it.
+        Coherent = "coherent",
         /// Only for `report`, and of any value: the variable at its span holds it.
         Variable = "variable",
     }

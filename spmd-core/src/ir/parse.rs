@@ -157,6 +157,7 @@ impl Parser {
             results,
             is_cold,
             shares_memory,
+            coherent: Vec::new(),
             body,
             names: std::mem::take(&mut self.names),
         })

@@ -10,8 +10,8 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Across, Atomic, Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Op, Scalar,
-    Type, Unary, Value,
+    Across, Atomic, Binary, Block, Cast, Compare, Edge, Function, Inst, Label, Module, Note, Op,
+    Scalar, Type, Unary, Value,
 };
 
 /// Gives a description of the first broken invariant.
@@ -171,6 +171,7 @@ impl Verifier<'_> {
                 (p.scalar, i.scalar, r.scalar) == (Scalar::Ptr, self.module.usize, Scalar::Ptr)
                     && r.lanes == p.lanes.or(i.lanes)
             }
+            (Op::Note(Note::Coherent), [condition], []) => condition.scalar == Scalar::Bool,
             (Op::Load, [p], [_])
             | (Op::Store | Op::StoreOnce, [p, _], [])
             | (Op::Note(_), [p], []) => *p == pointer,

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Study, decisions};
-use crate::analysis::Defs;
+use crate::analysis::{Defs, Facts};
 use crate::decision::{Decision, Home};
 use crate::ir::{
     Block, Builder, Function, Inst, Label, Module, Note, Op, Scalar, Type, Value, Var,
@@ -62,10 +62,17 @@ impl<'a> Marked<'a> {
             }
             b.push(inst);
         });
-        for pass in [join_repeats, nest_dimensions, close_inductions] {
+        for pass in [join_repeats, nest_dimensions] {
             pass(entry);
             simplify(entry, &read_only);
         }
+        let nested = module.clone();
+        let (facts, entry) = (Facts::new(&nested), &mut module.functions[module.entry]);
+        entry.rewrite(|b, inst| match inst.op.is_foreach() {
+            true => close_inductions(&facts, b, inst),
+            false => b.push(inst),
+        });
+        simplify(entry, &read_only);
         Some(Marked { carried: carried_variables(&module), module, variables })
     }
 

@@ -1,8 +1,8 @@
 //! Changes to the form of `for` loops.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::analysis::Effects;
+use crate::analysis::{Effects, Facts};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Binary, Block, Builder, Cast, Compare, Copier, Edge, Function, Inst, Module, Op, Schedule,
@@ -138,18 +138,20 @@ fn join_for(b: &mut Builder, mut inst: Inst) {
 
 /// Computes from the counter each variable of a `for` that rises by a fixed step. Only loops that
 /// are or are in a `foreach` gain by it: their addresses become affine.
-pub fn close_inductions(function: &mut Function) {
-    function.rewrite(|b, mut inst| {
-        if !inst.op.is_foreach() {
-            return b.push(inst);
-        }
-        let inside = inst.blocks[0].definitions();
-        inst.blocks[0].rewrite(b, &mut |b, inner| close_loop(b, inner, &inside));
-        close_loop(b, inst, &inside);
+pub fn close_inductions(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
+    let inside = foreach.blocks[0].definitions();
+    let is_lane_aware = facts.is_lane_aware(&foreach);
+    foreach.blocks[0]
+        .rewrite(b, &mut |b, inner| close_loop(b, inner, |_, step| !inside.contains(&step)));
+    // What lanes had apart before the loop is not the same in every iteration.
+    let is_uniform = |value| !is_lane_aware || facts.shapes().is_uniform(value);
+    close_loop(b, foreach, |start, step| {
+        !inside.contains(&step) && is_uniform(start) && is_uniform(step)
     });
 }
 
-fn close_loop(b: &mut Builder, mut inst: Inst, changing: &FxHashSet<Value>) {
+/// `is_fixed` gets a variable's start and its step.
+fn close_loop(b: &mut Builder, mut inst: Inst, is_fixed: impl Fn(Value, Value) -> bool) {
     let Op::For { label, dims: 1, .. } = inst.op else { return b.push(inst) };
     let body = &mut inst.blocks[0];
     let (mut sums, mut repeats) = (FxHashMap::default(), Vec::new());
@@ -164,7 +166,7 @@ fn close_loop(b: &mut Builder, mut inst: Inst, changing: &FxHashSet<Value>) {
     for index in 0..inst.results.len() {
         let (param, start) = (body.params[1 + index], inst.args[1 + index]);
         let step_of = |args: &Vec<Value>| match sums.get(&args[index])?[..] {
-            [x, step] | [step, x] if x == param && !changing.contains(&step) => Some(step),
+            [x, step] | [step, x] if x == param && is_fixed(start, step) => Some(step),
             _ => None,
         };
         let mut steps = repeats.iter().map(step_of);

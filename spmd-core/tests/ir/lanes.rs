@@ -1,8 +1,9 @@
 //! What becomes of lane-aware code and of tasks.
 
 use spmd_core::ir::{Op, Scalar, Value};
+use spmd_core::options::{Optimisation, Target};
 
-use crate::harness::{compile, kernel};
+use crate::harness::{compile, compile_without, kernel};
 
 const SLICES: &str = "a: &[u32], out: &mut [u32]";
 
@@ -86,7 +87,19 @@ fn independent_iterations_are_not_checked() {
 #[test]
 fn a_coherent_condition_does_not_make_code_lane_aware() {
     let with = |condition| {
-        compile(&kernel(SLICES, &format!("if {condition}(a[i] > 5) {{ out[i] = 1; }}")))
+        let source = kernel(SLICES, &format!("if {condition}(a[i] > 5) {{ out[i] = 1; }}"));
+        compile_without(&source, Target::Avx512Icl, Optimisation::Skips)
     };
     assert_eq!(with("coherent").whole().lines(), with("").whole().lines());
+}
+
+#[test]
+fn a_coherent_branch_is_skipped_however_short() {
+    for body in
+        ["if HINT(a[i] > 5) { out[i] = 1; }", "if !HINT(a[i] > 5) { continue; } out[i] = 1;"]
+    {
+        let with = |hint| compile(&kernel(SLICES, &body.replace("HINT", hint)));
+        let [plain, hinted] = ["", "coherent"].map(|hint| with(hint).main_loop().count("reduce"));
+        assert!(hinted > plain, "{body}");
+    }
 }

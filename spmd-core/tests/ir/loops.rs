@@ -38,6 +38,25 @@ fn an_arg_min_is_selects() {
 }
 
 #[test]
+fn an_arg_min_in_an_option_is_a_search_and_then_selects() {
+    let body = "if a[i] > 0.0 && s.is_none_or(|(best, _)| a[i] < best) { s = Some((a[i], i)); }";
+    let compiled = carrying("None::<(f32, usize)>", body, "Option<(f32, usize)>");
+    compiled.main_loop().has(&["flt boolx16"]).lacks(&["select f32x16"]);
+    compiled.whole().has(&["select f32x16"]).lacks(&["gather"]);
+}
+
+#[test]
+fn an_exit_on_a_scan_leaves_other_loads_in_gangs() {
+    for body in [
+        "if s > k { break; } s += b[i] as usize;",
+        "if i > s { break; } s = s.max(i + a[i] as usize);",
+        "if s == 9 { break; } s += (a[i] > xs[0]) as usize;",
+    ] {
+        carrying("0", body, "usize").main_loop().has(&["shuffle"]);
+    }
+}
+
+#[test]
 fn an_arg_min_may_look_up_what_follows_it() {
     let bodies = [
         "if a[i] < s.0 { s = (a[i], b[i], true); }",

@@ -41,6 +41,7 @@ macro_rules! modelled {
     )*};
 }
 
+mod carried;
 mod exchange;
 mod gang_updates;
 mod summaries;

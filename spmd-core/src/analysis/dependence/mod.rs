@@ -6,6 +6,7 @@
 
 pub mod access;
 pub mod carried;
+pub mod flags;
 mod gap;
 pub mod memory;
 mod roles;

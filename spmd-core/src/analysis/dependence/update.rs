@@ -109,7 +109,7 @@ pub fn passing_truth(inst: &Inst) -> Option<bool> {
     is_plain.then_some(stays == 0)
 }
 
-/// A select, or the result of an `if` that is left at the end of each arm, as a select's arguments.
+/// The result of a select, an `if` or a `match` that has just two ways, as a select's arguments.
 pub fn two_way_choice(defs: &Defs, value: Value) -> Option<(Value, Value, Value)> {
     match defs.def(value) {
         Def::Inst(Inst { op: Op::Select, args, .. }) => Some((args[0], args[1], args[2])),
@@ -121,8 +121,30 @@ pub fn two_way_choice(defs: &Defs, value: Value) -> Option<(Value, Value, Value)
                 (inst.args[0], inst.blocks[0].end.args[index], inst.blocks[1].end.args[index])
             })
         }
+        Def::Result(scope @ Inst { op: Op::Scope(_), .. }, index) => {
+            guarded_arm(defs, scope, index)
+        }
         _ => None,
     }
+}
+
+/// A `match` arm with a guard is a scope, which that guard leaves for the next arm.
+fn guarded_arm(defs: &Defs, scope: &Inst, index: usize) -> Option<(Value, Value, Value)> {
+    let (leave, body) = (Edge::Leave(scope.label()), &scope.blocks[0]);
+    let is_arm = |it: &&Inst| matches!(it.op, Op::Scope(_)) && it.blocks[0].end.to == Some(leave);
+    let arm = body.insts.iter().find(is_arm)?;
+    let to_next = Edge::Leave(arm.label());
+    let (condition, truth) = arm.blocks[0].insts.iter().find_map(|guard| {
+        let truth = passing_truth(guard)?;
+        (guard.blocks[usize::from(truth)].end.to == Some(to_next)).then(|| (guard.args[0], truth))
+    })?;
+    let is_plain = body.end.to == Some(leave)
+        && defs.jumps(leave).len() == 2
+        && defs.jumps(to_next).len() == 1;
+    is_plain.then(|| {
+        let (taken, other) = (arm.blocks[0].end.args[index], body.end.args[index]);
+        if truth { (condition, taken, other) } else { (condition, other, taken) }
+    })
 }
 
 /// The parts that all hold just when `condition` is `truth`.

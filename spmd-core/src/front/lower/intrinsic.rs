@@ -39,6 +39,10 @@ impl Lowerer<'_, '_> {
                 self.b.effect(Op::Note(note), &[address]);
                 return Ok(Vec::new());
             }
+            ("coherent", &[condition]) => {
+                self.b.effect(Op::Note(Note::Coherent), &[condition]);
+                condition
+            }
             ("unchecked", &[address, ..]) => {
                 self.b.effect(Op::Note(Note::Unchecked), &[address]);
                 return Ok(args);

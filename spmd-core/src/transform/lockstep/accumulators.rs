@@ -102,9 +102,11 @@ impl<'a> Accumulators<'a> {
                 && depth > 0
                 && args.iter().all(|&arg| self.follows_from_counter(arg, depth - 1))
         };
+        let is_uniform = || !self.plan.is_lane_aware || self.plan.facts.shapes().is_uniform(value);
         value == self.plan.body().params[0]
-            || !self.inside.contains(&value)
-            || self.plan.facts.defs.expression(value).is_some_and(is_pure)
+            || !self.inside.contains(&value) && is_uniform()
+            || self.inside.contains(&value)
+                && self.plan.facts.defs.expression(value).is_some_and(is_pure)
     }
 
     /// What `position` was in the iteration of this stamp, or `unset` if there was none.

@@ -80,10 +80,21 @@ impl Vectoriser<'_> {
                 self.require_live_lane();
             }
             self.inst(inst);
+            // After a guard, the rest of the block is its other arm.
+            if self.is_coherent(inst) {
+                self.require_live_lane();
+            }
         }
         self.shared = outer;
         self.b.span = block.end.span;
         self.jump(&block.end)
+    }
+
+    /// Whether it is a branch whose arms the user expects to be often empty of lanes.
+    fn is_coherent(&self, inst: &Inst) -> bool {
+        matches!(inst.op, Op::If(_))
+            && self.isa.uses(Optimisation::Skips)
+            && self.defs.function.coherent.contains(&inst.span)
     }
 
     fn jump(&mut self, jump: &Jump) -> Option<Edge> {
@@ -232,6 +243,9 @@ impl Vectoriser<'_> {
             self.skips.push(label);
             self.b.open();
             self.set_mask(arm_mask, Status::Unknown);
+            if self.is_coherent(inst) && !arm.insts.is_empty() {
+                self.require_live_lane();
+            }
             // Lanes that stay will pass their own values later, so they may take these meanwhile.
             self.blend =
                 (is_straight && arm.end.to != Some(Edge::Leave(inst.label()))).then_some(mask);

@@ -36,7 +36,7 @@ pub mod spmd {
     #[intrinsic] pub fn lane_mask() -> u64 {}
     #[intrinsic] pub fn unmasked<R, F: FnOnce() -> R>(work: F) -> R {}
 
-    pub fn coherent(condition: bool) -> bool { condition }
+    #[intrinsic] pub fn coherent(condition: bool) -> bool {}
 
     pub fn any(condition: bool) -> bool { across_reduce("or", condition) }
     pub fn all(condition: bool) -> bool { across_reduce("and", condition) }
