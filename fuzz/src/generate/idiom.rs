@@ -114,14 +114,14 @@ const IDIOMS: &[Idiom] = &[
             "for i in foreach(0..n) { let (x, y) = ($1[i] as $U * (k as i16) as $U + $2[i] as $U * -#small, $3[i] as $U); $3[i] = ($0).clamp($T::MIN as $U, $T::MAX as $U) as $T; }",
         )
     },
-    // A search that only looks, and a compaction.
-    idiom(
-        NUMBERS,
-        "for (i, (&x, &y)) in foreach($1.iter().zip($2).enumerate()) { if $5[i] < 2 && ($0) >= k { *$4 = i as $U; break; } }",
-    ),
+    // A compaction, and a search that only looks.
     idiom(
         WORDS,
         "let mut count = 0; for (&x, &y) in foreach($1.iter().zip($2)) { if x < y { $3[count] = $0; count += 1; } } *$4 = count as $U;",
+    ),
+    idiom(
+        NUMBERS,
+        "for (i, (&x, &y)) in foreach($1.iter().zip($2).enumerate()) { if $5[i] < 2 && ($0) >= k { *$4 = i as $U; break; } }",
     ),
     // Neighbours at an index from data.
     Idiom {
@@ -147,6 +147,29 @@ const IDIOMS: &[Idiom] = &[
     idiom(
         NUMBERS,
         "for i in foreach(width % 3..n) { let (x, y) = ($1[i / 2], $2[i >> 2]); $3[i] = ($0) + x; }",
+    ),
+    // A best that starts as `None`.
+    idiom(
+        NUMBERS,
+        "let mut best: Option<($U, usize)> = None; for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); let x = $0; if $5[i] < 9 && best.is_none_or(|(least, _)| x < least) { best = Some((x, i)); } } *$4 = best.map_or(k, |(_, i)| i as $U);",
+    ),
+    idiom(
+        NUMBERS,
+        "let mut best: Option<($U, usize)> = None; for row in launch(0..rows) { for i in foreach(row * width..row * width + width) { let (x, y) = ($1[i], $2[i]); let x = $0; match best { Some((most, _)) if !(x >= most) => {} _ => best = Some((x, i)) } } } *$4 = best.map_or(k, |(_, i)| i as $U);",
+    ),
+    // A reference and a length that are only valid if their iteration gets past its guards.
+    idiom(
+        NUMBERS,
+        "let mut previous = &k; for i in foreach(0..n) { let (x, y) = (*previous, $2[i]); if x == y && $5[i] == 0 { break; } let Some(next) = $1.get(i + $5[i] as usize / 47 * 999_999) else { break }; $3[i] = $0; previous = next; }",
+    ),
+    idiom(
+        NUMBERS,
+        "let mut end = n / 2; for i in foreach(0..n / 2) { let Some(&x) = $1[..end].get(i + $5[i] as usize / 47 * 999_999) else { break }; let y = $2[i]; if ($0) > k { end += 1; } } *$4 = end as $U;",
+    ),
+    // A right side that fails only after the flag is likely set, in lane-aware code, and a hint.
+    idiom(
+        NUMBERS,
+        "let mut found = false; for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); found = found || $5[i + i / 9 * 999_999] < 30; if coherent(all(i < n) && x < y) { $3[i] = $0; } } *$4 = found as u8 as $U;",
     ),
 ];
 

@@ -24,7 +24,7 @@ pub enum Liberty {
 const DEPENDENCE_ERRORS: [&str; 5] = [
     "from the iteration before",
     "this writes an element that",
-    "cannot follow a write to the same slice",
+    "whether it follows a write",
     "cannot decide",
     "this recursive call touches memory",
 ];
