@@ -4,6 +4,11 @@ use spmd::vector::Vec2;
 
 use crate::harness::*;
 
+fn full_bytes() -> Buffer<u8> {
+    let count = if len() == 1000 { 70_001 } else { len() };
+    (0..count).map(|_| u8::MAX).collect()
+}
+
 /// Few enough values that ties are common, with those that comparisons treat specially.
 fn tricky_floats() -> Buffer<f32> {
     let values = [f32::NAN, 0.0, -0.0, 0.0, -0.0, 1.0, 2.0, f32::INFINITY];
@@ -255,6 +260,20 @@ agree!(
             }
         }
         (best, at, step)
+    }
+
+    /// Lanes keep these in 16 and 32 bits, and every iteration adds the most that it can.
+    #[given(full_bytes())]
+    fn tallies_past_their_narrow_types(xs: &[u8]) -> (usize, u32, u64) {
+        let (mut count, mut steps, mut sum) = (u32::MAX as usize / 2, 0, 0);
+        for &x in foreach(xs) {
+            if x > 7 {
+                count += 1;
+                steps += 15;
+            }
+            sum += (x as u64) << 12;
+        }
+        (count, steps, sum)
     }
 
     /// The position of the least is far past what the narrow type of the values can count.

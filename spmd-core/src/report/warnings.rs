@@ -121,7 +121,7 @@ fn scattered(span: Span, access: Access, why: Scattering, isa: Isa) -> (Lint, Di
         ),
         Scattering::Formula => (
             "its index does not rise by a constant from one iteration to the next".to_owned(),
-            "let the `foreach` count the part of the index that rises by 1: for `a[y * w + x]`, that is `x`",
+            "if a part of the index rises by 1, as `x` does in `a[y * w + x]`, let the `foreach` count that; split a range that wraps in two",
         ),
         Scattering::Data if access.stores => (
             "its index depends on data".to_owned(),

@@ -67,13 +67,15 @@ impl Element {
         }
         let reach = fields.keys().next_back()?.checked_sub(*fields.keys().next()?)?;
         // A `bool` may lie over another variant's byte, which storing it back would change.
-        let is_possible = (2 * size..=MAX_STRIDE * size).contains(&stride)
+        let is_possible = (size..=MAX_STRIDE * size).contains(&stride)
             && reach < stride
             && start.terms.len() == 1
             && certain.len() == fields.len()
             && scalar != Scalar::Bool;
         let after_store = accesses.iter().skip_while(|access| !access.writes);
-        let pays = after_store.into_iter().any(|access| !access.writes || !access.is_certain);
+        // For a lone number a masked store is cheap, and leaves the lines that no lane changes clean.
+        let pays = after_store.into_iter().any(|access| !access.writes || !access.is_certain)
+            && (stride > size || accesses.iter().any(|access| access.writes && access.is_certain));
         if fields.len() as i64 * size == stride {
             fields.values_mut().for_each(|is_stored| *is_stored = true);
         }

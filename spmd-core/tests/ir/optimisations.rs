@@ -176,6 +176,24 @@ fn only_iterations_that_can_run_twice_are_overlapped() {
 }
 
 #[test]
+fn a_count_is_kept_in_lanes_as_narrow_as_the_elements() {
+    for (element, lanes) in [("u8", "add i16x"), ("u32", "add i32x"), ("u64", "add i64x")] {
+        let compiled = compile(&format!(
+            "#[spmd::kernel] fn k(xs: &[{element}]) -> usize {{
+                let mut n = 0; for &x in foreach(xs) {{ if x > 7 {{ n += 1; }} }} n
+            }}"
+        ));
+        assert!(count(&compiled, Sign::More(lanes)) > 0, "{element}");
+    }
+}
+
+#[test]
+fn a_number_that_is_stored_and_then_corrected_is_stored_once() {
+    let compiled = compile(&kernel(WORDS, "out[i] *= d; if out[i] > 9 { out[i] = d; }"));
+    compiled.main_loop().lacks(&["masked_store"]);
+}
+
+#[test]
 fn the_fields_of_interleaved_elements_share_their_loads() {
     let compiled = compile(&kernel(WORDS, "out[i] = xs[3 * i] + xs[3 * i + 1] * xs[3 * i + 2];"));
     let parts = usize::from(compiled.gang.lanes / compiled.gang.part_lanes);

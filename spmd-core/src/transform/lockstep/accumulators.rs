@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::mirror::mirror;
 use super::plan::Plan;
 use super::probe::assume_no_exit;
+use super::tallies::Tally;
 use crate::analysis::Def;
 use crate::analysis::dependence::carried::{Chain, Role, choices};
 use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Value};
@@ -20,6 +21,8 @@ pub struct Accumulators<'a> {
     /// The variables that have a stamp. Their stamps are carried after all the variables.
     stamped: Vec<&'a Chain>,
     stamp: Scalar,
+    /// For each variable, the narrow form that the lanes keep it in, if any.
+    tallies: Vec<Option<Tally>>,
     /// The values that the loop defines.
     inside: FxHashSet<Value>,
 }
@@ -32,12 +35,15 @@ impl<'a> Accumulators<'a> {
             .filter(|chain| matches!(chain.role, Role::Latest | Role::Extremum(_)));
         // Only a loop that can be cut into runs gets by with narrow stamps.
         let stamp = if plan.is_lane_aware { Scalar::I64 } else { Scalar::I32 };
-        Accumulators { plan, stamped: stamped.collect(), stamp, inside: plan.body().definitions() }
+        let tallies = plan.chains.iter().map(|chain| Tally::of(plan, chain)).collect();
+        let inside = plan.body().definitions();
+        Accumulators { plan, stamped: stamped.collect(), stamp, tallies, inside }
     }
 
-    /// The most iterations between a start and a finish, so that stamps do not wrap.
+    /// The most iterations between a start and a finish, so that no stamp or tally wraps.
     pub fn longest_run(&self) -> u64 {
-        if self.stamped.is_empty() { u64::MAX } else { self.stamp.sign_bit() }
+        let stamps = if self.stamped.is_empty() { u64::MAX } else { self.stamp.sign_bit() };
+        self.tallies.iter().flatten().map(|tally| tally.longest_run).fold(stamps, u64::min)
     }
 
     /// What the lockstep loop starts with, given the variables' values ahead of it.
@@ -49,8 +55,9 @@ impl<'a> Accumulators<'a> {
                 Role::Scan | Role::PerLane => value,
                 // A minimum that starts as a number, and not as NaN, can take a quicker instruction.
                 Role::Reduction if !chain.is_extreme(&self.plan.facts.defs) => {
-                    let identity =
-                        b.constant(b.ty(value), chain.combine.identity(b.ty(value).scalar));
+                    let scalar =
+                        self.tallies[chain.index].map_or(b.ty(value).scalar, |it| it.scalar);
+                    let identity = b.constant(scalar, chain.combine.identity(scalar));
                     per_lane(b, identity)
                 }
                 _ => per_lane(b, value),
@@ -59,6 +66,15 @@ impl<'a> Accumulators<'a> {
         let never = b.constant(self.stamp, 0);
         starts.extend(self.stamped.iter().map(|_| per_lane(b, never)));
         starts
+    }
+
+    /// The variables as the body gets them. For a tally, it only works out what the iteration adds.
+    pub fn enter(&self, b: &mut Builder, state: &[Value]) -> Vec<Value> {
+        let enter = |chain: &Chain| match self.tallies[chain.index] {
+            Some(_) => b.constant(b.ty(chain.param), 0),
+            None => state[chain.index],
+        };
+        self.plan.chains.iter().map(enter).collect()
     }
 
     /// Runs the body on `args` as iteration `step`. Gives the next `state`.
@@ -79,7 +95,15 @@ impl<'a> Accumulators<'a> {
             let follower = chains.iter().find(|other| other.role == Role::Follower(chain.index));
             mirror(b, &mut body, follower.unwrap_or(chain), [stamp, now], true);
         }
-        b.iterate(self.plan.foreach.label(), &body, args, &b.types(state))
+        let types = b.types(&[&args[1..], &state[chains.len()..]].concat());
+        let mut nexts = b.iterate(self.plan.foreach.label(), &body, args, &types);
+        for ((next, &kept), tally) in nexts.iter_mut().zip(state).zip(&self.tallies) {
+            if let Some(tally) = tally {
+                let added = b.cast(Cast::Truncate, *next, tally.scalar);
+                *next = b.binary(Binary::Add, kept, added);
+            }
+        }
+        nexts
     }
 
     /// If a variable is only ever set to one value that follows from the counter, as in `at = i`,
@@ -168,6 +192,7 @@ impl<'a> Accumulators<'a> {
                 },
                 (Role::Reduction, Combine::Op(op), _) => {
                     let total = reduce(b, op, lanes);
+                    let total = b.resize(Cast::ZeroExtend, total, b.ty(chain.param).scalar);
                     b.binary(op, carried[chain.index], total)
                 }
                 _ => lanes,

@@ -22,6 +22,7 @@ mod plan;
 mod probe;
 mod repeats;
 mod slicer;
+mod tallies;
 mod traces;
 mod updates;
 mod variables;
@@ -157,7 +158,7 @@ impl Lowering<'_> {
                 done
             };
             let counter = b.binary(Binary::Add, start, step);
-            let mut found = [&[counter], &state[..carried.len()]].concat();
+            let mut found = [vec![counter], self.accumulators.enter(b, state)].concat();
             let scanned = probe::emit_probes(b, self.plan, &mut found);
             let mut nexts = self.accumulators.iterate(b, &found, step, state);
             scanned.into_iter().for_each(|(index, left)| nexts[index] = left);
