@@ -19,7 +19,7 @@ pub mod spmd {
         // This estimate takes a subnormal for zero. Times x, it is finite only for a positive normal x.
         let estimate = rsqrt_estimate(x);
         let refined = refined_rsqrt(estimate, rsqrt_shortfall(x, estimate));
-        if x * estimate < T::INFINITY { refined } else { divided_rsqrt(x) }
+        if coherent(x * estimate < T::INFINITY) { refined } else { 1.0 / sqrt(x) }
     }
 }
 
@@ -27,6 +27,3 @@ fn rsqrt_shortfall<T: Float>(x: T, estimate: T) -> T { mad(-(x * estimate), esti
 
 // Newton's step doubles the digits that are right. One more term of the series triples them.
 fn refined_rsqrt<T: Float>(estimate: T, shortfall: T) -> T { mad(estimate * shortfall, mad(shortfall, 0.375, 0.5), estimate) }
-
-#[cold]
-fn divided_rsqrt<T: Float>(x: T) -> T { 1.0 / sqrt(x) }
