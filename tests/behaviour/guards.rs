@@ -47,6 +47,23 @@ agree!(
         n
     }
 
+    /// For a step of 1, nothing else ends the inner loop.
+    #[given(planted(numbers(2..9), 1), 20 * len() as u32)]
+    fn an_exit_on_the_scan_ends_an_inner_loop(steps: &[u32], limit: u32) -> u32 {
+        let mut total = 0;
+        for &step in foreach(steps) {
+            let mut left = 9;
+            while left > 0 {
+                total += step;
+                if total > limit {
+                    return total;
+                }
+                left /= step;
+            }
+        }
+        total
+    }
+
     #[given(len(), filled(0))]
     fn an_exit_says_that_a_slice_is_empty(count: usize, table: &[u32]) -> usize {
         let mut n = 0;
@@ -84,6 +101,38 @@ panic_alike!(
             out[i] = part[part.len() - 1];
             part = &part[..part.len() + steps[i]];
         }
+    }
+
+    /// The check that the load comes with passes, against a length that is itself invalid.
+    #[given(planted(numbers(2..4), FAR), filled(len() + 5))]
+    fn a_length_that_only_the_scan_bounds(ends: &[usize], table: &[u32]) -> usize {
+        let mut n = 4;
+        for &end in foreach(ends) {
+            if table[..n][..end][end / 2] > 0 {
+                n += 1;
+            }
+        }
+        n
+    }
+
+    #[given(keys(), filled(len() + 5))]
+    fn a_length_that_grows_after_its_use(keys: &[usize], table: &[u32]) -> usize {
+        let mut part = &table[..4];
+        for &key in foreach(keys) {
+            let step = (part[key] > 0) as usize;
+            part = &table[..part.len() + step];
+        }
+        part.len()
+    }
+
+    #[given(keys(), filled(9))]
+    fn a_length_that_is_a_maximum(keys: &[usize], table: &[u32]) -> usize {
+        let mut part = &table[..4];
+        for &key in foreach(keys) {
+            let end = part[key] as usize % 9;
+            part = &table[..part.len().max(end)];
+        }
+        part.len()
     }
 
     #[given(planted(numbers(4..5), FAR), filled(4))]

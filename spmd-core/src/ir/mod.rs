@@ -68,6 +68,8 @@ pub struct Module {
     pub entry: FuncId,
     /// What the caller promises about each parameter of the entry function that is a pointer.
     pub borrows: Vec<(Value, Borrow)>,
+    /// Vector IR has no use for them, and lists none.
+    pub slices: Vec<SliceParam>,
     pub tables: IndexVec<TableId, Table>,
     /// The integer type that `usize` is.
     pub usize: Scalar,
@@ -85,6 +87,15 @@ pub enum Borrow {
     Sized,
     /// A raw pointer or an atomic, or anything that holds one: it may overlap any other that is `Raw`.
     Raw,
+}
+
+/// Two parameters of the entry function that are a slice.
+#[derive(Clone, Copy, Debug)]
+pub struct SliceParam {
+    pub address: Value,
+    pub length: Value,
+    /// The bytes of an element.
+    pub stride: u64,
 }
 
 /// Constant data.

@@ -8,8 +8,8 @@ use index_vec::{Idx, IndexVec};
 
 use super::{
     Across, Atomic, Binary, Block, Borrow, Cast, Combine, Compare, Demand, Edge, FloatMode, FuncId,
-    Function, Inst, Jump, Label, Mode, Module, Names, Note, Op, Ordering, Scalar, Schedule, Table,
-    TableId, Turns, Type, Unary, Value, Variability,
+    Function, Inst, Jump, Label, Mode, Module, Names, Note, Op, Ordering, Scalar, Schedule,
+    SliceParam, Table, TableId, Turns, Type, Unary, Value, Variability,
 };
 use crate::source::{Location, SourceMap, Span};
 
@@ -22,6 +22,11 @@ pub fn parse(text: &str) -> Parsed<Module> {
     let usize = parser.named(Scalar::from_name)?;
     let entry = parser.handle('@')?;
     let borrows = parser.list(|p| Ok((p.handle('%')?, p.named(borrow)?)))?;
+    let mut slices = Vec::new();
+    while parser.eat("slice") {
+        let (address, length) = (parser.handle('%')?, parser.handle('%')?);
+        slices.push(SliceParam { address, length, stride: parser.number()? });
+    }
     let (mut tables, mut functions) = (IndexVec::<TableId, _>::new(), IndexVec::<FuncId, _>::new());
     while parser.eat("data") {
         parser.expect(&tables.next_idx().to_string())?;
@@ -33,7 +38,7 @@ pub fn parse(text: &str) -> Parsed<Module> {
         functions.push(parser.function()?);
     }
     let sources = SourceMap::new(vec![Location { file: "text".into(), line: 1, column: 1 }]);
-    Ok(Module { functions, entry, borrows, tables, usize, sources })
+    Ok(Module { functions, entry, borrows, slices, tables, usize, sources })
 }
 
 /// Commas, colons and line ends are only there for the reader, except that a definition is told

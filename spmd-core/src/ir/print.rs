@@ -17,7 +17,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    Across, Block, Borrow, Edge, FloatMode, Function, Inst, Module, Names, Op, Type, Value,
+    Across, Block, Borrow, Edge, FloatMode, Function, Inst, Module, Names, Op, SliceParam, Type,
+    Value,
 };
 
 impl Display for Type {
@@ -114,6 +115,9 @@ impl Display for Module {
             Borrow::Raw => format!("{value} raw"),
         });
         writeln!(f, "module {} {} [{}]", self.usize.name(), self.entry, commas(borrows))?;
+        for SliceParam { address, length, stride } in &self.slices {
+            writeln!(f, "slice {address} {length} {stride}")?;
+        }
         for (id, table) in self.tables.iter_enumerated() {
             writeln!(f, "data {id} {} [{}]", table.align, commas(&table.bytes))?;
         }

@@ -51,6 +51,9 @@ fn an_exit_on_a_scan_leaves_other_loads_in_gangs() {
         "if s > k { break; } s += b[i] as usize;",
         "if i > s { break; } s = s.max(i + a[i] as usize);",
         "if s == 9 { break; } s += (a[i] > xs[0]) as usize;",
+        "if s == 0 { break; } s -= (a[i] > 0.0) as usize;",
+        "if s < k { break; } s -= b[i] as usize;",
+        "let Some(slot) = ns.get_mut(s) else { break }; *slot = 1; s += b[i] as usize;",
     ] {
         carrying("0", body, "usize").main_loop().has(&["shuffle"]);
     }

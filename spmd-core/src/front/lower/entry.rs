@@ -17,7 +17,7 @@ use crate::front::program::DefId;
 use crate::front::session::Session;
 use crate::front::signature::all;
 use crate::front::types::{Head, Ty};
-use crate::ir::{Borrow, Edge, FloatMode, Module, Scalar, Site, Value};
+use crate::ir::{Borrow, Edge, FloatMode, Module, Scalar, Site, SliceParam, Value};
 use crate::source::Span;
 
 /// One instance of a kernel, and what its wrapper has to know.
@@ -52,7 +52,7 @@ pub fn lower_kernel(session: &Session<'_>, id: DefId, args: &[Ty]) -> Result<Ker
     }))?;
     let result = crossings.pop().ok_or_else(Errors::default)?;
 
-    let (mut output, mut borrows) = (Output::new(), Vec::new());
+    let (mut output, mut borrows, mut slices) = (Output::new(), Vec::new(), Vec::new());
     let lowerer = Lowerer::new(
         session,
         &mut output,
@@ -61,10 +61,11 @@ pub fn lower_kernel(session: &Session<'_>, id: DefId, args: &[Ty]) -> Result<Ker
         Span::KERNEL,
     );
     let entry = lowerer.function(item.written_name().to_owned(), |this, interface| {
-        this.kernel_body(&mut Boundary { interface, borrows: &mut borrows }, &crossings, &result)
+        let mut boundary = Boundary { interface, borrows: &mut borrows, slices: &mut slices };
+        this.kernel_body(&mut boundary, &crossings, &result)
     });
     Ok(Kernel {
-        module: output.finish(session, entry, borrows)?,
+        module: Module { borrows, slices, ..output.finish(session, entry)? },
         params: crossings.into_iter().map(|(crossing, _)| crossing).collect(),
         result: result.0,
         messages: output.messages,
@@ -99,12 +100,13 @@ pub fn lower_constant<'a>(
         this.store(&layout, destination, &values);
         Err(this.jump(Some(Edge::Leave(interface.label)), Vec::new()))
     });
-    Ok((output.finish(session, entry, Vec::new())?, layout))
+    Ok((output.finish(session, entry)?, layout))
 }
 
 struct Boundary<'b> {
     interface: &'b mut Interface,
     borrows: &'b mut Vec<(Value, Borrow)>,
+    slices: &'b mut Vec<SliceParam>,
 }
 
 impl Lowerer<'_, '_> {
@@ -157,6 +159,12 @@ impl Lowerer<'_, '_> {
             Passing::Primitive(_) => pieces(self, layout, Borrow::Shared),
             Passing::Pointer { is_slice: false, borrow: Borrow::Unique, .. } => {
                 pieces(self, layout, Borrow::Sized)
+            }
+            Passing::Pointer { is_slice: true, borrow, .. } => {
+                let parts = pieces(self, layout, *borrow);
+                let stride = self.layout(&layout.ty.args[0].args[0])?.size;
+                boundary.slices.push(SliceParam { address: parts[0], length: parts[1], stride });
+                parts
             }
             Passing::Pointer { borrow, .. } | Passing::Owner { is_borrowed: false, borrow, .. } => {
                 pieces(self, layout, *borrow)

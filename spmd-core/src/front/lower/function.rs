@@ -7,9 +7,7 @@ use crate::front::error::Result;
 use crate::front::layout::Layout;
 use crate::front::session::Session;
 use crate::front::types::{Head, Ty};
-use crate::ir::{
-    Borrow, Demand, FuncId, Function, Label, Module, Op, Scalar, Type, Value, Variability,
-};
+use crate::ir::{Demand, FuncId, Function, Label, Module, Op, Scalar, Type, Value, Variability};
 use crate::source::SourceMap;
 
 /// The parameters and results of a function that is being built.
@@ -155,13 +153,9 @@ impl Output {
         Ok(Function { is_cold, ..function })
     }
 
-    /// Lowers everything that the entry function calls. The module has no source map yet.
-    pub(super) fn finish(
-        &mut self,
-        session: &Session<'_>,
-        entry: Function,
-        borrows: Vec<(Value, Borrow)>,
-    ) -> Result<Module> {
+    /// Lowers everything that the entry function calls. The module has no source map yet, and knows
+    /// nothing of its parameters.
+    pub(super) fn finish(&mut self, session: &Session<'_>, entry: Function) -> Result<Module> {
         self.functions[FuncId::new(0)] = Some(entry);
         while let Some((instance, id)) = self.queue.pop() {
             match self.lower_instance(session, &instance) {
@@ -173,7 +167,8 @@ impl Output {
         Ok(Module {
             functions: std::mem::take(&mut self.functions).into_iter().flatten().collect(),
             entry: FuncId::new(0),
-            borrows,
+            borrows: Vec::new(),
+            slices: Vec::new(),
             tables: std::mem::take(&mut self.tables),
             usize: session.settings.usize,
             sources: SourceMap::default(),

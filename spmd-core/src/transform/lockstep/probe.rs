@@ -7,7 +7,8 @@ use super::traces::Traces;
 use crate::analysis::dependence::carried::Step;
 use crate::analysis::{Claim, Live, Root};
 use crate::ir::{
-    Across, Block, Builder, Edge, FuncId, Inst, Label, Op, Scalar, Site, Unary, Value,
+    Across, Binary, Block, Builder, Compare, Edge, FuncId, Inst, Label, Op, Scalar, Site, Unary,
+    Value,
 };
 use crate::transform::dead_code::sweep;
 
@@ -141,8 +142,11 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
     plan.body().walk(&mut |inst| originals.extend(inst.blocks.is_empty().then_some(inst)));
     let (mut originals, mut accesses) = (originals.into_iter(), plan.accesses.iter().peekable());
 
-    body.rewrite(b, &mut |b, inst| {
+    body.rewrite(b, &mut |b, mut inst| {
         if !inst.blocks.is_empty() {
+            if probe.unbounded.contains(&inst.label()) {
+                limit_rounds(b, &mut inst.blocks[0]);
+            }
             return b.push(inst);
         }
         let original = originals.next().expect("the body is a copy");
@@ -183,6 +187,20 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
     live.regions.extend((label_count..b.names.label_count).map(Label::new));
     sweep(&mut body, &live);
     body
+}
+
+/// Makes the loop that is about to be appended stop the gang, if it goes on for very long.
+fn limit_rounds(b: &mut Builder, body: &mut Block) {
+    const MAX_ROUNDS: u64 = 1 << 16;
+    let (rounds, none) = (b.var(Scalar::I32), b.constant(Scalar::I32, 0));
+    b.set(rounds, none);
+    b.open();
+    let so_far = b.get(rounds);
+    let (is_early, next) =
+        (b.compare_const(Compare::ULt, so_far, MAX_ROUNDS), b.binary_const(Binary::Add, so_far, 1));
+    b.effect(Op::Stop, &[is_early]);
+    b.set(rounds, next);
+    body.insts.splice(0..0, b.take());
 }
 
 /// Leaves a region that a scan's test decides, with the scan as it was before.

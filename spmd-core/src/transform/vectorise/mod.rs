@@ -82,6 +82,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
         params(&module.functions[module.entry]).into_iter().zip(params(&functions[0])).collect();
     Module {
         borrows: module.borrows.iter().map(|&(param, borrow)| (renamed[&param], borrow)).collect(),
+        slices: Vec::new(),
         functions,
         entry: FuncId::new(0),
         tables,

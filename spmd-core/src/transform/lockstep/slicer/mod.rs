@@ -25,6 +25,8 @@ pub struct Probe<'a> {
     pub rereads: Vec<Reread>,
     /// What it needs but cannot do, and so stops at.
     obstacles: Vec<&'a Inst>,
+    /// The loops that only a guard which it drops might end. It stops after many rounds of one.
+    pub unbounded: Vec<Label>,
     /// Each load and store that it cannot compare, by position.
     pub put_off: Vec<[usize; 2]>,
     /// In lane-aware code, the checks that a lane may fail only because it does not know the scan
@@ -70,7 +72,9 @@ impl Probe<'_> {
 
     /// Whether it may stop a gang only because it cannot follow it.
     pub fn may_give_up(&self) -> bool {
-        !self.obstacles.is_empty() || self.rereads.iter().any(|load| !load.compared.is_empty())
+        !self.obstacles.is_empty()
+            || !self.unbounded.is_empty()
+            || self.rereads.iter().any(|load| !load.compared.is_empty())
     }
 
     /// Whether it makes this load or call.
@@ -163,9 +167,10 @@ impl<'a, 'p> Slicer<'a, 'p> {
         self.check_effects()?;
         self.check_put_off()?;
         let (obstacles, detours) = (self.obstacles()?, self.detours());
+        let unbounded = self.unbounded_loops();
         let Slicer { purpose, calls, rereads, put_off, .. } = self;
         let live = self.liveness.finish();
-        Ok(Probe { purpose, live, calls, rereads, obstacles, put_off, detours })
+        Ok(Probe { purpose, live, calls, rereads, obstacles, unbounded, put_off, detours })
     }
 
     /// Whether an instruction may write memory of the iteration's own that the slice uses.

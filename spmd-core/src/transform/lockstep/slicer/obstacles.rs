@@ -6,20 +6,28 @@
 use rustc_hash::FxHashSet;
 
 use super::{Purpose, Slicer, effect_in_probe};
-use crate::analysis::Def;
-use crate::analysis::dependence::carried::Chain;
 use crate::analysis::dependence::{Literal, literals};
+use crate::analysis::{Def, Defs};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binary, Combine, Compare, Inst, Op, Value};
+use crate::ir::{Binary, Compare, Inst, Label, Op, SliceParam, Value};
+use crate::transform::lockstep::Plan;
 
 /// What the guards that a probe drops say of the numbers that it does not know.
 #[derive(Default)]
 struct Dropped {
-    /// What such a number has to reach, as a length has to reach an index.
-    floors: Vec<Value>,
+    floor: Floor,
     /// Whether one is kept below something, as the length of a new slice is.
     has_ceiling: bool,
     seen: FxHashSet<Literal>,
+}
+
+/// The most that such a number has to reach, as a length has to reach an index.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Floor {
+    #[default]
+    None,
+    One,
+    Any,
 }
 
 impl<'a> Slicer<'a, '_> {
@@ -36,6 +44,22 @@ impl<'a> Slicer<'a, '_> {
         }
     }
 
+    /// The loops that hold or follow a check or an exit that the probe cannot make.
+    pub(super) fn unbounded_loops(&self) -> Vec<Label> {
+        let is_dropped = |&(inst, home): &(&Inst, Label)| {
+            matches!(inst.op, Op::Check(_) | Op::Stop)
+                && (self.unavailable.has_any(&inst.args) || !self.can_decide(home))
+        };
+        let first = self.insts.iter().position(is_dropped).filter(|_| !self.plan.is_lane_aware);
+        let Some(first) = first else { return Vec::new() };
+        let loops = self.insts.iter().enumerate().filter(|&(position, &(inst, _))| {
+            matches!(inst.op, Op::Loop(_))
+                && self.is_live(inst)
+                && first <= position + inst.blocks[0].size()
+        });
+        loops.map(|(_, (inst, _))| inst.label()).collect()
+    }
+
     /// The loads that only the comparison of a minimum may keep in bounds, where the probe is for
     /// that minimum and it restarts, so that lanes have no true bound to start from.
     fn loads_with_no_bound(&self) -> Vec<&'a Inst> {
@@ -47,17 +71,20 @@ impl<'a> Slicer<'a, '_> {
         }
         let loads = insts.filter(|inst| inst.op == Op::Load && self.is_live(inst));
         loads
-            .filter(|load| chain.steered.contains(&load.span) && !self.has_own_check(load))
+            .filter(|load| {
+                chain.steered.contains(&load.span) && self.own_checks(load).next().is_none()
+            })
             .collect()
     }
 
+    /// The IR does not say which numbers are lengths, or of what. So once the probe has dropped a
+    /// guard that an unknown length might pass, it trusts no load that such a guard could cover.
     fn loads_past_dropped_guards(&self) -> Vec<&'a Inst> {
         let (mut dropped, mut loads) = (Dropped::default(), Vec::new());
         // Such a probe only makes loads that are known to be safe.
         if let Purpose::Guards(_) = self.purpose {
-            return loads;
+            return Vec::new();
         }
-        let may_shrink = self.plan.scans().any(|scan| self.may_be_shrinking_length(scan));
         for &(inst, _) in &self.insts {
             match inst.op {
                 Op::Check(_) => self.drop_guard((inst.args[0], true), &mut dropped),
@@ -69,24 +96,48 @@ impl<'a> Slicer<'a, '_> {
                 Op::Binary(Binary::UMin) => {
                     dropped.has_ceiling |= self.unavailable.has_any(&inst.args)
                 }
-                Op::Load if (may_shrink || dropped.has_ceiling) && self.is_live(inst) => {
-                    let is_bounded = dropped.floors.iter().any(|&it| self.is_indexed_by(inst, it));
-                    loads.extend((is_bounded && !self.has_own_check(inst)).then_some(inst));
-                }
+                Op::Load if self.is_live(inst) => loads.push((inst, dropped.floor)),
                 _ => {}
             }
         }
-        loads
+        loads.retain(|&(load, floor)| match floor {
+            Floor::None => false,
+            _ if self.is_within_parameter(load) => false,
+            // With no ceiling the slice is from before the loop, and only its first element is known.
+            Floor::One => dropped.has_ceiling || self.judge.affinity.is_fixed(load.args[0]),
+            Floor::Any => true,
+        });
+        loads.into_iter().map(|(load, _)| load).collect()
     }
 
-    /// A length can only grow by way of a guard, but it can shrink without one.
-    fn may_be_shrinking_length(&self, scan: &Chain) -> bool {
-        let only_grows = || {
-            scan.combine == Combine::Op(Binary::UMax) || scan.growth(self.judge.affinity).is_some()
+    /// Whether a load is from a slice that the kernel was given, and is in its bounds with no help
+    /// from a guard that the probe drops.
+    fn is_within_parameter(&self, load: &Inst) -> bool {
+        let Plan { facts, foreach, .. } = *self.plan;
+        let (start, offsets) = facts.defs.offsets(load.args[0]);
+        let slice = facts.module.slices.iter().find(|slice| slice.address == start);
+        let (Some(&SliceParam { length, stride, .. }), [element, fields @ ..]) =
+            (slice, &offsets[..])
+        else {
+            return false;
         };
-        self.unavailable.has(scan.param)
-            && self.plan.facts.defs.scalar(scan.param) == self.plan.facts.module.usize
-            && (scan.restarts || !only_grows())
+        let is_counted = element.index == self.plan.body().params[0]
+            && is_at_most(&facts.defs, foreach.args[0], length);
+        let is_checked = || {
+            self.own_checks(load).any(|ok| {
+                facts.defs.expression(ok)
+                    == Some((Op::Compare(Compare::ULt), &[element.index, length][..]))
+            })
+        };
+        let size = facts.defs.scalar(load.results[0]).bytes(facts.module.usize);
+        let end = fields.iter().try_fold(u64::from(size), |end, field| {
+            let bytes =
+                facts.defs.constant(field.index)?.checked_mul(field.stride.try_into().ok()?);
+            end.checked_add(bytes?)
+        });
+        element.stride.cast_unsigned() == stride
+            && end.is_some_and(|end| end <= stride)
+            && (is_counted || is_checked())
     }
 
     /// Records what follows from a condition, as far as the probe cannot test it.
@@ -109,15 +160,21 @@ impl<'a> Slicer<'a, '_> {
             if matches!(op, Some(Compare::Eq | Compare::Ne)) {
                 self.drop_choice(unknown, dropped);
             }
-            match op.filter(|_| defs.scalar(x) == usize) {
+            let is_zero = defs.constant(known) == Some(0);
+            let floor = match op.filter(|_| defs.scalar(x) == usize) {
                 Some(Compare::ULt | Compare::ULe) => {
                     dropped.has_ceiling |= self.unavailable.has(x);
-                    dropped.floors.extend((unknown == y).then_some(x));
+                    match self.unavailable.has(y) {
+                        true if is_zero => Floor::One,
+                        true => Floor::Any,
+                        false => Floor::None,
+                    }
                 }
-                Some(Compare::Eq) => dropped.floors.push(known),
-                Some(Compare::Ne) if defs.constant(known) == Some(0) => dropped.floors.push(known),
-                _ => {}
-            }
+                Some(Compare::Eq) => Floor::Any,
+                Some(Compare::Ne) if is_zero => Floor::One,
+                _ => Floor::None,
+            };
+            dropped.floor = dropped.floor.max(floor);
         }
     }
 
@@ -135,27 +192,25 @@ impl<'a> Slicer<'a, '_> {
         }
     }
 
-    /// Whether a load's place is worked out from the same things as `number`.
-    fn is_indexed_by(&self, load: &Inst, number: Value) -> bool {
-        let affinity = self.judge.affinity;
-        if affinity.defs.constant(number).is_some() {
-            return affinity.is_fixed(load.args[0]);
-        }
-        let (number, (_, offsets)) = (affinity.form(number), affinity.defs.offsets(load.args[0]));
-        offsets.iter().map(|offset| affinity.form(offset.index)).any(|index| {
-            index.terms.keys().any(|atom| number.terms.contains_key(atom))
-                || number.terms.is_empty() && !index.fixed.quotient(&number.fixed).is_zero()
-        })
-    }
-
-    /// Whether the probe makes the bounds check that came with a load.
-    fn has_own_check(&self, load: &Inst) -> bool {
+    /// The conditions of the bounds checks that came with a load, and that the probe makes.
+    fn own_checks(&self, load: &Inst) -> impl Iterator<Item = Value> {
         let (_, offsets) = self.plan.facts.defs.offsets(load.args[0]);
-        self.insts.iter().any(|&(check, _)| {
+        let is_own = move |check: &&Inst| {
             matches!(check.op, Op::Check(_))
                 && check.span == load.span
                 && self.liveness.has(check.args[0])
                 && offsets.iter().any(|offset| Some(offset.index) == self.checked_index(check))
-        })
+        };
+        self.insts.iter().map(|&(inst, _)| inst).filter(is_own).map(|check| check.args[0])
+    }
+}
+
+/// A `zip` takes the least of its lengths.
+fn is_at_most(defs: &Defs, count: Value, length: Value) -> bool {
+    match defs.expression(count) {
+        Some((Op::Binary(Binary::UMin), parts)) => {
+            parts.iter().any(|&part| is_at_most(defs, part, length))
+        }
+        _ => count == length,
     }
 }
