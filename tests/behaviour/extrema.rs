@@ -361,3 +361,26 @@ in_each_loop!(
         (least, most, has_most)
     },
 );
+
+in_each_loop!(
+    agree,
+    #[given(len(), numbers(0..40))]
+    fn flags_that_are_set_and_cleared(n: usize, ds: &[i32]) -> (i32, bool, bool) {
+        let (mut best, mut is_second, mut is_open) = (30, false, true);
+        for i in n {
+            if ds[i] < best {
+                (best, is_second) = (ds[i], false);
+            }
+            if ds[i] / 2 + 3 < best {
+                (best, is_second) = (ds[i] / 2 + 3, true);
+            }
+            if ds[i] == 7 {
+                is_open = false;
+            }
+            if i == 5 || ds[i] == 9 {
+                is_open = true;
+            }
+        }
+        (best, is_second, is_open)
+    },
+);

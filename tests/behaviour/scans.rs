@@ -257,3 +257,21 @@ agree!(
         total
     }
 );
+
+agree!(
+    #[given(numbers(0..12), blank(1))]
+    fn a_flag_is_set_and_cleared(text: &[u8], out: &mut [u8]) -> (bool, usize) {
+        let (mut in_tag, mut n) = (false, 0);
+        for &byte in foreach(text) {
+            if byte == 1 {
+                in_tag = true;
+            } else if byte == 2 {
+                in_tag = false;
+            } else if !in_tag {
+                out[n] = byte;
+                n += 1;
+            }
+        }
+        (in_tag, n)
+    }
+);

@@ -10,6 +10,7 @@ impl<'c> Emitter<'_, 'c> {
         let (raw, ty) = (&self.raw, self.ty(inst.results[0]));
         let (lanes, run) =
             (u32::from(ty.lanes.expect("it is a vector")), inst.results.len() as u32);
+        assert!(run <= lanes, "a vector holds at least one lane's elements");
         let addresses: Vec<Val> = self
             .lane_values(inst.args[1])
             .into_iter()

@@ -45,8 +45,7 @@ impl Lowering<'_> {
     fn block(&self, b: &mut Builder, block: &mut Block) {
         let mut runs: FxHashMap<usize, Vec<Inst>> = FxHashMap::default();
         let mut is_merged = vec![false; block.insts.len()];
-        for run in self.families(block).iter().flat_map(|(kin, members)| self.runs(kin.2, members))
-        {
+        for run in self.families(block).iter().flat_map(|(kin, members)| self.runs(kin, members)) {
             let members: Vec<Inst> =
                 run.iter().map(|member| block.insts[member.position].clone()).collect();
             let is_quicker =
@@ -112,10 +111,14 @@ impl Lowering<'_> {
         families
     }
 
-    /// Cuts a family into stretches of neighbours, whose lengths are powers of two.
-    fn runs<'m>(&self, size: u32, members: &'m [Member]) -> Vec<&'m [Member]> {
+    /// Cuts a family into stretches of neighbours, whose lengths are powers of two and fit a vector.
+    fn runs<'m>(&self, kin: &Kin, members: &'m [Member]) -> Vec<&'m [Member]> {
+        let &([_, indices, _], _, size) = kin;
+        // A tail may have fewer lanes than a part.
+        let own = self.defs.function.names.values[indices].lanes.expect("it is a vector");
+        let lanes = own.min(self.part_lanes);
         let most = if self.isa.uses(Optimisation::MergeGathers) { MAX_RUN.1 } else { 1 };
-        let longest = ((MAX_RUN.0 / size) as usize).min(most).min(self.part_lanes.into());
+        let longest = ((MAX_RUN.0 / size) as usize).min(most).min(lanes.into());
         let mut runs = Vec::new();
         for mut rest in members.chunk_by(|a, b| a.offset + i64::from(size) == b.offset) {
             while !rest.is_empty() {

@@ -43,6 +43,9 @@ pub enum Step {
     /// It is one of the values that a select or a region chooses from. Those that are not holders
     /// overwrite the variable.
     Chooses,
+    /// An `&` or a `|` either keeps this holder or overwrites it. Simplifying makes one of
+    /// `if c { flag = true }`.
+    Sets(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +133,7 @@ impl Chain {
                 let added = affinity.ranges.of(if x == before { y } else { x }).unsigned.max;
                 self.growth_to(before, affinity, known)?.checked_add(added.try_into().ok()?)
             }
-            (Step::Combines(_), _) => None,
+            (Step::Combines(_) | Step::Sets(_), _) => None,
             (Step::Chooses, _) => {
                 choices(affinity.defs, value).into_iter().try_fold(0, |most, choice| {
                     Some(self.growth_to(choice, affinity, known)?.max(most))
@@ -161,7 +164,7 @@ pub fn classify(
     let body = &foreach.blocks[0];
     let (mut chains, mut errors) = (Vec::new(), Vec::new());
     for (index, (&param, &next)) in foreach.carried().iter().zip(&body.end.args).enumerate() {
-        let chain = Chain {
+        let blank = || Chain {
             index,
             param,
             next,
@@ -174,10 +177,19 @@ pub fn classify(
             checks: Vec::new(),
         };
         if is_per_lane(foreach.args[foreach.op.dims() + index]) {
-            chains.push(Chain { role: Role::PerLane, ..chain });
+            chains.push(Chain { role: Role::PerLane, ..blank() });
             continue;
         }
-        match (Tracer { defs, chain, work: vec![next], parts: Vec::new() }).trace() {
+        let trace = |only_sets| {
+            Tracer { defs, chain: blank(), only_sets, work: vec![next], parts: Vec::new() }.trace()
+        };
+        // A flag that is both set and cleared accumulates by no one operation.
+        let traced = match trace(false) {
+            Ok(chain) if !chain.restarts || chain.combine == Combine::Ignore => Ok(chain),
+            first if defs.scalar(param) == Scalar::Bool => trace(true).or(first),
+            first => first,
+        };
+        match traced {
             Ok(chain) => chains.push(chain),
             Err(culprit) => errors.push(not_associative(defs, foreach, culprit)),
         }
@@ -203,6 +215,8 @@ pub fn not_associative(defs: &Defs, foreach: &Inst, culprit: Value) -> Diagnosti
 struct Tracer<'a> {
     defs: &'a Defs<'a>,
     chain: Chain,
+    /// Whether it is a `bool` that is taken to be only overwritten, also by logic.
+    only_sets: bool,
     work: Vec<Value>,
     /// The values inside its contests, with the step that each stands for unless it is also one itself.
     parts: Vec<(Value, Step)>,
@@ -228,6 +242,7 @@ impl Tracer<'_> {
         let reach = &self.chain.reach;
         let is_decided = match self.defs.def(value) {
             Def::Inst(Inst { op: Op::Select, args, .. }) => reach.has(args[0]),
+            Def::Inst(inst) if self.only_sets => return self.setting(inst),
             Def::Inst(inst) => return self.operation(inst).or_else(|| self.latch(value)),
             Def::Result(inst, _) | Def::Carried(inst, _) => {
                 reach.has_edge(Edge::Leave(inst.label()))
@@ -235,6 +250,9 @@ impl Tracer<'_> {
             }
             Def::Param | Def::Counter(..) => return None,
         };
+        if is_decided && self.only_sets {
+            return None;
+        }
         if is_decided {
             return self
                 .short_circuit(value)
@@ -249,6 +267,15 @@ impl Tracer<'_> {
         let earlier = std::mem::replace(&mut self.chain.combine, combine);
         self.work.push(before);
         [Combine::Ignore, combine].contains(&earlier).then_some(Step::Combines(before))
+    }
+
+    fn setting(&mut self, inst: &Inst) -> Option<Step> {
+        let (Op::Binary(Binary::And | Binary::Or), &[x, y]) = (inst.op, &inst.args[..]) else {
+            return None;
+        };
+        let (before, other) = if self.chain.reach.has(x) { (x, y) } else { (y, x) };
+        self.work.extend([before, other]);
+        (!self.chain.reach.has(other)).then_some(Step::Sets(before))
     }
 
     fn operation(&mut self, inst: &Inst) -> Option<Step> {

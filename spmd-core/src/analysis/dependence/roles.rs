@@ -45,7 +45,6 @@ pub fn assign_roles(defs: &Defs, the_loop: &Inst, chains: &mut [Chain], early: E
             (Combine::Op(_), false) => Role::Reduction,
             (Combine::Keep(keep), false) => Role::Extremum(keep),
             (Combine::Ignore, _) => Role::Latest,
-            _ if is_set_by_logic(defs, chain) => Role::Latest,
             _ => Role::Scan,
         };
     }
@@ -63,18 +62,6 @@ pub fn assign_roles(defs: &Defs, the_loop: &Inst, chains: &mut [Chain], early: E
             group.iter().for_each(|&follower| chains[follower].role = Role::Follower(leader));
         }
     }
-}
-
-/// Whether a `bool` is only overwritten, where simplifying has made `flag | c` of `if c { flag = true }`.
-fn is_set_by_logic(defs: &Defs, chain: &Chain) -> bool {
-    let overwrites = |(&value, &step): (&Value, &Step)| match (step, defs.expression(value)) {
-        (Step::Chooses, _) => true,
-        (_, Some((Op::Binary(Binary::And | Binary::Or), &[x, y]))) => {
-            chain.reach.has(x) != chain.reach.has(y)
-        }
-        _ => false,
-    };
-    defs.scalar(chain.param) == Scalar::Bool && chain.steps.iter().all(overwrites)
 }
 
 /// How a variable bears on whether some code runs.

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::probe::assume_no_exit;
 use super::tallies::Tally;
 use crate::analysis::Def;
-use crate::analysis::dependence::carried::{Chain, Role, choices};
+use crate::analysis::dependence::carried::{Chain, Role, Step, choices};
 use crate::ir::{Across, Binary, Builder, Cast, Combine, Compare, Inst, Keep, Op, Scalar, Value};
 
 /// How many operations may lie between the counter and a position that is worked out again.
@@ -111,7 +111,7 @@ impl<'a> Accumulators<'a> {
     fn position_kept(&self, chain: &Chain) -> Option<Value> {
         let defs = &self.plan.facts.defs;
         let is_overwritten = matches!(chain.role, Role::Latest | Role::Follower(_))
-            && chain.combine == Combine::Ignore;
+            && chain.steps.values().all(|&step| step == Step::Chooses);
         let choices =
             chain.steps.keys().filter(|_| is_overwritten).flat_map(|&holder| choices(defs, holder));
         let mut new = choices.chain([chain.next]).filter(|&value| !chain.holds(value));

@@ -62,7 +62,7 @@ impl Mirror<'_> {
             for result in results {
                 let value = match self.chain.steps.get(&result) {
                     Some(&Step::Combines(before)) if !self.on_improvement => self.read(b, before),
-                    Some(&Step::Combines(before))
+                    Some(&(Step::Combines(before) | Step::Sets(before)))
                         if matches!(op, Op::Binary(Binary::And | Binary::Or)) =>
                     {
                         let (other, kept) =

@@ -7,8 +7,8 @@ use super::traces::Traces;
 use crate::analysis::dependence::carried::Step;
 use crate::analysis::{Claim, Live, Root};
 use crate::ir::{
-    Across, Binary, Block, Builder, Compare, Edge, FuncId, Inst, Label, Op, Scalar, Site, Unary,
-    Value,
+    Across, Binary, Block, Builder, Compare, Edge, FuncId, Inst, Label, Op, Scalar, Schedule, Site,
+    Unary, Value,
 };
 use crate::transform::dead_code::sweep;
 
@@ -101,6 +101,14 @@ pub fn probe_task(b: &mut Builder, plan: &Plan, args: &[Value]) -> Vec<Value> {
     let mut body = slice(b, plan, probe, &traces);
     body.end.args = plan.scans().map(|chain| chain.next).collect();
     body.disown();
+    // What a load takes from the stores of earlier rounds is no variable that lanes can share.
+    if probe.rereads.iter().any(|load| load.has_rounds) {
+        body.walk_mut(&mut |inst| {
+            if let Op::For { schedule, .. } = &mut inst.op {
+                *schedule = Schedule::Serial;
+            }
+        });
+    }
     // A task gives up by failing. No one is told the site.
     body.walk_mut(&mut |inst| {
         inst.op = if inst.op == Op::Stop { Op::Check(Site::new(0)) } else { inst.op }
@@ -168,7 +176,10 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
             Op::Check(_) if live.values[inst.args[0]] && keeps_checks => {
                 match probe.detour_at(original) {
                     Some(region) => leave_unless(b, plan, inst.args[0], region),
-                    None => b.push(inst),
+                    // No one is told why a task's probe fails.
+                    None if plan.foreach.op.is_launch() => b.effect(inst.op, &inst.args[..1]),
+                    None if inst.args.iter().all(|&arg| live.values[arg]) => b.push(inst),
+                    None => {}
                 }
             }
             Op::Check(_) if live.values[inst.args[0]] => b.effect(Op::Stop, &inst.args[..1]),

@@ -36,10 +36,7 @@ impl<'a> Slicer<'a, '_> {
     /// Adds the stores to private memory that the slice reads, and the checks, calls and exits that
     /// keep it from faulting or running on. Gives whether it added any.
     pub(super) fn need_support(&mut self) -> bool {
-        let last_risk = self.last_live(|op| match op {
-            Op::Binary(op) => op.divides(),
-            op => op.is_loop() || matches!(op, Op::Load | Op::Call(_)),
-        });
+        let last_risk = self.last_risk();
         let last_endless = self.last_live(|op| matches!(op, Op::Loop(_) | Op::Call(_)));
         let (vouches, indices) = (self.vouches(), self.indices());
 
@@ -58,7 +55,9 @@ impl<'a> Slicer<'a, '_> {
                     let is_needed = guards(last_risk) && can_check(ok)
                         || (guards(last_risk) || vouches) && may_matter && self.can_add(ok, home)
                         || self.is_purpose(ok, home);
-                    needs.extend(is_needed.then_some((ok, home)));
+                    let has_message = self.panics() && !self.out_of_reach.has_any(&inst.args);
+                    let needed = if has_message { &inst.args } else { ok };
+                    needs.extend(is_needed.then_some((needed, home)));
                 }
                 Op::Stop => {
                     let is_needed = guards(last_risk) && self.can_decide(home)
@@ -88,6 +87,32 @@ impl<'a> Slicer<'a, '_> {
         }
         self.calls.extend(&calls);
         !needs.is_empty() || !calls.is_empty()
+    }
+
+    /// Whether a check that fails in the probe is the kernel's panic, as it cannot stop.
+    fn panics(&self) -> bool {
+        self.plan.is_lane_aware && self.purpose != Purpose::Extremes
+    }
+
+    /// The checks that guard the probe and would panic in it, with a message that it cannot make.
+    pub(super) fn checks_with_no_message(&self) -> Vec<&'a Inst> {
+        let guarded = self.last_risk().filter(|_| self.panics()).map_or(0, |last| last + 1);
+        let lacks_message = |&&(inst, home): &&(&Inst, Label)| {
+            matches!(inst.op, Op::Check(_))
+                && self.liveness.has_region(home)
+                && self.liveness.has(inst.args[0])
+                && self.out_of_reach.has_any(&inst.args[1..])
+                && !self.out_of_reach.has(inst.args[0])
+        };
+        self.insts[..guarded].iter().filter(lacks_message).map(|&(inst, _)| inst).collect()
+    }
+
+    /// The position of the last thing in the probe that may fault or run on.
+    fn last_risk(&self) -> Option<usize> {
+        self.last_live(|op| match op {
+            Op::Binary(op) => op.divides(),
+            op => op.is_loop() || matches!(op, Op::Load | Op::Call(_)),
+        })
     }
 
     /// Whether the probe is for a scan of which not every value is valid, as for a `char`.

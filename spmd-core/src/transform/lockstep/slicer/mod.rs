@@ -238,6 +238,7 @@ fn effect_in_probe(inst: &Inst, purpose: Purpose) -> Diagnostic {
     let what = match inst.op {
         Op::Atomic(..) => "an atomic",
         Op::Call(_) => "a recursive helper that prints, or writes outside the iteration,",
+        Op::Check(_) => "in lane-aware code, a panic whose message shows a carried variable",
         Op::Load => "in lane-aware code, a read of a slice whose length iterations change",
         _ => "in lane-aware code, a write that may go outside the iteration",
     };

@@ -38,6 +38,7 @@ impl<'a> Slicer<'a, '_> {
             stores.map(|store| store.inst).filter(|store| self.stores_privately(store)).collect();
         obstacles.extend(self.loads_with_no_bound());
         obstacles.extend(self.loads_past_dropped_guards());
+        obstacles.extend(self.checks_with_no_message());
         match obstacles.first() {
             Some(inst) if self.plan.is_lane_aware => Err(effect_in_probe(inst, self.purpose)),
             _ => Ok(obstacles),
