@@ -7,6 +7,7 @@ use inkwell::targets::{
     CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
 
+use super::Caution;
 use crate::isa::Isa;
 use crate::system::{Arch, Format, Machine};
 
@@ -41,7 +42,7 @@ pub fn has_back_end(arch: Arch) -> bool {
     back_end(arch).is_some()
 }
 
-pub fn create(machine: &Machine, isa: Isa) -> Result<TargetMachine, String> {
+pub fn create(machine: &Machine, isa: Isa, caution: Caution) -> Result<TargetMachine, String> {
     // LLVM's registry of targets cannot change while another thread reads it.
     static INITIALISE: Once = Once::new();
     INITIALISE.call_once(|| {
@@ -56,7 +57,10 @@ pub fn create(machine: &Machine, isa: Isa) -> Result<TargetMachine, String> {
         &triple,
         baseline(machine.arch).0,
         &features(machine, isa),
-        OptimizationLevel::Aggressive,
+        match caution {
+            Caution::Unoptimised => OptimizationLevel::None,
+            _ => OptimizationLevel::Aggressive,
+        },
         if is_fixed { RelocMode::Static } else { RelocMode::PIC },
         CodeModel::Default,
     );

@@ -75,7 +75,7 @@ impl<'c> Emitter<'_, 'c> {
             && pointer.is_pointer_value()
             && vector.get_type() == types.of(Scalar::I8.vector(8));
         is_at_risk.then(|| {
-            let bits = raw.cast(Opcode::LLVMBitCast, mask, int_type(raw.context, 8));
+            let bits = self.as_bits(mask);
             let bits = raw.opaque(raw.cast(Opcode::LLVMZExt, bits, int_type(raw.context, 16)));
             let mask = raw.cast(
                 Opcode::LLVMBitCast,

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod cache;
+mod caution;
 mod control;
 mod debug;
 mod entry;
@@ -26,6 +27,7 @@ use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
 use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
 
+use self::caution::Caution;
 use self::control::Landing;
 use self::debug::DebugInfo;
 pub use self::machine::has_back_end;
@@ -34,6 +36,7 @@ pub use self::text::{text, trace};
 use crate::analysis::{Defs, Gang, Roots};
 use crate::ir::{Borrow, Edge, FuncId, Function, Module, Op, Scalar, TableId, Type, Value};
 use crate::isa::Isa;
+use crate::link::Form;
 use crate::source::Lines;
 use crate::symbol::symbol;
 use crate::system::Machine;
@@ -72,8 +75,26 @@ pub fn version() -> (u32, u32, u32) {
 
 /// An error is a fault of the compiler's, and never of the user's.
 pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, String> {
-    let (machine, context) = (machine::create(unit.machine, unit.isa)?, Context::create());
-    let module = load(unit, &machine, &context)?;
+    settle(unit, observer).map(|(_, object)| object)
+}
+
+/// Compiles with the least caution that gives code which can be trusted.
+fn settle(unit: &Unit, observer: Option<Observer>) -> Result<(Caution, Vec<u8>), String> {
+    for caution in [Caution::None, Caution::HiddenMasks, Caution::Unoptimised] {
+        let object = attempt(unit, caution, observer)?;
+        let is_sound = !caution::is_suspect(unit.isa, &object)
+            || caution != Caution::None
+                && !caution::names_high_register(&text::render(unit, caution, Form::Assembly)?);
+        if is_sound {
+            return Ok((caution, object));
+        }
+    }
+    Err("LLVM gives an instruction a register that it cannot name".to_owned())
+}
+
+fn attempt(unit: &Unit, caution: Caution, observer: Option<Observer>) -> Result<Vec<u8>, String> {
+    let (machine, context) = (machine::create(unit.machine, unit.isa, caution)?, Context::create());
+    let module = load(unit, caution, &machine, &context)?;
     let show =
         |stage| observer.inspect(|observer| observer(stage, &module.print_to_string().to_string()));
     show("ll");
@@ -88,6 +109,7 @@ pub fn compile(unit: &Unit, observer: Option<Observer>) -> Result<Vec<u8>, Strin
 /// Gives a valid module that no pass of LLVM's has seen.
 fn load<'c>(
     unit: &Unit,
+    caution: Caution,
     machine: &TargetMachine,
     into: &'c Context,
 ) -> Result<LlvmModule<'c>, String> {
@@ -95,7 +117,7 @@ fn load<'c>(
     let built = context.create_module(unit.symbol);
     built.set_triple(&machine.get_triple());
     built.set_data_layout(&machine.get_target_data().get_data_layout());
-    emit_module(unit, &context, &built);
+    emit_module(unit, caution, &context, &built);
 
     // Intrinsics are declared as LLVM 21 has them. Reading bitcode brings them up to date.
     let bitcode = built.write_bitcode_to_memory();
@@ -123,7 +145,7 @@ fn assembly(module: &LlvmModule, machine: &TargetMachine) -> Result<String, Stri
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
 }
 
-fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
+fn emit_module<'c>(unit: &Unit, caution: Caution, context: &'c Context, module: &LlvmModule<'c>) {
     // LLVM 22 dies on passing a mask of one lane to a function, unless it is an integer.
     let uses_mask_registers = unit.isa.masks_in_registers(unit.gang.element) && unit.gang.lanes > 1;
     let types = Types { context, mask: (!uses_mask_registers).then_some(unit.gang.element) };
@@ -134,7 +156,7 @@ fn emit_module<'c>(unit: &Unit, context: &'c Context, module: &LlvmModule<'c>) {
         raw::constant_global(module, bytes.into(), table.align.max(64))
     });
     let debug = DebugInfo::new(unit, context, module);
-    let shared = Shared { unit, types, functions, tables: tables.collect(), debug };
+    let shared = Shared { unit, caution, types, functions, tables: tables.collect(), debug };
     for (id, source) in unit.module.functions.iter_enumerated() {
         let function = shared.functions[id];
         let mut splats = FxHashMap::default();
@@ -245,6 +267,7 @@ impl<'c> Types<'c> {
 /// What all functions of a module have in common.
 struct Shared<'a, 'c> {
     unit: &'a Unit<'a>,
+    caution: Caution,
     types: Types<'c>,
     functions: IndexVec<FuncId, FunctionValue<'c>>,
     tables: IndexVec<TableId, PointerValue<'c>>,

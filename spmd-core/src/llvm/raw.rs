@@ -121,13 +121,14 @@ impl<'a, 'c> Raw<'a, 'c> {
         self.build([x], |b, [x]| unsafe { sys::LLVMBuildFreeze(b, x, NO_NAME) })
     }
 
-    /// The same integer or pointer, in a general register, with all that LLVM knew of it hidden.
+    /// The same integer, pointer or mask, in a register of its kind, with all that LLVM knew of it hidden.
     pub fn opaque(&self, x: Val<'c>) -> Val<'c> {
+        let constraints = if x.is_vector_value() { "=k,0" } else { "=r,0" };
         let ty = x.get_type().fn_type(&[x.get_type().into()], false);
         let nothing = self.context.create_inline_asm(
             ty,
             String::new(),
-            "=r,0".to_owned(),
+            constraints.to_owned(),
             false,
             false,
             None,

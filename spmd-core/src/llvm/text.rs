@@ -4,12 +4,16 @@ use inkwell::context::Context;
 use inkwell::module::Module as LlvmModule;
 use inkwell::values::AnyValue;
 
-use super::{PASSES, Unit, assembly, load, machine, run_passes};
+use super::{Caution, PASSES, Unit, assembly, load, machine, run_passes, settle};
 use crate::link::{Form, Trace};
 
 pub fn text(unit: &Unit, form: Form) -> Result<String, String> {
-    let (machine, context) = (machine::create(unit.machine, unit.isa)?, Context::create());
-    let module = load(unit, &machine, &context)?;
+    render(unit, settle(unit, None)?.0, form)
+}
+
+pub(super) fn render(unit: &Unit, caution: Caution, form: Form) -> Result<String, String> {
+    let (machine, context) = (machine::create(unit.machine, unit.isa, caution)?, Context::create());
+    let module = load(unit, caution, &machine, &context)?;
     if form != Form::UnoptimisedLlvm {
         run_passes(&module, &machine, PASSES)?;
     }
@@ -21,15 +25,16 @@ pub fn text(unit: &Unit, form: Form) -> Result<String, String> {
 
 /// Runs the passes one at a time.
 pub fn trace(unit: &Unit) -> Result<Trace, String> {
-    let (machine, context) = (machine::create(unit.machine, unit.isa)?, Context::create());
-    let module = load(unit, &machine, &context)?;
+    let (caution, _) = settle(unit, None)?;
+    let (machine, context) = (machine::create(unit.machine, unit.isa, caution)?, Context::create());
+    let module = load(unit, caution, &machine, &context)?;
     let mut stages = Vec::new();
     for pass in [None].into_iter().chain(PASSES.iter().copied().map(Some)) {
         // Values with no names are numbered in order, so any change would show in every later line.
         run_passes(&module, &machine, &Vec::from_iter(pass.into_iter().chain(["instnamer"])))?;
         stages.push((pass.unwrap_or("input").to_owned(), functions(unit, &module)));
     }
-    Ok((stages, text(unit, Form::Assembly)?))
+    Ok((stages, render(unit, caution, Form::Assembly)?))
 }
 
 /// Leaves out tables, declarations and the library's rare paths.

@@ -2,8 +2,8 @@
 
 use inkwell::IntPredicate;
 
-use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, int_type};
+use super::{Caution, Emitter};
 use crate::ir::{Binary, Inst, Op, Scalar, Type, Value};
 use crate::isa::Dialect;
 
@@ -99,11 +99,15 @@ impl<'c> Emitter<'_, 'c> {
             let bits = int_type(self.raw.context, lanes.into());
             return self.raw.cast(Opcode::LLVMTrunc, self.weighed_mask(mask), bits);
         }
-        self.raw.cast(
-            Opcode::LLVMBitCast,
-            self.plain(mask),
-            int_type(self.raw.context, lanes.into()),
-        )
+        self.as_bits(self.plain(mask))
+    }
+
+    /// The same of a vector of `i1`s.
+    pub(super) fn as_bits(&self, mask: Val<'c>) -> Val<'c> {
+        let lanes = mask.into_vector_value().get_type().get_size();
+        let is_hidden = self.shared.caution != Caution::None && (8..=32).contains(&lanes);
+        let mask = if is_hidden { self.raw.opaque(mask) } else { mask };
+        self.raw.cast(Opcode::LLVMBitCast, mask, int_type(self.raw.context, lanes))
     }
 
     fn reduce(&self, op: Binary, vector: Value) -> Val<'c> {
