@@ -102,8 +102,8 @@ fn lines(library: &[u8]) -> (Vec<(u64, u64)>, Vec<u64>) {
     while let Some((_, row)) = program.next_row().unwrap() {
         rows.push((row.address(), row.line().map_or(0, u64::from)));
     }
-    while let Some((_, entry)) = entries.next_dfs().unwrap() {
-        let values = [DW_AT_decl_line, DW_AT_call_line].map(|it| entry.attr_value(it).unwrap());
+    while let Some(entry) = entries.next_dfs().unwrap() {
+        let values = [DW_AT_decl_line, DW_AT_call_line].map(|it| entry.attr_value(it));
         functions.extend(values.iter().flatten().map(|value| value.udata_value().unwrap()));
     }
     (rows, functions)

@@ -33,7 +33,7 @@ const SYSTEM_FOLDERS: [&str; 9] = [
 ];
 
 /// The newest version that spmd is tested with. Those nearest to it come first.
-const BEST: u32 = 22;
+const BEST: u32 = 23;
 
 /// The libraries at a path that the user gives: a file, its folder, or its prefix.
 pub fn named(path: &Path) -> Vec<Library> {

@@ -30,7 +30,10 @@ fn atomics_are_updated_by_active_lanes() {
             } else if summary.is_seen.compare_exchange(false, true, Relaxed, Relaxed).is_ok() {
                 firsts.fetch_sub(1, Relaxed);
             }
-            _ = summary.greatest.fetch_update(Relaxed, Relaxed, |old| (x > old).then_some(x));
+            _ = summary.greatest.try_update(Relaxed, Relaxed, |old| (x > old).then_some(x));
+            summary.parity.update(Relaxed, Relaxed, |old| old ^ x >> 3);
+            #[allow(deprecated)]
+            let _ = summary.count.fetch_update(Relaxed, Relaxed, |old| Some(old + 1));
         }
         firsts.store(firsts.load(Ordering::Acquire) / 2, Ordering::Release);
     }

@@ -149,6 +149,35 @@ in_lanes!(
         }
     }
 
+    fn a_guard_binds_names(x: u32) -> (u32, u32) {
+        let (mut tries, m) = (0, 100);
+        let mut less = |n: u32| {
+            tries += 1;
+            n.checked_sub(3)
+        };
+        let found = match (x % 8, x / 8 % 8) {
+            (n, _) | (_, n) if let Some(m) = n.checked_sub(6) => m,
+            (0 | 1, n)
+                if let Some(k) = less(n)
+                    && k > 0
+                    && let [m, 0] = [k, k % 2] =>
+            {
+                m + k
+            }
+            (_, 4) | (2, _) if let Some(0) = less(x % 5) => m,
+            _ => m + 1,
+        };
+        (found, tries)
+    }
+
+    fn never_stands_for_no_error(x: u32) -> u32 {
+        fn halve(x: u32) -> Result<u32, !> {
+            Ok(x / 2)
+        }
+        let Ok(half) = halve(x);
+        half + halve(half).unwrap_or_else(|never| never)
+    }
+
     fn a_long_match_picks_one_arm(x: u32) -> char {
         #[rustfmt::skip]
         let letter = match x % 23 {

@@ -88,6 +88,14 @@ enum Sign {
     Plus = 1,
 }
 
+/// Its `None` is between its values.
+#[spmd::data]
+#[derive(Clone, Copy, Debug)]
+enum Ends {
+    First = 0,
+    Last = 255,
+}
+
 #[spmd::data]
 #[derive(Clone, Copy, Debug, Default)]
 struct Flags {
@@ -95,6 +103,7 @@ struct Flags {
     letter: Option<char>,
     level: Option<Level>,
     sign: Option<Sign>,
+    ends: Option<Option<Ends>>,
     number: Option<Option<u16>>,
     pair: Option<(u32, bool)>,
     /// Too large to be held as scalars.
@@ -109,6 +118,7 @@ fn flags(x: u32) -> Flags {
         letter: char::from_u32(x),
         level: bit(1).then_some(if bit(3) { Level::Low } else { Level::High }),
         sign: bit(2).then_some(if bit(0) { Sign::Minus } else { Sign::Plus }),
+        ends: bit(0).then_some(bit(4).then_some(if bit(1) { Ends::First } else { Ends::Last })),
         number: bit(3).then_some(bit(4).then_some(x as u16)),
         pair: bit(4).then_some((x, bit(0))),
         large: bit(5).then_some(([x as u8; 40], bit(1))),

@@ -1,5 +1,6 @@
 //! The methods that the compiler reads only for the kernels that name them.
 
+use std::assert_matches;
 use std::num::FpCategory;
 use std::sync::atomic::{AtomicU8, Ordering};
 
@@ -28,9 +29,45 @@ in_lanes! {
         let [a, b, c, d] = (!x).to_le_bytes();
         let (low, high) = a.carrying_mul_add(b, c, d);
         let difference = a.checked_signed_diff(b).map_or(9, i8::cast_unsigned);
-        #[allow(clippy::legacy_numeric_constants)]
+        #[allow(deprecated)]
         let (least, most) = (i8::min_value().cast_unsigned(), u8::max_value());
         (signed, [low, high, difference, least, most, char::MAX_LEN_UTF8 as u8, char::MAX_LEN_UTF16 as u8])
+    }
+
+    fn single_bits_are_found(x: u32) -> ([u32; 3], [i8; 2], [Option<u32>; 4]) {
+        let (byte, wide) = (x as i8, u64::from(x) << (x % 33));
+        (
+            [x.isolate_lowest_one(), x.isolate_highest_one(), wide.bit_width()],
+            [byte.isolate_lowest_one(), byte.isolate_highest_one()],
+            [byte.lowest_one(), byte.highest_one(), wide.lowest_one(), wide.highest_one()],
+        )
+    }
+
+    // Small whole numbers, so that no rearrangement changes the result.
+    fn algebraic_operations(x: u32) -> f32 {
+        let (a, b) = (f32::from(x as u8), (x % 7 + 1) as f32);
+        a.algebraic_add(b).algebraic_mul(a).algebraic_sub(a.algebraic_rem(b)).algebraic_div(4.0)
+    }
+
+    fn flags_and_defaults(x: u32) -> ([Option<u32>; 2], [u32; 3]) {
+        let (mut flag, mut calls) = (x & 1 == 0, 0);
+        if x & 6 == 2 {
+            std::hint::cold_path();
+            flag.toggle();
+        }
+        let lazy = flag.ok_or_else(|| {
+            calls += 1;
+            x / 2
+        });
+        let mapped = x.checked_sub(9).map_or_default(|n| n / 3);
+        ([(x & 8 == 0).ok_or(x).err(), lazy.err()], [calls, mapped, lazy.map_or_default(|()| 5)])
+    }
+
+    fn slices_lose_their_ends(x: u32) -> [usize; 3] {
+        let bits = [0, 1, 2, 3].map(|at| x >> at & 1);
+        let part = &bits[..x as usize % 5];
+        let inside = part.strip_circumfix(&[1], &[1]).map_or(9, |rest| rest.len());
+        [part.trim_prefix(&[1, 0]).len(), part.trim_suffix(&[1]).len(), inside]
     }
 
     #[allow(deprecated)]
@@ -194,11 +231,13 @@ fn panics_have_the_message_of_plain_rust() {
             12 => _ = least.strict_sub_unsigned(1),
             13 => _ = least.cast_unsigned().strict_neg(),
             14 => _ = 0_u8.strict_add_signed(least),
+            15 => std::assert_matches!(Some(least), None | Some(0..)),
+            16 => assert_matches!((least, case), (n, _) if n > 0, "case {case}"),
             _ => [least].swap_with_slice(&mut []),
         }
     }
 
-    for case in 0..16 {
+    for case in 0..18 {
         let message = |target| panic_on(target, || kernel(case, i8::MIN, &0.into())).message;
         for &target in Target::available() {
             assert_eq!(message(target), message(Target::Generic1), "case {case} on {target}");

@@ -112,8 +112,8 @@ impl UserCrate {
     fn compile_anew(&self, verb: &str, source: &str) -> Result<f64> {
         self.write("")?;
         self.cargo(verb)?;
-        for package in self.folder.join("target/debug/build").read_dir()? {
-            for file in package?.path().join("out").read_dir().into_iter().flatten() {
+        for build in self.folder.join("target/debug/build/spmd").read_dir()? {
+            for file in build?.path().join("out").read_dir().into_iter().flatten() {
                 let path = file?.path();
                 if path
                     .extension()

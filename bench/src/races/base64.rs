@@ -8,7 +8,7 @@ static DIGITS: [u8; 64] = *b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxy
 #[forms]
 #[spmd::kernel(float = "contract")]
 fn to_base64(bytes: &[u8], out: &mut [u8]) {
-    for (three, four) in foreach(bytes.chunks_exact(3).zip(out.chunks_exact_mut(4))) {
+    for (three, four) in foreach(bytes.as_chunks::<3>().0.iter().zip(out.as_chunks_mut::<4>().0)) {
         let bits = (three[0] as usize) << 16 | (three[1] as usize) << 8 | three[2] as usize;
         for (k, digit) in four.iter_mut().enumerate() {
             *digit = DIGITS[bits >> (18 - 6 * k) & 63];

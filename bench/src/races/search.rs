@@ -18,7 +18,7 @@ type Ispc = unsafe extern "C" fn(u32, i32, *const u8) -> i32;
 pub fn race(track: &Track, count: usize) -> Result<Times> {
     let count = track.size.count(count, 128_000_001);
     let letters = Inputs::new().integers(count - 1, 32..127);
-    let text: Vec<u8> = letters.into_iter().map(|letter| letter as u8).chain([b'\n']).collect();
+    let text: Vec<u8> = letters.into_iter().map(|letter| letter as u8).chain(*b"\n").collect();
     let call = |search: fn(u8, &[u8]) -> Option<usize>, out: &mut [i32]| {
         out[0] = search(b'\n', &text).map_or(-1, |at| at as i32);
     };

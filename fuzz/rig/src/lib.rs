@@ -10,6 +10,8 @@ use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+// For the programs, which find it beside the rig.
+use half as _;
 pub use source::{Draw, Source};
 use spmd::Target;
 pub use trial::Trial;

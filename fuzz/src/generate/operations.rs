@@ -217,6 +217,7 @@ pub const UNCHECKED: &[&str] = &[
 const THROUGH_CHARS: &[&str] = &[
     "char::from_u32(#u32 >> 11).map_or(0, |c| c.len_utf8()) as $T",
     "(#u8 as char).to_digit(16).unwrap_or(#u32) as $T",
+    "match (#T, #T) { (x, _) | (_, x) if let Some(y) = x.checked_sub(#T) && #bool => y, (x, y) if let 0..9 = x ^ y => x, _ => #T }",
     "match #u8 as char { 'a'..='z' | '_' => #T, c if c.is_ascii_digit() => c as $T, _ => #T }",
 ];
 

@@ -1,5 +1,6 @@
 //! Builds spmd and the rig once, so that each batch costs one run of rustc and none of cargo.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -72,17 +73,18 @@ impl Toolchain {
         let library_folder = own_messages.find_map(|message| message["out_dir"].as_str());
         let library_folder = library_folder.context("spmd's build script did not run")?;
 
-        let folder = |name| Path::new(library(name)?).parent().context("a file is in a folder");
+        let files = messages.iter().filter_map(|message| message["filenames"].as_array()).flatten();
+        let folders: BTreeSet<_> =
+            files.filter_map(|file| Path::new(file.as_str()?).parent()).collect();
+        let searched = folders.iter().map(|folder| format!("-Ldependency={}", folder.display()));
         let flags = [
             format!("--extern=spmd={}", library("spmd")?),
             format!("--extern=spmd_rig={}", library("spmd_rig")?),
             format!("--extern=half={}", library("half")?),
-            format!("-Ldependency={}", folder("spmd")?.display()),
-            format!("-Ldependency={}", folder("spmd_macros")?.display()),
             format!("-Lnative={library_folder}"),
         ];
         Ok(Toolchain {
-            flags: flags.map(OsString::from).into(),
+            flags: flags.into_iter().chain(searched).map(OsString::from).collect(),
             library_folder: library_folder.into(),
         })
     }

@@ -1,6 +1,6 @@
 //! Where each value comes from.
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Edge, Function, Inst, Jump, Op, Scalar, Value};

@@ -1,6 +1,6 @@
 //! What calling each function may do, by way of its own calls too.
 
-use index_vec::IndexVec;
+use oxc_index::IndexVec;
 
 use super::{Defs, Root, RootSet, Roots};
 use crate::ir::{FuncId, Inst, Module, Note, Op, Value};

@@ -1,6 +1,6 @@
 //! Which values and regions some chosen instructions need.
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Def, Defs};

@@ -40,7 +40,10 @@ fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenSt
         let decoy = decoy(externals, written, name);
         quote!({ #decoy use #name as _; })
     };
-    let prelude = externals.prelude.iter().map(|(name, _)| name).chain(&externals.macros);
+    // rustc lets `std`'s `panic!` stand for `core`'s where it is invoked, but crashes on an import of it.
+    let (panic, macros): (Vec<_>, Vec<_>) =
+        externals.macros.iter().partition(|name| *name == "panic");
+    let prelude = externals.prelude.iter().map(|(name, _)| name).chain(macros);
     let marked = record.imports.iter().filter_map(|import| {
         let (written, mut twin) = (path_of(&import.written)?, twin(&import.unit, &import.item));
         let (path, module) = (importable(written), &written[..written.len() - 1]);
@@ -76,7 +79,7 @@ fn name_checks(externals: &Externals, record: &Record, facts: &Facts) -> TokenSt
     quote!({
         #globs
         { #(use #outer as _;)* }
-        { use ::spmd::__private::prelude::*; #(use #prelude as _;)* }
+        { use ::spmd::__private::prelude::*; #(use #prelude as _;)* #(fn invoke() { #panic!(); })* }
         #(#marked)* #(#standard)* #(#variants)*
     })
 }

@@ -338,10 +338,8 @@ impl Session<'_> {
             }
         });
         let variants = variants.collect();
-        let ends = [discriminants.iter().min(), discriminants.iter().max()];
-        let [first, last] = ends.map(|end| end.map_or(0, |&end| end as u64));
         let (niche, align) = (
-            Niche::new(0, tag.size, first, last),
+            Niche::between(tag.size, &discriminants),
             payload_align.max(tag.align).max(adt.repr.align.unwrap_or(1)),
         );
         let kind =

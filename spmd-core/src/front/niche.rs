@@ -35,6 +35,18 @@ impl Niche {
         (niche.spare() > 0).then_some(niche)
     }
 
+    /// That of a tag at offset 0: the longest run of patterns that are none of `values`.
+    pub fn between(size: u64, values: &[i128]) -> Option<Niche> {
+        let mut values = values.to_vec();
+        values.sort_unstable();
+        let inner = values.array_windows().map(|&[low, high]| (high, low));
+        let outer = values.first().copied().zip(values.last().copied());
+        let niches = inner.chain(outer);
+        niches
+            .filter_map(|(first, last)| Niche::new(0, size, first as u64, last as u64))
+            .max_by_key(|niche| niche.spare())
+    }
+
     pub fn spare(self) -> u64 {
         self.first.wrapping_sub(self.last).wrapping_sub(1) & ones(self.size)
     }
@@ -44,11 +56,14 @@ impl Niche {
         Niche { offset: self.offset + bytes, ..self }
     }
 
-    /// The pattern that rustc takes for `None`, and what is left. It grows the range towards zero.
+    /// The pattern that rustc takes for `None`, and what is left. It is the neighbour of the
+    /// range that is nearest to zero, except that 2 follows 0 and 1.
     pub fn take(self) -> (HiddenTag, Option<Niche>) {
         let Niche { offset, size, first, last } = self;
-        let grows_down = (1..=last).contains(&first) && first <= ones(size) - last;
-        let none = if grows_down { first - 1 } else { last.wrapping_add(1) & ones(size) };
+        let [below, above] = [first.wrapping_sub(1), last.wrapping_add(1)].map(|n| n & ones(size));
+        let magnitude = |n: u64| n.min(n.wrapping_neg() & ones(size));
+        let grows_down = (first, last) != (0, 1) && magnitude(below) <= magnitude(above);
+        let none = if grows_down { below } else { above };
         let hidden = HiddenTag { offset, size, none, some: first };
         let (first, last) = if grows_down { (none, last) } else { (first, none) };
         (hidden, Niche::new(offset, size, first, last))

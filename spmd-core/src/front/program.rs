@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use index_vec::{IndexVec, define_index_type, index_vec};
+use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Adt, Item, ItemKind, Name, Root, Unit};

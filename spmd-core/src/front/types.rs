@@ -7,7 +7,7 @@ use super::primitive::Primitive;
 use super::program::DefId;
 use crate::source::Span;
 
-index_vec::define_index_type! {
+oxc_index::define_index_type! {
     /// A type that is yet to be inferred.
     pub struct TypeVar = u32;
 }

@@ -31,12 +31,12 @@ pub use arithmetic::{Binary, Cast, Compare, Unary};
 pub use builder::Builder;
 pub use copy::Copier;
 pub use evaluate::evaluate;
-use index_vec::{IndexVec, define_index_type};
 pub(crate) use named::named_enum;
 pub use op::{
     Across, Atomic, Combine, Demand, Feature, Keep, Mode, Note, Op, Ordering, Schedule, Signs,
     Turns, Variability,
 };
+use oxc_index::{IndexVec, define_index_type};
 pub use parse::parse;
 pub use types::{FloatMode, Scalar, Type};
 pub use verify::verify;

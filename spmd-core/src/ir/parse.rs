@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::str::FromStr;
 use std::vec::IntoIter;
 
-use index_vec::{Idx, IndexVec};
+use oxc_index::{Idx, IndexVec};
 
 use super::{
     Across, Atomic, Binary, Block, Borrow, Cast, Combine, Compare, Demand, Edge, FloatMode, FuncId,

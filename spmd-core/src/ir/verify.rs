@@ -6,7 +6,7 @@
 //! - Each instruction has the arguments, results and blocks that its operation takes.
 //! - A condition that branches is a scalar `bool`.
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{

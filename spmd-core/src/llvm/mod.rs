@@ -17,7 +17,6 @@ mod shuffle;
 mod text;
 mod vector;
 
-use index_vec::{IndexVec, index_vec};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{Linkage, Module as LlvmModule};
@@ -25,6 +24,7 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{FileType, TargetMachine};
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
 use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::caution::Caution;

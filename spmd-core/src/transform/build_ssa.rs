@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Builder, Edge, Function, Inst, Label, Op, Value, Var};

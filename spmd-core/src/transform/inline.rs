@@ -1,7 +1,7 @@
 //! Inlines calls. A call stays if it is recursive, or if its callee is large, is called from several
 //! places, and needs nothing of the caller's that the analyses have to see.
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 
 use crate::analysis::{Defs, Effects, Root, Roots};
 use crate::diagnostic::Diagnostic;

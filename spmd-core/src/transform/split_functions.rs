@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use index_vec::IndexVec;
+use oxc_index::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Defs;

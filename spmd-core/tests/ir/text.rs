@@ -13,11 +13,11 @@ fn module(signature: &str, body: &str) -> String {
 fn after(pass: fn(&mut Function), signature: &str, body: &str) -> Vec<String> {
     let mut module = parse(&module(signature, body)).expect("it parses");
     verify(&module).expect("it is valid before");
-    pass(&mut module.functions[0]);
-    simplify(&mut module.functions[0], &[]);
+    pass(&mut module.functions[module.entry]);
+    simplify(&mut module.functions[module.entry], &[]);
     verify(&module).expect("it is valid after");
     let mut ops = Vec::new();
-    module.functions[0].body.walk(&mut |inst| ops.push(inst.op.to_string()));
+    module.functions[module.entry].body.walk(&mut |inst| ops.push(inst.op.to_string()));
     ops
 }
 

@@ -36,7 +36,9 @@ pub mod prelude {
     pub use core::panic;
     pub use core::result::Result::{self, Err, Ok};
     pub use core::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
-    pub use core::{matches, todo, unimplemented, unreachable};
+    pub use core::{
+        assert_matches, debug_assert_matches, matches, todo, unimplemented, unreachable,
+    };
     #[cfg(has_std)]
     pub use std::{boxed::Box, eprint, eprintln, panic, print, println, vec::Vec};
 

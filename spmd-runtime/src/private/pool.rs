@@ -79,7 +79,7 @@ impl<E: Send + 'static> Job<E> {
     fn call_for_help(self: &Arc<Self>) -> bool {
         let is_wanted = self.next.load(Relaxed) < self.count
             && UNANSWERED.load(Relaxed) < MAX_UNANSWERED
-            && self.vacancies.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
+            && self.vacancies.try_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
         if !is_wanted {
             return false;
         }
@@ -120,7 +120,7 @@ impl<E: Send + 'static> Job<E> {
     fn take(&self) -> Option<Range<usize>> {
         let end = |first: usize| first + (self.count - first).div_ceil(TURNS * self.threads);
         let advance = |first| (first < self.count).then(|| end(first));
-        let first = self.next.fetch_update(Relaxed, Relaxed, advance).ok()?;
+        let first = self.next.try_update(Relaxed, Relaxed, advance).ok()?;
         Some(first..end(first))
     }
 

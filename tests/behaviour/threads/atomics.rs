@@ -30,7 +30,7 @@ agree!(
                 summary.least.fetch_min(x, AcqRel);
                 summary.seen.fetch_or(1 << (x & 63), Relaxed);
                 let multiply = |old: u64| Some((old | 1).wrapping_mul(x as u64 | 1));
-                _ = summary.product.fetch_update(AcqRel, Acquire, multiply);
+                _ = summary.product.try_update(AcqRel, Acquire, multiply);
                 if !summary.is_claimed.swap(true, AcqRel) {
                     summary.claims.fetch_add(1, Relaxed);
                 }

@@ -26,7 +26,7 @@ const ON_ATOMIC_INTEGERS: &[&str] = &[
     "$1[$0 % 4].fetch_or(#T & 1 << #int, $3);",
     "$1[#usize % 4].fetch_xor(#T, $3);",
     "{ $1[#usize % 2].fetch_min(#T, $3); $1[2].fetch_max(#T, $3); }",
-    "{ let x = #T | 1; $1[#usize % 4].fetch_update($3, $3, |old| Some(old * x)).unwrap(); }",
+    "{ let x = #T | 1; $1[#usize % 4].try_update($3, $3, |old| Some(old * x)).unwrap(); }",
     "{ let ticket = $1[0].fetch_add(1, $3); $1[1].fetch_add(ticket * ticket, $3); }",
     "$1[0].fetch_add($2[$0].swap(#T, $3), $3);",
     "{ let old = $2[$0].fetch_nand(#T, $3); if old < #T { $2[$0].store(old + $2[$0].load($3), $3); } }",

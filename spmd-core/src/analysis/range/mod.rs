@@ -4,8 +4,8 @@ mod interval;
 
 use std::rc::Rc;
 
-use index_vec::IndexVec;
 pub use interval::{Interval, Range};
+use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Defs;

@@ -1,6 +1,6 @@
 //! Runs scalar IR.
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 
 use super::little_endian;
 use crate::front::limits::{MAX_EVALUATION_DEPTH, MAX_EVALUATION_STEPS, MAX_VALUE_BYTES};

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use index_vec::IndexVec;
+use oxc_index::IndexVec;
 
 use crate::front::limits::MAX_TYPE_SIZE;
 use crate::front::primitive::Primitive;

@@ -49,7 +49,9 @@ const RARE: Part = Part {
         split_at_mut_checked split_at_unchecked split_at_mut_unchecked swap_with_slice \
         is_sorted is_sorted_by is_sorted_by_key each_mut is_ascii eq_ignore_ascii_case \
         make_ascii_lowercase make_ascii_uppercase trim_ascii trim_ascii_start trim_ascii_end \
-        next_back rfind rposition",
+        next_back rfind rposition isolate_lowest_one isolate_highest_one lowest_one highest_one \
+        bit_width algebraic_add algebraic_sub algebraic_mul algebraic_div algebraic_rem toggle \
+        map_or_default trim_prefix trim_suffix strip_circumfix",
 };
 
 pub(super) const PARTS: [Part; 4] = [

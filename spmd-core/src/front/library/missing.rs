@@ -5,7 +5,7 @@ use crate::front::error::Errors;
 use crate::front::primitive::Primitive;
 use crate::front::types::Head;
 
-const NUMBER: &str = "from_str_radix to_string escape_ascii";
+const NUMBER: &str = "from_str_radix to_string escape_ascii format_into";
 const CHAR: &str = "is_alphabetic is_alphanumeric is_numeric is_lowercase is_uppercase to_lowercase \
     to_uppercase encode_utf8 encode_utf16 decode_utf16 to_string escape_debug escape_default \
     escape_unicode UNICODE_VERSION";
@@ -17,16 +17,17 @@ const SLICE: &str = "sort sort_by sort_by_key sort_by_cached_key sort_unstable s
     split_mut splitn splitn_mut rsplit rsplit_mut rsplitn rsplitn_mut split_inclusive \
     split_inclusive_mut chunk_by chunk_by_mut split_off_mut split_off_first split_off_first_mut \
     split_off_last split_off_last_mut as_chunks_unchecked as_chunks_unchecked_mut align_to \
-    align_to_mut as_ptr_range as_mut_ptr_range get_disjoint_mut get_disjoint_unchecked_mut as_mut";
+    align_to_mut as_ptr_range as_mut_ptr_range get_disjoint_mut get_disjoint_unchecked_mut as_mut \
+    element_offset subslice_range";
 const OPTION: &str = "as_slice as_mut_slice";
 const RESULT: &str = "iter iter_mut as_deref as_deref_mut copied cloned unwrap_unchecked \
     unwrap_err_unchecked";
 /// Some iterators do have the first three.
 const ITERATOR: &str = "next_back rfind rposition nth_back rfold try_rfold cycle size_hint \
-    as_slice as_mut_slice into_slice remainder into_remainder";
+    as_slice as_mut_slice into_slice remainder into_remainder next_if_map next_if_map_mut";
 const POINTER: &str = "cast byte_add byte_offset offset_from wrapping_sub wrapping_offset as_ref as_mut addr \
-    copy_to copy_from read_volatile write_volatile replace swap";
-const ATOMIC: &str = "new from default get_mut into_inner as_ptr from_ptr fetch_not";
+    copy_to copy_from read_volatile write_volatile replace swap as_ref_unchecked as_mut_unchecked";
+const ATOMIC: &str = "new from default get_mut into_inner as_ptr from_ptr from_mut fetch_not";
 const STRING: &str = "len is_empty as_bytes bytes chars char_indices lines split split_whitespace contains \
     starts_with ends_with find trim parse to_string to_owned";
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use index_vec::IndexVec;
+use oxc_index::IndexVec;
 
 use super::function::Interface;
 use super::place::Place;

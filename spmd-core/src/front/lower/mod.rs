@@ -26,8 +26,8 @@ mod statement;
 use std::rc::Rc;
 
 pub use entry::{Kernel, lower_constant, lower_kernel};
-use index_vec::IndexVec;
 pub use message::{Channel, Message, Shown};
+use oxc_index::IndexVec;
 use place::Place;
 use region::Join;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -88,7 +88,8 @@ fn expansion(name: &str, span: Span, input: ParseStream<'_>) -> syn::Result<Opti
         "assert" => assertion(span, input)?,
         "assert_eq" => comparison(span, quote_spanned!(span=> ==), input)?,
         "assert_ne" => comparison(span, quote_spanned!(span=> !=), input)?,
-        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+        "assert_matches" => match_assertion(span, input)?,
+        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" | "debug_assert_matches" => {
             let check = expansion(name.trim_start_matches("debug_"), span, input)?;
             quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #check })
         }
@@ -120,10 +121,10 @@ fn assertion(span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
     Ok(quote_spanned!(span=> if !(#condition) { #panic }))
 }
 
-/// An expression as the user wrote it, on one line.
-fn written(expr: &Expr) -> String {
+/// Code as the user wrote it, on one line.
+fn written(code: &impl ToTokens) -> String {
     let mut pieces = Vec::new();
-    flatten(expr.to_token_stream(), &mut pieces);
+    flatten(code.to_token_stream(), &mut pieces);
     // Printing tokens spaces them in its own way, but their places show where the user put spaces.
     let (mut text, mut end) = (String::new(), None);
     for (piece, place) in pieces {
@@ -163,31 +164,51 @@ fn comparison(
 ) -> syn::Result<TokenStream> {
     let (left, _, right): (Expr, Token![,], Expr) =
         (input.parse()?, input.parse()?, input.parse()?);
-    let custom = trailing_message(input)?;
-    let text = custom.as_ref().map(|custom| format!(": {}", custom.text)).unwrap_or_default();
-    let mut arguments = custom.unwrap_or_default().arguments;
-    let (first, second) = (arguments.len(), arguments.len() + 1);
-    let text = format!(
-        "assertion `left {operator} right` failed{text}\n  left: {{{first}:?}}\n right: {{{second}:?}}"
-    );
-    arguments.extend([
-        syn::parse_quote_spanned!(span=> __left),
-        syn::parse_quote_spanned!(span=> __right),
-    ]);
-    let panic = send("panic", span, &Format { text, arguments });
+    let right_side = (":?", syn::parse_quote_spanned!(span=> __right));
+    let panic = failed_comparison(span, &operator.to_string(), right_side, input)?;
     Ok(quote_spanned! {span=>
         match (&(#left), &(#right)) { (__left, __right) => if !(*__left #operator *__right) { #panic } }
     })
 }
 
+/// The panic that shows `__left`, and a right side in the given format.
+fn failed_comparison(
+    span: Span,
+    relation: &str,
+    (format, right): (&str, Expr),
+    input: ParseStream<'_>,
+) -> syn::Result<TokenStream> {
+    let custom = trailing_message(input)?;
+    let text = custom.as_ref().map(|custom| format!(": {}", custom.text)).unwrap_or_default();
+    let mut arguments = custom.unwrap_or_default().arguments;
+    let (first, second) = (arguments.len(), arguments.len() + 1);
+    let text = format!(
+        "assertion `left {relation} right` failed{text}\n  left: {{{first}:?}}\n right: {{{second}{format}}}"
+    );
+    arguments.extend([syn::parse_quote_spanned!(span=> __left), right]);
+    Ok(send("panic", span, &Format { text, arguments }))
+}
+
+fn match_assertion(span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let (value, pattern) = value_and_pattern(input)?;
+    let text = syn::LitStr::new(&written(&pattern), span);
+    let panic = failed_comparison(span, "matches", ("", syn::parse_quote!(#text)), input)?;
+    Ok(quote_spanned!(span=> match (#value) { #pattern => {} ref __left => #panic }))
+}
+
 fn matches(span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
-    let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
-    let pattern = Pat::parse_multi_with_leading_vert(input)?;
-    let guard = input
-        .parse::<Option<Token![if]>>()?
-        .map(|_| input.parse::<Expr>())
-        .transpose()?
-        .into_iter();
+    let (value, pattern) = value_and_pattern(input)?;
     input.parse::<Option<Token![,]>>()?;
-    Ok(quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+    Ok(quote_spanned!(span=> match (#value) { #pattern => true, _ => false }))
+}
+
+/// The pattern comes with its guard.
+fn value_and_pattern(input: ParseStream<'_>) -> syn::Result<(Expr, TokenStream)> {
+    let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+    let mut pattern = Pat::parse_multi_with_leading_vert(input)?.into_token_stream();
+    if let Some(keyword) = input.parse::<Option<Token![if]>>()? {
+        keyword.to_tokens(&mut pattern);
+        input.parse::<Expr>()?.to_tokens(&mut pattern);
+    }
+    Ok((value, pattern))
 }

@@ -8,7 +8,7 @@ mod fold;
 
 use std::mem;
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::remove_dead_code;

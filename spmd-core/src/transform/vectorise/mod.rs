@@ -20,7 +20,7 @@ mod packed;
 mod strided;
 mod tables;
 
-use index_vec::{IndexVec, index_vec};
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::control::{Landing, Status};
@@ -78,8 +78,10 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
         functions.push(vectoriser.function(&entrance));
     }
     let params = |function: &Function| function.body.params.clone();
-    let renamed: FxHashMap<_, _> =
-        params(&module.functions[module.entry]).into_iter().zip(params(&functions[0])).collect();
+    let renamed: FxHashMap<_, _> = params(&module.functions[module.entry])
+        .into_iter()
+        .zip(params(&functions[FuncId::new(0)]))
+        .collect();
     Module {
         borrows: module.borrows.iter().map(|&(param, borrow)| (renamed[&param], borrow)).collect(),
         slices: Vec::new(),

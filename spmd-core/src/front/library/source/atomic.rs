@@ -86,7 +86,7 @@ impl<T> Atomic<T> {
     ) -> Result<T, T> {
         self.compare_exchange(old, new, success, failure)
     }
-    fn fetch_update(
+    fn try_update(
         &self,
         set: MemoryOrdering,
         fetch: MemoryOrdering,
@@ -98,6 +98,18 @@ impl<T> Atomic<T> {
             old = found;
         }
         Err(old)
+    }
+    fn fetch_update(
+        &self,
+        set: MemoryOrdering,
+        fetch: MemoryOrdering,
+        update: impl FnMut(T) -> Option<T>,
+    ) -> Result<T, T> {
+        self.try_update(set, fetch, update)
+    }
+    fn update(&self, set: MemoryOrdering, fetch: MemoryOrdering, update: impl FnMut(T) -> T) -> T {
+        let (Ok(old) | Err(old)) = self.try_update(set, fetch, |old| Some(update(old)));
+        old
     }
 }
 

@@ -338,6 +338,10 @@ impl bool {
     fn then<T>(self, make: impl FnOnce() -> T) -> Option<T> {
         if self { Some(make()) } else { None }
     }
+    fn ok_or<E>(self, error: E) -> Result<(), E> { self.then_some(()).ok_or(error) }
+    fn ok_or_else<E>(self, error: impl FnOnce() -> E) -> Result<(), E> {
+        self.then_some(()).ok_or_else(error)
+    }
 }
 
 trait Ascii {}

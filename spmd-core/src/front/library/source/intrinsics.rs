@@ -92,6 +92,10 @@ pub mod intrinsics {
     #[intrinsic] fn same_address<T>(x: *const T, y: *const T) -> bool {}
 }
 
+pub mod hint {
+    pub fn cold_path() {}
+}
+
 pub mod spmd {
     pub mod __private {
         #[intrinsic] pub fn panic<T>(text: &str, arguments: T) -> ! {}

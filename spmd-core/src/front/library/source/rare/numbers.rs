@@ -1,8 +1,17 @@
-// The methods of numbers and `char` that few kernels call.
+// The methods of numbers, `bool` and `char` that few kernels call.
 
 impl<T: Int> T {
     fn min_value() -> T { T::MIN }
     fn max_value() -> T { T::MAX }
+
+    fn isolate_lowest_one(self) -> T { self & self.wrapping_neg() }
+    fn isolate_highest_one(self) -> T {
+        self & ((1 as T::Unsigned) << (T::BITS - 1)).wrapping_shr(self.leading_zeros()) as T
+    }
+    fn lowest_one(self) -> Option<u32> { select(self != 0, Some(self.trailing_zeros()), None) }
+    fn highest_one(self) -> Option<u32> {
+        select(self != 0, Some(T::BITS - 1 - self.leading_zeros()), None)
+    }
 
     fn strict_add(self, y: T) -> T { strictly(self.overflowing_add(y), "add") }
     fn strict_sub(self, y: T) -> T { strictly(self.overflowing_sub(y), "subtract") }
@@ -41,6 +50,7 @@ impl<T: Signed> T {
 }
 
 impl<T: Unsigned> T {
+    fn bit_width(self) -> u32 { T::BITS - self.leading_zeros() }
     fn strict_add_signed(self, y: T::Signed) -> T {
         strictly(self.overflowing_add_signed(y), "add")
     }
@@ -76,6 +86,17 @@ impl<T: Float> T {
     }
     fn abs_sub(self, y: T) -> T { select(self <= y, 0.0, self - y) }
     fn to_int_unchecked<I: Int>(self) -> I { self as I }
+
+    // These allow any rearrangement, and so also none.
+    fn algebraic_add(self, y: T) -> T { self + y }
+    fn algebraic_sub(self, y: T) -> T { self - y }
+    fn algebraic_mul(self, y: T) -> T { self * y }
+    fn algebraic_div(self, y: T) -> T { self / y }
+    fn algebraic_rem(self, y: T) -> T { self % y }
+}
+
+impl bool {
+    fn toggle(&mut self) { *self = !*self }
 }
 
 impl char {

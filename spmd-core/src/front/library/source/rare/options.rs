@@ -5,6 +5,9 @@ impl<T> Option<T> {
         self.as_ref().map(look);
         self
     }
+    fn map_or_default<U: Default>(self, map: impl FnOnce(T) -> U) -> U {
+        self.map(map).unwrap_or_default()
+    }
     fn as_deref_mut(&mut self) -> Option<&mut T::Target>
     where
         T: DerefMut,
@@ -36,6 +39,9 @@ impl<T, E> Result<T, E> {
     fn inspect_err(self, look: impl FnOnce(&E)) -> Self {
         self.as_ref().map_err(look);
         self
+    }
+    fn map_or_default<U: Default>(self, map: impl FnOnce(T) -> U) -> U {
+        self.map(map).unwrap_or_default()
     }
     fn expect_err(self, message: &str) -> E { self.err().expect(message) }
 }

@@ -42,6 +42,29 @@ impl<T> [T] {
         reinterpret(self.split_at_unchecked(middle))
     }
 
+    fn trim_prefix<S: Sequence<Element = T>>(&self, start: &S) -> &[T]
+    where
+        T: PartialEq,
+    {
+        self.strip_prefix(start).unwrap_or(self)
+    }
+    fn trim_suffix<S: Sequence<Element = T>>(&self, end: &S) -> &[T]
+    where
+        T: PartialEq,
+    {
+        self.strip_suffix(end).unwrap_or(self)
+    }
+    fn strip_circumfix<E: Sequence<Element = T>, S: Sequence<Element = T>>(
+        &self,
+        start: &S,
+        end: &E,
+    ) -> Option<&[T]>
+    where
+        T: PartialEq,
+    {
+        self.strip_prefix(start)?.strip_suffix(end)
+    }
+
     fn swap_with_slice(&mut self, other: &mut [T]) {
         assert!(self.len() == other.len(), "destination and source slices have different lengths");
         for i in 0..self.len() {
