@@ -89,17 +89,17 @@ fn installed_libraries_are_each_listed_once_with_the_best_first() {
     let folder = folder();
     let at = |path: &str| folder.path().canonicalize().unwrap().join(path);
     let expected = [
-        "usr/lib/llvm-22/lib/libLLVM.so.22.1",
-        "conda/lib/libLLVM.so.21.1",
-        "elsewhere/lib64/libLLVM.so.23.1",
+        "usr/lib/llvm-23/lib/libLLVM.so.23.1",
+        "conda/lib/libLLVM.so.22.1",
+        "elsewhere/lib64/libLLVM.so.24.1",
         "brew/opt/llvm@21/lib/libLLVM.dylib",
         "usr/lib/libLLVM-14.so.1",
     ];
     let others = ["usr/lib/libLLVMCore.so.22", "usr/lib/libLLVM-22.a", "elsewhere/bin/llvm-config"];
     expected.iter().chain(&others).for_each(|path| make_junk(&at(path)));
     fs::create_dir(at("conda/bin")).unwrap();
-    symlink(at(others[2]), at("conda/bin/llvm-config-23")).unwrap();
-    symlink(at(expected[0]), at("usr/lib/libLLVM-22.so")).unwrap();
+    symlink(at(others[2]), at("conda/bin/llvm-config-24")).unwrap();
+    symlink(at(expected[0]), at("usr/lib/libLLVM-23.so")).unwrap();
     fs::write(at("usr/lib/libLLVM.so"), "INPUT(libLLVM-14.so.1)").unwrap();
 
     let found = places::installed_in(&[at("conda/bin")], &[at("usr/lib"), at("brew/opt")]);

@@ -1,6 +1,6 @@
 //! Code that shows which of its closures and methods the standard library calls, and how often.
 
-use odd::{Contrary, Fussy, Pair};
+use odd::{Contrary, Fussy, Generic, Late, Pair, Restless, Together};
 
 #[spmd::module]
 mod odd {
@@ -58,6 +58,28 @@ mod odd {
         }
     }
 
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Copy, Clone)]
+    pub struct Together(pub Contrary, pub Restless);
+
+    #[derive(PartialEq, Eq, PartialOrd, Clone)]
+    #[derive(Ord, Copy)]
+    #[rustfmt::skip]
+    pub struct Late(pub Contrary, pub Restless);
+
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    pub struct Generic<T>(pub T);
+
+    /// A clone of it differs from a copy.
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Copy)]
+    pub struct Restless(pub u32);
+
+    #[allow(clippy::non_canonical_clone_impl)]
+    impl Clone for Restless {
+        fn clone(&self) -> Self {
+            Restless(!self.0)
+        }
+    }
+
     pub struct Fussy(pub u32);
 
     impl PartialEq for Fussy {
@@ -101,7 +123,7 @@ in_lanes! {
         ]
     }
 
-    fn extremes_are_found_by_the_same_methods(x: u32) -> ([Option<Contrary>; 6], [bool; 4]) {
+    fn extremes_are_found_by_the_same_methods(x: u32) -> ([Option<Contrary>; 7], [bool; 4]) {
         let items @ [a, b, _] = [x, x >> 8, x >> 3].map(Contrary);
         let extremes = [
             Some(a.min(b)),
@@ -109,9 +131,29 @@ in_lanes! {
             items.into_iter().min(),
             items.iter().max().copied(),
             items.into_iter().min_by_key(|item| Contrary(!item.0)),
+            items.into_iter().max_by_key(|item| Contrary(!item.0)),
             items.into_iter().max_by(|x, y| y.cmp(x)),
         ];
         (extremes, [items.contains(&b), items.starts_with(&[b]), items.ends_with(&[a]), (a..b).contains(&items[2])])
+    }
+
+    #[allow(clippy::clone_on_copy)]
+    fn one_derive_defers_to_another(x: u32) -> ([[bool; 8]; 3], [u32; 2]) {
+        let ([a, b], c) = ([x, x >> 8].map(Contrary), Restless(x));
+        let compared = [
+            relations(Together(a, c), Together(b, c)),
+            relations(Late(a, c), Late(b, c)),
+            relations(Generic(a), Generic(b)),
+        ];
+        (compared, [Together(a, c).clone().1.0, Late(a, c).clone().1.0])
+    }
+
+    fn a_spent_range_has_the_same_ends(x: u32) -> [(u8, u8, bool); 2] {
+        let (mut up, mut down) = (253..=253 + (x % 3) as u8, (x % 3) as u8..=2);
+        for _ in 0..x / 3 % 5 {
+            (_, _) = (up.next(), down.next_back());
+        }
+        [up, down].map(|range| (*range.start(), *range.end(), range.is_empty()))
     }
 
     fn a_derived_equality_looks_at_numbers_first(x: u32) -> bool {

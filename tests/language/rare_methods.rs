@@ -231,7 +231,7 @@ fn panics_have_the_message_of_plain_rust() {
             12 => _ = least.strict_sub_unsigned(1),
             13 => _ = least.cast_unsigned().strict_neg(),
             14 => _ = 0_u8.strict_add_signed(least),
-            15 => std::assert_matches!(Some(least), None | Some(0..)),
+            15 => std::assert_matches!(Some(least), None | Some(0)),
             16 => assert_matches!((least, case), (n, _) if n > 0, "case {case}"),
             _ => [least].swap_with_slice(&mut []),
         }

@@ -25,4 +25,15 @@ fn kernel(x: u32) -> u32 {
     min(scale(x), 9)
 }
 
+macro_rules! panic {
+    () => {};
+}
+
+#[spmd::kernel]
+fn carries_on(x: u32) {
+    if x > 9 {
+        panic!();
+    }
+}
+
 fn main() {}

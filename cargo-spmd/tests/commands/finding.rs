@@ -47,7 +47,7 @@ fn workspace() -> User {
     let app = kernel("double", r#"targets = "sse4, avx2-i32x16""#)
         + "#[cfg(feature = \"extra\")]"
         + &kernel("extra", AVX2)
-        + "fn main() { double(&mut [1.0]); }";
+        + "use parts as _; fn main() { double(&mut [1.0]); }";
     let library =
         LIBRARY.to_owned() + &kernel("blur", AVX2) + &kernel("plain", r#"targets = "generic-1""#);
     User::new(&[

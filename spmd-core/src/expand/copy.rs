@@ -144,7 +144,9 @@ impl Copier<'_> {
                 let _: ::spmd::__private::NoMethodThatSpmdCannotSee = #place.#method();
             })
         });
-        let tests = tests.chain(marker.map(|marker| quote!(#value.#marker();))).collect();
+        // If the call as a whole is not at the user's token, rustc's error has no place at all.
+        let in_scope = marker.map(|marker| quote_spanned!(marker.span()=> (#value).#marker();));
+        let tests = tests.chain(in_scope).collect();
         test_receiver(&mut call.receiver, &tests);
     }
 

@@ -51,14 +51,18 @@ pub fn derived_impls(item: &syn::Item) -> Vec<syn::Item> {
         }
         _ => return Vec::new(),
     };
-    let derived = derives(attributes);
-    let is_plain_copy =
-        derived.iter().any(|name| name == "Copy") && generics.type_params().next().is_none();
-    let impls = derived.iter().filter_map(|name| {
+    let derived = attributes.chunks(1).enumerate().flat_map(|(at, attribute)| {
+        derives(attribute).into_iter().map(move |name| (name, &attributes[..=at]))
+    });
+    let impls = derived.filter_map(|(name, so_far)| {
+        // rustc writes one trait in terms of another, but does not look at later attributes for it.
+        let defers_to = |other: &str| {
+            generics.type_params().next().is_none() && derives(so_far).iter().any(|it| it == other)
+        };
         let (path, body) = match name.as_str() {
             "Copy" => (quote!(core::marker::Copy), TokenStream::new()),
             "Eq" => (quote!(core::cmp::Eq), TokenStream::new()),
-            "Clone" if is_plain_copy => (
+            "Clone" if defers_to("Copy") => (
                 quote!(core::clone::Clone),
                 quote!(
                     fn clone(&self) -> Self {
@@ -72,6 +76,17 @@ pub fn derived_impls(item: &syn::Item) -> Vec<syn::Item> {
                 default(cases.iter().find(|case| case.is_default)?),
             ),
             "PartialEq" => (quote!(core::cmp::PartialEq), equal(&cases)),
+            "PartialOrd" if defers_to("Ord") => (
+                quote!(core::cmp::PartialOrd),
+                quote!(
+                    fn partial_cmp(
+                        &self,
+                        other: &Self,
+                    ) -> core::option::Option<core::cmp::Ordering> {
+                        core::option::Option::Some(core::cmp::Ord::cmp(self, other))
+                    }
+                ),
+            ),
             "PartialOrd" => (quote!(core::cmp::PartialOrd), order(&cases, true)),
             "Ord" => (quote!(core::cmp::Ord), order(&cases, false)),
             _ => return None,

@@ -123,13 +123,13 @@ pub mod iter {
         where
             Self::Item: Ord,
         {
-            self.reduce(lesser)
+            self.reduce(min)
         }
         fn max(self) -> Option<Self::Item>
         where
             Self::Item: Ord,
         {
-            self.reduce(greater)
+            self.reduce(max)
         }
         fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(
             self,
@@ -144,10 +144,12 @@ pub mod iter {
             self.reduce(move |best, item| if compare(&best, &item).is_le() { item } else { best })
         }
         fn min_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> {
-            Some(self.map(move |item| (key(&item), item)).min_by(by_key)?.1)
+            let keyed = self.map(move |item| (key(&item), item));
+            Some(keyed.reduce(|best, next| if next.0 < best.0 { next } else { best })?.1)
         }
         fn max_by_key<K: Ord, F: FnMut(&Self::Item) -> K>(self, key: F) -> Option<Self::Item> {
-            Some(self.map(move |item| (key(&item), item)).max_by(by_key)?.1)
+            let keyed = self.map(move |item| (key(&item), item));
+            Some(keyed.reduce(|best, next| if next.0 < best.0 { best } else { next })?.1)
         }
         fn is_sorted(self) -> bool
         where
@@ -229,27 +231,6 @@ pub mod iter {
             state = step(state, item);
         }
         state
-    }
-
-    fn by_key<K: Ord, T>(x: &(K, T), y: &(K, T)) -> Ordering { Ord::cmp(&x.0, &y.0) }
-
-    fn lesser<T: Ord>(x: T, y: T) -> T {
-        if is_primitive::<T>() {
-            min(x, y)
-        } else if Ord::cmp(&x, &y).is_gt() {
-            y
-        } else {
-            x
-        }
-    }
-    fn greater<T: Ord>(x: T, y: T) -> T {
-        if is_primitive::<T>() {
-            max(x, y)
-        } else if Ord::cmp(&x, &y).is_gt() {
-            x
-        } else {
-            y
-        }
     }
 
     impl<I: Iterator> Iterator for &mut I {

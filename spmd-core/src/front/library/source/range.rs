@@ -10,6 +10,7 @@ pub mod ops {
     pub struct RangeInclusive<T> {
         start: T,
         end: T,
+        // Whether an end has stepped past the limit of its type, and so wrapped around.
         exhausted: bool,
     }
     #[derive(Clone)]
@@ -72,8 +73,8 @@ impl<T: Int> Iterator for RangeInclusive<T> {
     type Item = T;
     fn next(&mut self) -> Option<T> {
         let (item, is_left) = (self.start, !self.is_empty());
-        self.exhausted |= item == self.end;
-        self.start += (is_left & !self.exhausted) as T;
+        self.exhausted |= is_left & (item == T::MAX);
+        self.start += is_left as T;
         select(is_left, Some(item), None)
     }
     fn __left(&self, trust: Trust) -> Option<u64> {

@@ -239,7 +239,7 @@ impl Bounds for RangeToInclusive<usize> {
 }
 impl Bounds for RangeInclusive<usize> {
     fn __bounds(self, _: usize) -> (usize, usize) {
-        (self.start + self.exhausted as usize, uadd_sat(self.end, 1))
+        (self.start, uadd_sat(self.end, 1))
     }
 }
 

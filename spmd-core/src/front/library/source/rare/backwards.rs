@@ -39,8 +39,8 @@ impl<T: Int> TwoEnded for Range<T> {
 }
 impl<T: Int> TwoEnded for RangeInclusive<T> {
     fn __shorten(&mut self) {
-        self.exhausted = self.start == self.end;
-        self.end -= !self.exhausted as T;
+        self.exhausted = self.end == T::MIN;
+        self.end -= 1;
     }
 }
 impl<B, I: TwoEnded, F: FnMut(I::Item) -> B> TwoEnded for Map<I, F> {

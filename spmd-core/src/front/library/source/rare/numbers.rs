@@ -16,7 +16,9 @@ impl<T: Int> T {
     fn strict_add(self, y: T) -> T { strictly(self.overflowing_add(y), "add") }
     fn strict_sub(self, y: T) -> T { strictly(self.overflowing_sub(y), "subtract") }
     fn strict_mul(self, y: T) -> T { strictly(self.overflowing_mul(y), "multiply") }
-    fn strict_pow(self, exponent: u32) -> T { strictly(self.overflowing_pow(exponent), "multiply") }
+    fn strict_pow(self, exponent: u32) -> T {
+        strictly(self.overflowing_pow(exponent), "exponentiate")
+    }
     fn strict_neg(self) -> T { strictly(self.overflowing_neg(), "negate") }
     fn strict_shl(self, count: u32) -> T { strictly(self.overflowing_shl(count), "shift left") }
     fn strict_shr(self, count: u32) -> T { strictly(self.overflowing_shr(count), "shift right") }
