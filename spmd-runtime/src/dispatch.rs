@@ -58,10 +58,10 @@ impl Target {
     /// If `SPMD_TARGET` names no target, or one that this CPU cannot run.
     #[inline]
     pub fn active() -> Target {
-        #[cfg(has_std)]
-        return crate::cap::current();
-        #[cfg(not(has_std))]
-        Target::best()
+        cfg_select! {
+            has_std => crate::cap::current(),
+            _ => Target::best(),
+        }
     }
 
     #[inline]

@@ -200,6 +200,14 @@ over_slices!(
         }
     }
 
+    fn foreach_takes_chunks_as_arrays(xs: &[u32], out: &mut [u32]) {
+        for (&[a, b, c], to) in foreach(xs.as_chunks().0.iter().zip(out.as_chunks_mut().0)) {
+            if b & 1 == 0 {
+                *to = [a ^ c, b];
+            }
+        }
+    }
+
     fn foreach_takes_exact_chunks(xs: &[u32], out: &mut [u32]) {
         for (from, to) in foreach(xs.chunks_exact(3).zip(out.chunks_exact_mut(2))) {
             to[0] = from[0] ^ from[2];

@@ -1,5 +1,7 @@
 //! Ordinary Rust inside kernels: each construct under divergent control flow, on every target.
 
+#![allow(clippy::chunks_exact_to_as_chunks, reason = "both ways to take chunks are tested")]
+
 #[macro_use]
 mod harness;
 

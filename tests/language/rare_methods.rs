@@ -29,7 +29,7 @@ in_lanes! {
         let [a, b, c, d] = (!x).to_le_bytes();
         let (low, high) = a.carrying_mul_add(b, c, d);
         let difference = a.checked_signed_diff(b).map_or(9, i8::cast_unsigned);
-        #[allow(deprecated)]
+        #[allow(deprecated, clippy::legacy_numeric_constants)]
         let (least, most) = (i8::min_value().cast_unsigned(), u8::max_value());
         (signed, [low, high, difference, least, most, char::MAX_LEN_UTF8 as u8, char::MAX_LEN_UTF16 as u8])
     }

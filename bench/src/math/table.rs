@@ -36,7 +36,7 @@ pub fn of(target: Target, functions: &[(&str, [Row; 2])]) -> Table {
     for (name, rows) in functions {
         let cells = |row: &Row| {
             let time = format!("{:.3}", row.seconds(&[Role::Spmd]).expect("spmd runs") * 1e9);
-            let ratios = COLUMNS.map(|(_, roles)| row.ratio(roles).map(ratio).unwrap_or_default());
+            let ratios = COLUMNS.map(|(_, roles)| row.ratio(roles).map_or_default(ratio));
             [time].into_iter().chain(ratios)
         };
         table.row(name, rows.iter().flat_map(cells).collect());

@@ -74,7 +74,7 @@ impl Program {
     pub fn kernel_source(&self) -> String {
         let body = Source(&self.body).to_string();
         let signature = self.signature(&body);
-        let width = self.width.map(|width| format!(", width = {width}")).unwrap_or_default();
+        let width = self.width.map_or_default(|width| format!(", width = {width}"));
         let options = format!("targets = \"{}\"{width}", self.target);
         let mut kernel = self.form.kernel(&options, &signature, &self.result, &body);
         if let Some(bundle) = signature.bundle() {

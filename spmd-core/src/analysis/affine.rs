@@ -301,8 +301,7 @@ impl<'a> Affinity<'a> {
         let range = self.ranges.of(atom);
         let is_signed =
             self.extension(atom) == Cast::SignExtend && self.defs.scalar(atom) != Scalar::I64;
-        let guards =
-            pointer.map(|pointer| self.ranges.bounds_at(pointer, atom)).unwrap_or_default();
+        let guards = pointer.map_or_default(|pointer| self.ranges.bounds_at(pointer, atom));
         if is_signed && range.signed.min < 0 {
             let Interval { min, max } = range.signed;
             return (min as i64, Number::Const((max - min) as i64));

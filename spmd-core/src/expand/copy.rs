@@ -38,7 +38,7 @@ type Copied = (Signature, TokenStream);
 impl Copier<'_> {
     fn item(&mut self, item: &mut Item) -> TokenStream {
         let free = |copy: Option<Copied>| {
-            copy.map(|(signature, body)| quote!(#signature #body)).unwrap_or_default()
+            copy.map_or_default(|(signature, body)| quote!(#signature #body))
         };
         match item {
             Item::Fn(item) => free(self.function(&mut item.sig, &mut item.block)),

@@ -31,7 +31,7 @@ pub fn expand(platform: &Platform, input: ParseStream<'_>) -> syn::Result<Expans
         .iter()
         .zip(&bundles)
         .filter_map(|((written, _), bundle)| bundle.import(written));
-    let sole_item = names.first().map(|name| name_of(name).to_string()).unwrap_or_default();
+    let sole_item = names.first().map_or_default(|name| name_of(name).to_string());
     let own = Record {
         id: id.to_string(),
         crate_name: host::crate_name(),

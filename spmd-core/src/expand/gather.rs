@@ -48,8 +48,7 @@ pub struct Carriers {
 
 impl Carriers {
     pub fn new(kind: Attribute, id: &Ident, tokens: TokenStream, items: &[Item]) -> Carriers {
-        let mut copy =
-            syn::parse2::<syn::File>(tokens.clone()).map(|file| file.items).unwrap_or_default();
+        let mut copy = syn::parse2::<syn::File>(tokens.clone()).map_or_default(|file| file.items);
         let externals =
             convert(&mut copy, Author::User, &mut Spans::new(Span::call_site())).externals;
         let globs = inner_globs(&externals);
@@ -137,7 +136,7 @@ pub fn twin(id: &impl std::fmt::Display, item: &str) -> Ident {
 pub fn unique_id(options: &TokenStream, item: &TokenStream) -> Ident {
     static USES: Mutex<Option<HashMap<u64, u64>>> = Mutex::new(None);
     let place = Span::call_site();
-    let file = place.file().rsplit(['/', '\\']).next().map(str::to_owned).unwrap_or_default();
+    let file = place.file().rsplit(['/', '\\']).next().map_or_default(str::to_owned);
     let text = format!("{} {file} {} {options} {item}", host::crate_name(), place.start().line);
     let hash = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
     let mut uses = USES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);

@@ -37,7 +37,8 @@ fn option(name: &str) -> Vec<String> {
     let arguments = arguments();
     let joined =
         arguments.iter().filter_map(|argument| argument.strip_prefix(name)?.strip_prefix('='));
-    let apart = arguments.windows(2).filter(|pair| pair[0] == name).map(|pair| pair[1].as_str());
+    let apart =
+        arguments.array_windows().filter(|[flag, _]| flag == name).map(|[_, value]| value.as_str());
     joined.chain(apart).map(str::to_owned).collect()
 }
 

@@ -44,7 +44,7 @@ fn order(fields: &[Rc<Layout>], movable: usize, repr: Repr, bias: Bias) -> Vec<u
     let most_aligned = fields[..movable].iter().map(|field| field.align).max().unwrap_or(1);
     let most_spare = fields[..movable].iter().map(|field| spare(field)).max().unwrap_or(0);
     let group = |field: &Layout| {
-        let by_size = 1 << field.align.max(field.size).trailing_zeros();
+        let by_size = field.align.max(field.size).isolate_lowest_one();
         match (repr.packed, bias) {
             (Some(packed), _) => field.align.min(packed),
             _ if most_spare == 0 => by_size,

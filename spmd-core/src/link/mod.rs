@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
             options.width.is_some_and(|width| width.lanes() > 1) && module.has(shows_lanes);
         let machine = platform.system.machine.as_ref();
         let targets = machine
-            .map_or(Vec::new(), |machine| targets::choose(options, platform, machine, needs_gang));
+            .map_or_default(|machine| targets::choose(options, platform, machine, needs_gang));
         let key = format!(
             "{} {machine:?} {targets:?} {:?} {module}",
             back_end_identity(),

@@ -82,7 +82,7 @@ impl Study<'_> {
 
 /// Each remark is at the variable's declaration if that can be found, and else where it changes.
 pub fn carried(study: &Study, marked: Option<&Marked>) -> Vec<Remark> {
-    let mut variables = marked.map(|marked| marked.carried.clone()).unwrap_or_default();
+    let mut variables = marked.map_or_default(|marked| marked.carried.clone());
     let launches = spans(&study.early, |inst| inst.op.is_launch());
     let entry = &study.prepared.functions[study.prepared.entry].names.decisions;
     let remarks = entry.iter().filter_map(|&(the_loop, ref decision)| {

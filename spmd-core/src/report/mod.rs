@@ -132,7 +132,7 @@ impl Outcome<'_> {
         let each = [
             loops::loops(self),
             loops::carried(self.study, marked.as_ref()),
-            marked.as_ref().map(values::values).unwrap_or_default(),
+            marked.as_ref().map_or_default(values::values),
             accesses::accesses(self),
             checks::checks(self, wording.messages),
         ];

@@ -9,7 +9,7 @@ const MAX_STEP: usize = 64;
 pub fn carry_loads(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
     foreach.blocks[0].rewrite(b, &mut |b, mut inst| {
         let finder = Finder::new(facts, &inst);
-        let pairs = finder.map(|finder| finder.pairs()).unwrap_or_default();
+        let pairs = finder.map_or_default(|finder| finder.pairs());
         if !pairs.is_empty() {
             carry(b, &mut inst, &pairs);
         }

@@ -29,7 +29,7 @@ impl<T> Buffer<T> {
         let (pointer, start) = (pointer.cast::<T>(), pointer.addr());
         if length == 0 {
             // C has no rule for the pointer to no elements, and Rust has.
-            rarely();
+            core::hint::cold_path();
             return Ok(Buffer {
                 elements: slice_from_raw_parts_mut(dangling_mut(), 0),
                 bytes: 0..0,
@@ -65,24 +65,18 @@ fn require(is_so: bool, otherwise: Status) -> Result<(), Status> {
     if is_so {
         return Ok(());
     }
-    rarely();
+    core::hint::cold_path();
     Err(otherwise)
 }
-
-/// Has rustc branch round the path that calls it.
-#[cold]
-#[inline]
-fn rarely() {}
 
 /// Runs the body of an entry point.
 #[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result<(), Status>) -> Status {
     let status = || body().err().unwrap_or(Status::Ok);
-    // The caller is told, and its buffers hold nothing but numbers, which have no invariants.
-    #[cfg(has_std)]
-    return std::panic::catch_unwind(core::panic::AssertUnwindSafe(status))
-        .unwrap_or(Status::Panic);
-    // Nothing can catch a panic here. If it unwinds, `extern "C"` ends the program.
-    #[cfg(not(has_std))]
-    status()
+    cfg_select! {
+        // The caller is told, and its buffers hold nothing but numbers, which have no invariants.
+        has_std => std::panic::catch_unwind(core::panic::AssertUnwindSafe(status)).unwrap_or(Status::Panic),
+        // Nothing can catch a panic here. If it unwinds, `extern "C"` ends the program.
+        _ => status(),
+    }
 }

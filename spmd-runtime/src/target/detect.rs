@@ -2,53 +2,36 @@
 //!
 //! Only the standard library can ask them. Without it, the answer is what the build guarantees.
 
-#[cfg(all(has_std, any(target_arch = "x86", target_arch = "x86_64")))]
-macro_rules! supports {
-    (X86 $feature:tt) => {
-        std::is_x86_feature_detected!($feature)
-    };
-    ($family:ident $feature:tt) => {
-        false
-    };
-}
-
-#[cfg(all(has_std, target_arch = "aarch64"))]
-macro_rules! supports {
-    (Arm $feature:tt) => {
-        std::arch::is_aarch64_feature_detected!($feature)
-    };
-    ($family:ident $feature:tt) => {
-        false
-    };
-}
-
-#[cfg(target_arch = "arm")]
-macro_rules! supports {
-    (Arm "neon") => {
-        detect::has_neon()
-    };
-    ($family:ident $feature:tt) => {
-        false
-    };
-}
-
-// An engine without SIMD refuses a whole module that has any, so code that runs may use its own.
-#[cfg(target_arch = "wasm32")]
-macro_rules! supports {
-    ($family:ident $feature:tt) => {
-        Family::$family == Family::Wasm
-    };
-}
-
-#[cfg(not(any(
-    all(has_std, any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")),
-    target_arch = "arm",
-    target_arch = "wasm32"
-)))]
-macro_rules! supports {
-    ($family:ident $feature:tt) => {
-        cfg!(target_feature = $feature)
-    };
+cfg_select! {
+    all(has_std, any(target_arch = "x86", target_arch = "x86_64")) => {
+        macro_rules! supports {
+            (X86 $feature:tt) => { std::is_x86_feature_detected!($feature) };
+            ($family:ident $feature:tt) => { false };
+        }
+    }
+    all(has_std, target_arch = "aarch64") => {
+        macro_rules! supports {
+            (Arm $feature:tt) => { std::arch::is_aarch64_feature_detected!($feature) };
+            ($family:ident $feature:tt) => { false };
+        }
+    }
+    target_arch = "arm" => {
+        macro_rules! supports {
+            (Arm "neon") => { detect::has_neon() };
+            ($family:ident $feature:tt) => { false };
+        }
+    }
+    // An engine without SIMD refuses a whole module that has any, so code that runs may use its own.
+    target_arch = "wasm32" => {
+        macro_rules! supports {
+            ($family:ident $feature:tt) => { Family::$family == Family::Wasm };
+        }
+    }
+    _ => {
+        macro_rules! supports {
+            ($family:ident $feature:tt) => { cfg!(target_feature = $feature) };
+        }
+    }
 }
 
 /// Stable Rust can neither detect the features of 32-bit ARM nor tell which of them a build has.

@@ -102,10 +102,7 @@ impl<'a> Checker<'_, 'a> {
     /// The arguments of the expected type, if it has this head.
     fn expected_args(&self, expected: &Expect, head: Head) -> Vec<Ty> {
         let Expect::Type(ty) = expected else { return Vec::new() };
-        Some(self.shallow(ty))
-            .filter(|ty| ty.head == head)
-            .map(|ty| ty.args.clone())
-            .unwrap_or_default()
+        Some(self.shallow(ty)).filter(|ty| ty.head == head).map_or_default(|ty| ty.args.clone())
     }
 
     fn tuple(&mut self, parts: &'a [Expr], expected: &Expect) -> Result<Ty> {

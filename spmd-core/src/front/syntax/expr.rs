@@ -289,7 +289,7 @@ impl Converter<'_> {
         let mut operands = vec![self.expr(&mut call.receiver)];
         operands.extend(self.operands(call.args.iter_mut()));
         let arguments =
-            call.turbofish.as_mut().map(|arguments| self.arguments(arguments)).unwrap_or_default();
+            call.turbofish.as_mut().map_or_default(|arguments| self.arguments(arguments));
         let method = Segment {
             name: self.used_name(&call.method),
             span: self.spans.token(call.method.span()),

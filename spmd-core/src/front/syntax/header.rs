@@ -33,7 +33,7 @@ pub fn attribute_kind(attribute: &syn::Attribute) -> Option<(Attribute, TokenStr
         "module" => Attribute::Module,
         _ => return None,
     };
-    Some((kind, attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default()))
+    Some((kind, attribute.meta.require_list().map_or_default(|list| list.tokens.clone())))
 }
 
 pub fn is_conditional(attribute: &syn::Attribute) -> bool {

@@ -32,9 +32,7 @@ impl Converter<'_> {
                 self.externals.macros.push(name.clone())
             }
             (Some(_), _) => {}
-            (None, _) => {
-                self.refuse_macro(call, &name.map(ToString::to_string).unwrap_or_default())
-            }
+            (None, _) => self.refuse_macro(call, &name.map_or_default(ToString::to_string)),
         }
         expanded
     }
@@ -179,7 +177,7 @@ fn failed_comparison(
     input: ParseStream<'_>,
 ) -> syn::Result<TokenStream> {
     let custom = trailing_message(input)?;
-    let text = custom.as_ref().map(|custom| format!(": {}", custom.text)).unwrap_or_default();
+    let text = custom.as_ref().map_or_default(|custom| format!(": {}", custom.text));
     let mut arguments = custom.unwrap_or_default().arguments;
     let (first, second) = (arguments.len(), arguments.len() + 1);
     let text = format!(

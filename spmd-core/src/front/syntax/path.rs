@@ -74,7 +74,7 @@ impl Converter<'_> {
             segment.name = name_of(ident);
         }
         let rest = segments.split_off(length);
-        let arguments = segments.pop().map(|last| last.arguments).unwrap_or_default();
+        let arguments = segments.pop().map_or_default(|last| last.arguments);
         Path { span, root, arguments, rest }
     }
 
