@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::{Def, Defs};
-use crate::ir::{Borrow, Inst, Op, Scalar, Value};
+use crate::ir::{Block, Borrow, Inst, Op, Scalar, Value};
 
 /// An object in memory. Constant tables are left out, as nothing writes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,16 +47,32 @@ impl Roots {
         let unique =
             borrows.iter().filter(|(_, borrow)| matches!(borrow, Borrow::Unique | Borrow::Sized));
         let unique = unique.map(|&(param, _)| param).collect();
-        let mut roots = Roots { changed: true, read_only, unique, ..Roots::default() };
+        let mut roots = Roots { read_only, unique, ..Roots::default() };
         let body = &defs.function.body;
         for &param in body.params.iter().filter(|&&param| defs.scalar(param) == Scalar::Ptr) {
             roots.pointers.insert(param, [Root::Param(param)].into());
             roots.contents.insert(Root::Param(param), [Root::Param(param)].into());
         }
-        while std::mem::take(&mut roots.changed) {
-            body.walk(&mut |inst| roots.visit(defs, inst));
-        }
+        body.walk(&mut |inst| roots.note_field(defs, inst));
+        roots.follow(defs, body);
         roots
+    }
+
+    /// Goes in the program's order, so that outside loops no load sees a pointer that is stored later.
+    fn follow(&mut self, defs: &Defs, block: &Block) {
+        for inst in &block.insts {
+            self.visit(defs, inst);
+            if inst.op.is_loop() {
+                self.changed = true;
+                while std::mem::take(&mut self.changed) {
+                    inst.blocks[0].walk(&mut |inner| self.visit(defs, inner));
+                    self.visit(defs, inst);
+                }
+            } else if !inst.blocks.is_empty() {
+                inst.blocks.iter().for_each(|inner| self.follow(defs, inner));
+                self.visit(defs, inst);
+            }
+        }
     }
 
     pub fn of(&self, pointer: Value) -> RootSet {
@@ -91,17 +107,29 @@ impl Roots {
         }
     }
 
-    /// Where the pointer at `address` may point. One at an unknown offset may be any field.
-    fn loaded_from(&mut self, defs: &Defs, address: Value) -> RootSet {
-        let Some((param, offset)) =
-            defs.constant_offset(address).filter(|(base, _)| self.unique.contains(base))
-        else {
+    /// The parameter whose field is at `address`, and what that field leads to.
+    fn field_at(&self, defs: &Defs, address: Value) -> Option<(Root, Root)> {
+        let (param, offset) = defs.constant_offset(address)?;
+        self.unique.contains(&param).then_some((Root::Param(param), Root::Field(param, offset)))
+    }
+
+    /// A pointer that is loaded from an unknown offset may be any field, also one that is named later.
+    fn note_field(&mut self, defs: &Defs, inst: &Inst) {
+        if inst.op == Op::Load
+            && defs.scalar(inst.results[0]) == Scalar::Ptr
+            && let Some((whole, field)) = self.field_at(defs, inst.args[0])
+        {
+            for holder in [whole, field] {
+                self.contents.entry(holder).or_default().insert(field);
+            }
+        }
+    }
+
+    /// Where the pointer at `address` may point.
+    fn loaded_from(&self, defs: &Defs, address: Value) -> RootSet {
+        let Some((whole, field)) = self.field_at(defs, address) else {
             return self.behind(&self.of(address));
         };
-        let (whole, field) = (Root::Param(param), Root::Field(param, offset));
-        for holder in [whole, field] {
-            self.changed |= grow(self.contents.entry(holder).or_default(), [field].into());
-        }
         self.stored.get(&whole).into_iter().flatten().copied().chain([field]).collect()
     }
 

@@ -19,7 +19,7 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::And(left, right) => {
                 let first = self.scalar(left)?;
                 self.at(expr.span);
-                Ok(vec![self.and_then(first, |this| this.scalar(right))?])
+                Ok(vec![self.and_then(first, |this| this.statement(|this| this.scalar(right)))?])
             }
             ExprKind::Or(left, right) => {
                 let first = self.scalar(left)?;
@@ -28,7 +28,7 @@ impl<'a> Lowerer<'_, 'a> {
                     first,
                     self.layout_at(expr.span)?,
                     |this| Ok(vec![this.constant(Scalar::Bool, 1)]),
-                    |this| this.value(right),
+                    |this| this.conditional_value(right),
                 )
             }
             ExprKind::Labelled(label, body) => {
@@ -140,8 +140,9 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(Vec::new());
         }
         let layout = self.layout_at(expr.span)?;
-        let otherwise =
-            |this: &mut Self| otherwise.map_or(Ok(Vec::new()), |otherwise| this.value(otherwise));
+        let otherwise = |this: &mut Self| {
+            otherwise.map_or(Ok(Vec::new()), |otherwise| this.conditional_value(otherwise))
+        };
         if let ExprKind::Let(pattern, value) = &condition.kind {
             let place = self.scrutinee(value, [&**pattern])?;
             let matches = self.test(pattern, &place)?;
@@ -149,7 +150,7 @@ impl<'a> Lowerer<'_, 'a> {
             return self.fork(
                 matches,
                 layout,
-                |this| this.bind(pattern, &place).and_then(|()| this.value(then)),
+                |this| this.bind(pattern, &place).and_then(|()| this.conditional_value(then)),
                 otherwise,
             );
         }
@@ -157,14 +158,24 @@ impl<'a> Lowerer<'_, 'a> {
             let join = self.join(layout);
             return self.scope(&join, |this| {
                 this.attempt(&join, |this, failed| {
-                    this.require(condition, failed).and_then(|()| this.value(then))
+                    this.require(condition, failed).and_then(|()| this.conditional_value(then))
                 })?;
                 otherwise(this)
             });
         }
         let holds = self.scalar(condition)?;
         self.at(expr.span);
-        self.fork(holds, layout, |this| this.value(then), otherwise)
+        self.fork(holds, layout, |this| this.conditional_value(then), otherwise)
+    }
+
+    /// The value of an expression that runs under a condition. It keeps its temporaries, unless that
+    /// value may lie in one or point to one. Outside, what they hold would depend on the condition.
+    pub(super) fn conditional_value(&mut self, expr: &'a Expr) -> Flow<Vec<Value>> {
+        let layout = self.layout_at(expr.span)?;
+        if layout.scalars.is_none() || layout.has_pointers {
+            return self.value(expr);
+        }
+        self.statement(|this| this.value(expr))
     }
 
     /// Gives `join` the value of `body`, unless that leaves by the join that it is handed.
@@ -233,8 +244,9 @@ impl<'a> Lowerer<'_, 'a> {
         layout: Rc<Layout>,
     ) -> Flow<Vec<Value>> {
         let Some((arm, rest)) = arms.split_first() else { return Err(self.jump(None, Vec::new())) };
-        let take =
-            |this: &mut Self| this.bind(&arm.pattern, place).and_then(|()| this.value(&arm.body));
+        let take = |this: &mut Self| {
+            this.bind(&arm.pattern, place).and_then(|()| this.conditional_value(&arm.body))
+        };
         if rest.is_empty() {
             return take(self);
         }

@@ -30,7 +30,7 @@ impl<'a> Lowerer<'_, 'a> {
             self.attempt(join, |this, failed| {
                 this.require_match(case, place, failed)?;
                 arm.guard.iter().try_for_each(|guard| this.require(guard, failed))?;
-                this.value(&arm.body)
+                this.conditional_value(&arm.body)
             })
         })
     }

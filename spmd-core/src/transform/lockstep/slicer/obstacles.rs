@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Purpose, Slicer, effect_in_probe};
 use crate::analysis::dependence::{Literal, literals};
-use crate::analysis::{Def, Defs};
+use crate::analysis::{Def, Defs, Facts};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binary, Compare, Inst, Label, Op, SliceParam, Value};
+use crate::ir::{Binary, Block, Compare, Inst, Label, Op, SliceParam, Value};
 use crate::transform::lockstep::Plan;
 
 /// What the guards that a probe drops say of the numbers that it does not know.
@@ -103,7 +103,7 @@ impl<'a> Slicer<'a, '_> {
         }
         loads.retain(|&(load, floor)| match floor {
             Floor::None => false,
-            _ if self.is_within_parameter(load) => false,
+            _ if self.is_within_parameter(load) || self.is_within_array(load) => false,
             // With no ceiling the slice is from before the loop, and only its first element is known.
             Floor::One => dropped.has_ceiling || self.judge.affinity.is_fixed(load.args[0]),
             Floor::Any => true,
@@ -139,6 +139,33 @@ impl<'a> Slicer<'a, '_> {
         element.stride.cast_unsigned() == stride
             && end.is_some_and(|end| end <= stride)
             && (is_counted || is_checked())
+    }
+
+    /// The same for a table or a local, whose size is a constant.
+    fn is_within_array(&self, load: &Inst) -> bool {
+        let Facts { defs, module, .. } = self.plan.facts;
+        let (start, offsets) = defs.offsets(load.args[0]);
+        let room = match defs.expression(start) {
+            Some((Op::Table(id), _)) => module.tables[id].bytes.len() as u64,
+            Some((Op::Local { size, .. }, _)) => size,
+            _ => return false,
+        };
+        let mut passed = checks_on_the_way(self.plan.body(), load).unwrap_or_default();
+        passed.retain(|&ok| self.liveness.has(ok));
+        let greatest = |index| {
+            let limit = |&ok| match defs.expression(ok)? {
+                (Op::Compare(Compare::ULt), &[checked, length]) if checked == index => {
+                    defs.constant(length)?.checked_sub(1)
+                }
+                _ => None,
+            };
+            defs.constant(index).or_else(|| passed.iter().filter_map(limit).min())
+        };
+        let size = defs.scalar(load.results[0]).bytes(module.usize);
+        let end = offsets.iter().try_fold(u64::from(size), |end, offset| {
+            end.checked_add(greatest(offset.index)?.checked_mul(offset.stride.try_into().ok()?)?)
+        });
+        end.is_some_and(|end| end <= room)
     }
 
     /// Records what follows from a condition, as far as the probe cannot test it.
@@ -204,6 +231,17 @@ impl<'a> Slicer<'a, '_> {
         };
         self.insts.iter().map(|&(inst, _)| inst).filter(is_own).map(|check| check.args[0])
     }
+}
+
+/// The conditions of the checks that every path to `target` passes. `None` if it is not in the block.
+fn checks_on_the_way(block: &Block, target: &Inst) -> Option<Vec<Value>> {
+    let (position, mut passed) = block.insts.iter().enumerate().find_map(|(position, inst)| {
+        let inside = || inst.blocks.iter().find_map(|inner| checks_on_the_way(inner, target));
+        Some((position, std::ptr::eq(inst, target).then(Vec::new).or_else(inside)?))
+    })?;
+    let checks = block.insts[..position].iter().filter(|inst| matches!(inst.op, Op::Check(_)));
+    passed.extend(checks.map(|check| check.args[0]));
+    Some(passed)
 }
 
 /// A `zip` takes the least of its lengths.
