@@ -4,23 +4,31 @@ use inkwell::values::BasicValue;
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 
 use super::Emitter;
-use super::raw::{Opcode, POSITIONED, Val, constant_global, int_type, vector_type};
+use super::raw::{Opcode, POSITIONED, Val, int_type, vector_type};
 use crate::analysis::Root;
 use crate::ir::{Atomic, Inst, Op, Ordering, Scalar, Value};
 
 impl<'c> Emitter<'_, 'c> {
     /// All locals are made on entry, so that one in a loop does not grow the stack.
     pub(super) fn allocate_locals(&mut self) {
-        self.source.body.walk(&mut |inst| {
-            let Op::Local { size, align, .. } = inst.op else { return };
-            let (byte, size) =
-                (self.raw.context.i8_type(), self.constant(Scalar::I64, size).into_int_value());
-            let memory = self.raw.builder.build_array_alloca(byte, size, "").expect(POSITIONED);
-            memory
-                .as_instruction_value()
-                .inspect(|alloca| alloca.set_alignment(align).expect("it is an alloca"));
-            self.define_all(&inst.results, [memory.into()]);
+        self.source.body.walk(&mut |inst| match inst.op {
+            Op::Local { size, align, .. } => {
+                let memory = self.allocate(size, align);
+                self.define_all(&inst.results, [memory]);
+            }
+            Op::PackedStore if self.scrap.is_none() => self.scrap = Some(self.allocate(16, 16)),
+            _ => {}
         });
+    }
+
+    fn allocate(&self, size: u64, align: u32) -> Val<'c> {
+        let (byte, size) =
+            (self.raw.context.i8_type(), self.constant(Scalar::I64, size).into_int_value());
+        let memory = self.raw.builder.build_array_alloca(byte, size, "").expect(POSITIONED);
+        memory
+            .as_instruction_value()
+            .inspect(|alloca| alloca.set_alignment(align).expect("it is an alloca"));
+        memory.into()
     }
 
     pub(super) fn load(&self, inst: &Inst) -> Val<'c> {
@@ -178,86 +186,10 @@ impl<'c> Emitter<'_, 'c> {
         self.raw.offset(index, self.raw.cast(Opcode::LLVMPtrToInt, self.get(base), usize), 1)
     }
 
-    fn store_under(&self, name: &str, pointer: Val<'c>, vector: Val<'c>, mask: Val<'c>) {
+    pub(super) fn store_under(&self, name: &str, pointer: Val<'c>, vector: Val<'c>, mask: Val<'c>) {
         let wide = self.register_of_eight_bytes(pointer, vector, mask);
         let (vector, mask) = wide.unwrap_or((vector, mask));
         let args = [vector, pointer, self.raw.int32(1), mask];
         self.raw.intrinsic(name, &[vector.get_type(), pointer.get_type()], &args, None);
-    }
-
-    /// Packs in a register, and then stores a prefix: packing straight to memory is slow on some CPUs.
-    fn store_packed(&self, pointer: Value, vector: Value, mask: Value) {
-        let (raw, ty) = (&self.raw, self.ty(vector));
-        let lanes = ty.lanes.expect("it is a vector");
-        let bits = raw.cast(Opcode::LLVMZExt, self.mask_bits(mask), int_type(raw.context, 64));
-        let count = raw.simple_intrinsic("ctpop", &[bits]);
-        let (packed, prefix) = if self.shared.unit.isa.has_mask_registers {
-            let all = raw.constant(count.get_type(), u64::MAX);
-            let prefix = if self.shared.unit.module.usize == Scalar::I64 {
-                raw.intrinsic("x86.bmi.bzhi.64", &[], &[all, count], Some(all.get_type()))
-                    .expect("it has a result")
-            } else {
-                // The count may be 64, which one shift cannot take.
-                let half = raw.binary(Opcode::LLVMLShr, count, raw.constant(count.get_type(), 1));
-                let counts = [half, raw.binary(Opcode::LLVMSub, count, half)];
-                let rest =
-                    counts.iter().fold(all, |rest, &by| raw.binary(Opcode::LLVMShl, rest, by));
-                raw.binary(Opcode::LLVMXor, rest, all)
-            };
-            let prefix = raw.cast(Opcode::LLVMTrunc, prefix, int_type(raw.context, lanes.into()));
-            let args = [self.get(vector), self.plain(mask), self.constant(ty, 0)];
-            (
-                raw.simple_intrinsic("experimental.vector.compress", &args),
-                raw.cast(Opcode::LLVMBitCast, prefix, args[1].get_type()),
-            )
-        } else {
-            let counts = self.shared.types.of(ty.with(Scalar::int(ty.scalar.bits())));
-            let prefixes: Vec<Val> = (0..2 * lanes)
-                .map(|lane| {
-                    self.constant(
-                        Scalar::int(ty.scalar.bits()),
-                        if lane < lanes { u64::MAX } else { 0 },
-                    )
-                })
-                .collect();
-            let table = constant_global(raw.module, raw.vector(prefixes), 64).into();
-            let skipped =
-                raw.binary(Opcode::LLVMSub, raw.constant(count.get_type(), lanes.into()), count);
-            let prefix = raw.load(counts, raw.offset(table, skipped, ty.scalar.bits() / 8));
-            (
-                self.pack_by_table(vector, bits),
-                raw.compare_ints(inkwell::IntPredicate::SLT, prefix, counts.const_zero()),
-            )
-        };
-        self.store_under("masked.store", self.get(pointer), packed, prefix);
-    }
-
-    /// AVX2 has no instruction that packs, but it can permute 32-bit lanes by a row of a table.
-    fn pack_by_table(&self, vector: Value, bits: Val<'c>) -> Val<'c> {
-        let (raw, ty, types) = (&self.raw, self.ty(vector), self.shared.types);
-        let (lanes, words) = (u32::from(ty.lanes.expect("it is a vector")), ty.scalar.bits() / 32);
-        let row = |mask: u32| {
-            let chosen = (0..lanes * words).filter(move |word| mask >> (word / words) & 1 == 1);
-            chosen.chain(std::iter::repeat(0)).take(8).map(|word| word as u8)
-        };
-        let rows: Vec<u8> = (0..1 << lanes).flat_map(row).collect();
-        let table =
-            constant_global(raw.module, raw.context.const_string(&rows, false).into(), 8).into();
-        let eight_words = types.of(Scalar::I32.vector(8));
-        let picks = raw.cast(
-            Opcode::LLVMZExt,
-            raw.load(types.of(Scalar::I8.vector(8)), raw.offset(table, bits, 8)),
-            eight_words,
-        );
-        let own = raw.cast(
-            Opcode::LLVMBitCast,
-            self.get(vector),
-            types.of(Scalar::I32.vector((lanes * words) as u16)),
-        );
-        let padded = raw.shuffle(own, own, (0..8).map(|word| word % (lanes * words)));
-        let packed = raw
-            .intrinsic("x86.avx2.permd", &[], &[padded, picks], Some(eight_words))
-            .expect("it has a result");
-        raw.cast(Opcode::LLVMBitCast, raw.shuffle(packed, packed, 0..lanes * words), types.of(ty))
     }
 }

@@ -12,6 +12,7 @@ mod machine;
 mod memory;
 mod multiply;
 mod neon;
+mod pack;
 mod raw;
 mod shuffle;
 mod text;
@@ -175,6 +176,7 @@ fn emit_module<'c>(unit: &Unit, caution: Caution, context: &'c Context, module: 
             values: index_vec![None; source.names.values.len()],
             landings: FxHashMap::default(),
             cells: None,
+            scrap: None,
         };
         emitter.function();
     }
@@ -290,6 +292,8 @@ struct Emitter<'a, 'c> {
     landings: FxHashMap<Edge, Landing<'c>>,
     /// Where the values of a message go, once the function has begun.
     cells: Option<BasicValueEnum<'c>>,
+    /// Sixteen bytes that nothing reads, for a store that is not wanted.
+    scrap: Option<BasicValueEnum<'c>>,
 }
 
 impl<'c> Emitter<'_, 'c> {

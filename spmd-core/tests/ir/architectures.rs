@@ -152,7 +152,7 @@ fn avx512knl_keeps_to_f_and_cd() {
 
 #[test]
 fn thirty_two_bit_x86() {
-    reaches(Avx2, Arch::X86, &[(table(), "vpermd"), (filter(), "vmaskmovps")]);
+    reaches(Avx2, Arch::X86, &[(table(), "vpermd"), (filter(), "vpermps")]);
     reaches(Avx512Icl, Arch::X86, &[(dot("u8", "i8"), "vpdpbusd"), (filter(), "vcompressps")]);
 }
 

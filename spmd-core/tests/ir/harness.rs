@@ -96,6 +96,12 @@ impl<'a> Code<'a> {
         loops.map(|inst| Code { block: &inst.blocks[0], ..self }).collect()
     }
 
+    /// The second arm of each of its own `if`s.
+    pub fn else_arms(self) -> impl Iterator<Item = Code<'a>> {
+        let branches = self.block.insts.iter().filter(|inst| matches!(inst.op, Op::If(_)));
+        branches.map(move |inst| Code { block: &inst.blocks[1], ..self })
+    }
+
     /// Each instruction as its operation and then its types: `load f32x16 ptr`.
     pub fn lines(self) -> Vec<String> {
         let names = &self.compiled.module.functions[self.compiled.module.entry].names;

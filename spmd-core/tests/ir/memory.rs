@@ -130,6 +130,18 @@ fn a_small_table_stays_in_registers() {
 }
 
 #[test]
+fn only_a_fallback_makes_its_vector_of_indices() {
+    let body = "out[i] = a[i / 2] + b[i / 2];";
+    let compiled = compile(&kernel("a: &[f32], b: &[f32], out: &mut [f32]", body));
+    let is_shift = |line: &&String| line.starts_with("lshr") && line.contains('x');
+    let shifts = |lines: Vec<String>| lines.iter().filter(is_shift).count();
+    let main = compiled.main_loop();
+    let in_fallbacks: usize = main.else_arms().map(|arm| shifts(arm.lines())).sum();
+    assert!(in_fallbacks > 0, "{:#?}", main.lines());
+    assert_eq!(shifts(main.lines()), in_fallbacks);
+}
+
+#[test]
 fn an_array_in_each_lane_is_contiguous_at_a_uniform_index() {
     let body =
         "let mut t = [0.0; 100]; for j in 0..m { t[j] = t[j / 2] + a[i]; } out[i] = t[m / 3];";

@@ -129,7 +129,7 @@ targets! {
     Avx1 "avx1", X86 ["avx"], aliases: &["avx", "avx1.1"], vector_bits: 256;
     /// AVX2, FMA, F16C and BMI2.
     Avx2 "avx2", X86 ["avx2" "fma" "f16c" "bmi1" "bmi2" "lzcnt"],
-        aliases: &["avx2vnni"], vector_bits: 256, is_default: true, table_registers: 8;
+        aliases: &["avx2vnni"], vector_bits: 256, is_default: true, table_registers: 4;
     /// AVX-512 F and CD.
     Avx512Knl "avx512knl", X86 ["avx512f" "avx512cd"],
         vector_bits: 512, table_registers: 8, has_fast_gathers: true;

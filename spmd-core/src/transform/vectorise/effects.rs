@@ -36,7 +36,7 @@ impl Vectoriser<'_> {
                 self.fail_unless(ok, op, mask, reported);
             }
             Lanes::Varying(ok, Some(Hint::AllTrue(is_sure))) => {
-                self.branch(is_sure, |this, is_sure| {
+                self.hedge(is_sure, |this, is_sure| {
                     if !is_sure {
                         this.check(op, Lanes::Varying(ok, None), reported);
                     }

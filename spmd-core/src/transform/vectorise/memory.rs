@@ -198,7 +198,7 @@ impl Vectoriser<'_> {
             _ => Layout::Scattered,
         };
         match guard.filter(|_| !matches!(layout, Layout::Scattered)) {
-            Some(guard) => self.branch(guard, |this, holds| {
+            Some(guard) => self.hedge(guard, |this, holds| {
                 access(this, if holds { layout } else { Layout::Scattered })
             }),
             None => access(self, layout),

@@ -9,6 +9,7 @@ mod arithmetic;
 mod control;
 mod decisions;
 mod effects;
+mod fallbacks;
 mod foreach;
 mod groups;
 mod hints;
@@ -74,6 +75,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             skips: Vec::new(),
             stop: None,
             streamed: Vec::new(),
+            hedged: Vec::new(),
         };
         functions.push(vectoriser.function(&entrance));
     }
@@ -139,6 +141,8 @@ struct Vectoriser<'a> {
     stop: Option<Label>,
     /// The pointers of the scalar function whose stores should stream.
     streamed: Vec<Value>,
+    /// The `if`s whose second arm is one of the [`fallbacks`].
+    hedged: Vec<Label>,
 }
 
 impl Vectoriser<'_> {
@@ -167,7 +171,8 @@ impl Vectoriser<'_> {
             results.into_iter().map(|lanes| self.store_as(lanes, shape)).collect();
         let types = self.b.types(&results);
         let body = self.b.close(params, Some(Edge::Leave(label)), results);
-        let function = self.b.finish(source.name.clone(), source.span, label, types, body);
+        let mut function = self.b.finish(source.name.clone(), source.span, label, types, body);
+        fallbacks::recompute_in_fallbacks(&mut function, &self.hedged);
         Function { is_cold: source.is_cold, ..function }
     }
 
