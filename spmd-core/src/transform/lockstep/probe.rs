@@ -8,7 +8,7 @@ use crate::analysis::dependence::carried::Step;
 use crate::analysis::{Claim, Live, Root};
 use crate::ir::{
     Across, Binary, Block, Builder, Compare, Edge, FuncId, Inst, Label, Op, Scalar, Schedule, Site,
-    Unary, Value,
+    SliceParam, Unary, Value,
 };
 use crate::transform::dead_code::sweep;
 
@@ -167,6 +167,9 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
             b.effect(Op::Stop, &[never]);
         }
         match inst.op {
+            Op::Load if let Some(slice) = probe.fence_of(original) => {
+                load_within(b, plan, &inst, slice)
+            }
             Op::Load if probe.runs(original) => match access {
                 Some(access) => traces.load(b, access),
                 None => b.push(inst),
@@ -198,6 +201,21 @@ fn slice(b: &mut Builder, plan: &Plan, probe: &Probe, traces: &Traces) -> Block 
     live.regions.extend((label_count..b.names.label_count).map(Label::new));
     sweep(&mut body, &live);
     body
+}
+
+/// Gives zero for a load outside the slice. Such a lane fails a check in the body before it gets there.
+fn load_within(b: &mut Builder, plan: &Plan, load: &Inst, slice: SliceParam) {
+    let (usize, ty) = (plan.facts.module.usize, b.ty(load.results[0]));
+    let mut place = b.constant(usize, 0);
+    for offset in plan.facts.defs.offsets(load.args[0]).1 {
+        let bytes = b.binary_const(Binary::Mul, offset.index, offset.stride.cast_unsigned());
+        place = b.binary(Binary::Add, place, bytes);
+    }
+    let room = b.binary_const(Binary::Mul, slice.length, slice.stride);
+    let limit = b.binary_const(Binary::USubSat, room, u64::from(ty.scalar.bytes(usize)) - 1);
+    let is_within = b.compare(Compare::ULt, place, limit);
+    let value = b.choose(is_within, |b| b.value(Op::Load, &load.args, ty), |b| b.constant(ty, 0));
+    b.redefine_all(&load.results, &[value]);
 }
 
 /// Makes the loop that is about to be appended stop the gang, if it goes on for very long.

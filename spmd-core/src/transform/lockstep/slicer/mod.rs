@@ -15,7 +15,7 @@ use crate::analysis::dependence::carried::Chain;
 use crate::analysis::dependence::memory::Judge;
 use crate::analysis::{Live, Liveness, Reach, Root};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Edge, Inst, Label, Note, Op, Value};
+use crate::ir::{Edge, Inst, Label, Note, Op, SliceParam, Value};
 
 pub struct Probe<'a> {
     pub purpose: Purpose,
@@ -25,6 +25,8 @@ pub struct Probe<'a> {
     pub rereads: Vec<Reread>,
     /// What it needs but cannot do, and so stops at.
     obstacles: Vec<&'a Inst>,
+    /// The loads that it makes only if they are inside this slice.
+    fenced: Vec<(&'a Inst, SliceParam)>,
     /// The loops that only a guard which it drops might end. It stops after many rounds of one.
     pub unbounded: Vec<Label>,
     /// Each load and store that it cannot compare, by position.
@@ -64,6 +66,10 @@ pub struct Reread {
 impl Probe<'_> {
     pub fn stops_at(&self, inst: &Inst) -> bool {
         is_among(&self.obstacles, inst)
+    }
+
+    pub fn fence_of(&self, load: &Inst) -> Option<SliceParam> {
+        self.fenced.iter().find(|&&(other, _)| std::ptr::eq(other, load)).map(|&(_, slice)| slice)
     }
 
     pub fn detour_at(&self, check: &Inst) -> Option<&Inst> {
@@ -166,11 +172,12 @@ impl<'a, 'p> Slicer<'a, 'p> {
         while self.need_support() | self.need_earlier_stores(missed)? {}
         self.check_effects()?;
         self.check_put_off()?;
-        let (obstacles, detours) = (self.obstacles()?, self.detours());
+        let fenced = self.fenced_loads();
+        let (obstacles, detours) = (self.obstacles(&fenced)?, self.detours());
         let unbounded = self.unbounded_loops();
         let Slicer { purpose, calls, rereads, put_off, .. } = self;
         let live = self.liveness.finish();
-        Ok(Probe { purpose, live, calls, rereads, obstacles, unbounded, put_off, detours })
+        Ok(Probe { purpose, live, calls, rereads, obstacles, fenced, unbounded, put_off, detours })
     }
 
     /// Whether an instruction may write memory of the iteration's own that the slice uses.

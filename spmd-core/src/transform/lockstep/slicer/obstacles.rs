@@ -9,7 +9,7 @@ use super::{Purpose, Slicer, effect_in_probe};
 use crate::analysis::dependence::{Literal, literals};
 use crate::analysis::{Def, Defs, Facts};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binary, Block, Compare, Inst, Label, Op, SliceParam, Value};
+use crate::ir::{Binary, Block, Compare, Inst, Label, Op, Scalar, SliceParam, Value};
 use crate::transform::lockstep::Plan;
 
 /// What the guards that a probe drops say of the numbers that it does not know.
@@ -31,13 +31,34 @@ enum Floor {
 }
 
 impl<'a> Slicer<'a, '_> {
-    pub(super) fn obstacles(&self) -> Result<Vec<&'a Inst>, Diagnostic> {
+    /// Lane-aware code cannot run in order. So where a doubtful load is of a number in a slice that the
+    /// kernel only reads, its probe tests the address against that slice.
+    pub(super) fn fenced_loads(&self) -> Vec<(&'a Inst, SliceParam)> {
+        if !self.plan.is_lane_aware {
+            return Vec::new();
+        }
+        let Facts { defs, module, .. } = self.plan.facts;
+        let read_only = module.read_only();
+        let fence = |load: &'a Inst| {
+            let (start, _) = defs.offsets(load.args[0]);
+            let slice = module.slices.iter().find(|slice| slice.address == start)?;
+            let is_number = defs.scalar(load.results[0]) != Scalar::Ptr;
+            (is_number && read_only.contains(&start)).then_some((load, *slice))
+        };
+        self.loads_past_dropped_guards().into_iter().filter_map(fence).collect()
+    }
+
+    pub(super) fn obstacles(
+        &self,
+        fenced: &[(&Inst, SliceParam)],
+    ) -> Result<Vec<&'a Inst>, Diagnostic> {
         // These may go to private memory that the slice reads, or else to shared memory.
         let stores = self.plan.accesses.iter().filter(|access| access.writes);
         let mut obstacles: Vec<&Inst> =
             stores.map(|store| store.inst).filter(|store| self.stores_privately(store)).collect();
         obstacles.extend(self.loads_with_no_bound());
-        obstacles.extend(self.loads_past_dropped_guards());
+        let is_open = |load: &&Inst| !fenced.iter().any(|&(other, _)| std::ptr::eq(other, *load));
+        obstacles.extend(self.loads_past_dropped_guards().into_iter().filter(is_open));
         obstacles.extend(self.checks_with_no_message());
         match obstacles.first() {
             Some(inst) if self.plan.is_lane_aware => Err(effect_in_probe(inst, self.purpose)),
