@@ -172,8 +172,9 @@ impl<'a, 'p> Slicer<'a, 'p> {
         while self.need_support() | self.need_earlier_stores(missed)? {}
         self.check_effects()?;
         self.check_put_off()?;
-        let fenced = self.fenced_loads();
-        let (obstacles, detours) = (self.obstacles(&fenced)?, self.detours());
+        let doubtful = self.loads_past_dropped_guards();
+        let fenced = self.fenced_loads(&doubtful);
+        let (obstacles, detours) = (self.obstacles(&doubtful, &fenced)?, self.detours());
         let unbounded = self.unbounded_loops();
         let Slicer { purpose, calls, rereads, put_off, .. } = self;
         let live = self.liveness.finish();

@@ -33,7 +33,7 @@ enum Floor {
 impl<'a> Slicer<'a, '_> {
     /// Lane-aware code cannot run in order. So where a doubtful load is of a number in a slice that the
     /// kernel only reads, its probe tests the address against that slice.
-    pub(super) fn fenced_loads(&self) -> Vec<(&'a Inst, SliceParam)> {
+    pub(super) fn fenced_loads(&self, doubtful: &[&'a Inst]) -> Vec<(&'a Inst, SliceParam)> {
         if !self.plan.is_lane_aware {
             return Vec::new();
         }
@@ -45,11 +45,12 @@ impl<'a> Slicer<'a, '_> {
             let is_number = defs.scalar(load.results[0]) != Scalar::Ptr;
             (is_number && read_only.contains(&start)).then_some((load, *slice))
         };
-        self.loads_past_dropped_guards().into_iter().filter_map(fence).collect()
+        doubtful.iter().copied().filter_map(fence).collect()
     }
 
     pub(super) fn obstacles(
         &self,
+        doubtful: &[&'a Inst],
         fenced: &[(&Inst, SliceParam)],
     ) -> Result<Vec<&'a Inst>, Diagnostic> {
         // These may go to private memory that the slice reads, or else to shared memory.
@@ -58,7 +59,7 @@ impl<'a> Slicer<'a, '_> {
             stores.map(|store| store.inst).filter(|store| self.stores_privately(store)).collect();
         obstacles.extend(self.loads_with_no_bound());
         let is_open = |load: &&Inst| !fenced.iter().any(|&(other, _)| std::ptr::eq(other, *load));
-        obstacles.extend(self.loads_past_dropped_guards().into_iter().filter(is_open));
+        obstacles.extend(doubtful.iter().copied().filter(is_open));
         obstacles.extend(self.checks_with_no_message());
         match obstacles.first() {
             Some(inst) if self.plan.is_lane_aware => Err(effect_in_probe(inst, self.purpose)),
@@ -101,7 +102,7 @@ impl<'a> Slicer<'a, '_> {
 
     /// The IR does not say which numbers are lengths, or of what. So once the probe has dropped a
     /// guard that an unknown length might pass, it trusts no load that such a guard could cover.
-    fn loads_past_dropped_guards(&self) -> Vec<&'a Inst> {
+    pub(super) fn loads_past_dropped_guards(&self) -> Vec<&'a Inst> {
         let (mut dropped, mut loads) = (Dropped::default(), Vec::new());
         // Such a probe only makes loads that are known to be safe.
         if let Purpose::Guards(_) = self.purpose {
