@@ -155,4 +155,36 @@ fn scan_after_a_scatter(keys: &[usize], a: &mut [usize], out: &mut [usize]) {
     }
 }
 
+#[spmd::kernel]
+fn scan_of_its_own_length(picks: &[u8], xs: &mut [u8]) -> (usize, u8) {
+    let (mut length, mut most) = (1, 0);
+    for &pick in foreach(picks) {
+        length += xs[..length][pick as usize] as usize;
+        most = most.max(reduce_max(pick));
+    }
+    (length, most)
+}
+
+#[spmd::kernel]
+fn message_ahead_of_a_scan(xs: &[u32], out: &mut [u32]) {
+    let mut total = 0;
+    for i in foreach(0..out.len()) {
+        assert!(out[i] != 7, "after {total}");
+        total += xs[2 * out[i] as usize];
+        out[i] = total + reduce_max(xs[0]);
+    }
+}
+
+#[spmd::kernel]
+fn write_to_either_place(xs: &[u32], out: &mut [u32]) {
+    let mut total = 0;
+    for i in foreach(0..xs.len()) {
+        let mut own = [1, 2];
+        let place = if xs[i] > 9 { &mut own[xs[i] as usize % 2] } else { &mut out[i] };
+        *place = xs[i];
+        total += own[i % 2];
+        out[i] = total + reduce_max(xs[i]);
+    }
+}
+
 fn main() {}
