@@ -262,6 +262,8 @@ named_enum! {
         Whole = "whole",
         /// They come soon. Only this note reaches vector IR.
         Prefetch = "prefetch",
+        /// Later iterations go on from them, in the same direction.
+        Onward = "onward",
         /// What they store will not be read soon.
         Streaming = "streaming",
         /// Of a condition, and no pointer: lanes tend to agree on it.

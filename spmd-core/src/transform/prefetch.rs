@@ -7,9 +7,6 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Facts, Root, Shape};
 use crate::ir::{Builder, Compare, Inst, Note, Op, Unary};
 
-/// Measured: how far ahead to ask. Much less is slower than not asking.
-const DISTANCE: i64 = 4096;
-
 /// A loop that reaches fewer bytes may well find them in the second-level cache.
 const LEAST_BYTES: u64 = 1 << 20;
 
@@ -41,10 +38,7 @@ pub fn prefetch_streams(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         let is_long = b.unary(Unary::Not, is_short);
         b.open();
         b.when(is_long, |b| {
-            for &(pointer, step) in &streams {
-                let ahead = b.offset_const(pointer, DISTANCE * step.signum(), facts.module.usize);
-                b.effect(Op::Note(Note::Prefetch), &[ahead]);
-            }
+            streams.iter().for_each(|&(pointer, _)| b.effect(Op::Note(Note::Onward), &[pointer]));
         });
         foreach.blocks[0].insts.extend(b.take());
     }

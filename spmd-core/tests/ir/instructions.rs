@@ -160,6 +160,15 @@ fn dot_products() {
 }
 
 #[test]
+fn each_target_prefetches_at_its_own_distance() {
+    let copy = kernel("xs: &[u32], out: &mut [u32]", "out[i] = xs[i];");
+    for (target, bytes) in [(Avx2, "384("), (Avx512Icl, "4096(")] {
+        let text = assembly(&copy, target);
+        assert!(has(&text, "prefetcht0") && text.contains(bytes), "{text}");
+    }
+}
+
+#[test]
 fn hints_about_the_caches() {
     let body = "spmd::prefetch(&xs[i + 256]); spmd::store_streaming(&mut out[i], xs[i]);";
     for (target, store) in [(Sse2, "movntps"), (Avx512Icl, "vmovntps")] {

@@ -43,6 +43,9 @@ pub struct Description {
     pub table_registers: u32,
     /// Whether its gathers beat a load for each lane. They do not on AMD's CPUs with AVX2.
     pub has_fast_gathers: bool,
+    /// How many bytes ahead a long loop asks for memory. Measured: Zen 5 is slower with much under
+    /// 4 KB than with no prefetch, and Zen 3 with over 512 bytes.
+    pub prefetch_bytes: u32,
 }
 
 /// What a row holds unless it says otherwise.
@@ -56,6 +59,7 @@ const USUAL: Description = Description {
     is_default: false,
     table_registers: 0,
     has_fast_gathers: false,
+    prefetch_bytes: 384,
 };
 
 macro_rules! targets {
@@ -132,15 +136,18 @@ targets! {
         aliases: &["avx2vnni"], vector_bits: 256, is_default: true, table_registers: 4;
     /// AVX-512 F and CD.
     Avx512Knl "avx512knl", X86 ["avx512f" "avx512cd"],
-        vector_bits: 512, table_registers: 8, has_fast_gathers: true;
+        vector_bits: 512, table_registers: 8, has_fast_gathers: true,
+        prefetch_bytes: 4096;
     /// AVX-512 F, CD, BW, DQ and VL.
     Avx512Skx "avx512skx", X86 ["avx512bw" "avx512dq" "avx512vl"],
-        vector_bits: 512, is_default: true, table_registers: 8, has_fast_gathers: true;
+        vector_bits: 512, is_default: true, table_registers: 8, has_fast_gathers: true,
+        prefetch_bytes: 4096;
     /// `avx512skx` with VBMI, VBMI2, VNNI, BITALG, VPOPCNTDQ and GFNI.
     Avx512Icl "avx512icl",
         X86 ["avx512vbmi" "avx512vbmi2" "avx512vnni" "avx512bitalg" "avx512vpopcntdq" "gfni"],
         aliases: &["avx512spr", "avx512gnr"],
-        vector_bits: 512, is_default: true, table_registers: 8, has_fast_gathers: true;
+        vector_bits: 512, is_default: true, table_registers: 8, has_fast_gathers: true,
+        prefetch_bytes: 4096;
 
     /// every AArch64 CPU, and most with ARMv7.
     Neon "neon", Arm ["neon"], is_default: true, table_registers: 8;

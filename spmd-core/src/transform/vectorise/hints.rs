@@ -2,27 +2,37 @@
 
 use super::Vectoriser;
 use super::control::Status;
-use super::lanes::Lanes;
+use super::lanes::{Lanes, Line};
 use crate::ir::{Binary, Inst, Note, Op, Scalar, Signs, Value};
 
 const CACHE_LINE: i64 = 64;
 
+const PREFETCH: Op = Op::Note(Note::Prefetch);
+
 impl Vectoriser<'_> {
-    /// One prefetch for each cache line that the lanes reach. None can fault, so a line of lanes
-    /// needs no mask.
     pub(super) fn prefetch(&mut self, pointer: Value) {
-        const PREFETCH: Op = Op::Note(Note::Prefetch);
-        let lanes = self.lanes(pointer);
-        let Some(line) = lanes.line() else {
-            let nothing = Lanes::Uniform(self.b.constant(Scalar::Bool, 0));
-            return self.for_each_address(pointer, nothing, |this, address, _| {
-                this.b.effect(PREFETCH, &[address]);
-            });
-        };
+        if let Some(line) = self.lanes(pointer).line() {
+            return self.prefetch_line(line, 0);
+        }
+        let nothing = Lanes::Uniform(self.b.constant(Scalar::Bool, 0));
+        self.for_each_address(pointer, nothing, |this, address, _| {
+            this.b.effect(PREFETCH, &[address]);
+        });
+    }
+
+    pub(super) fn prefetch_ahead(&mut self, pointer: Value) {
+        if let Some(line) = self.lanes(pointer).line() {
+            let distance = i64::from(self.isa.target.description().prefetch_bytes);
+            self.prefetch_line(line, distance * line.stride.signum());
+        }
+    }
+
+    /// One prefetch for each cache line that the lanes reach. None can fault, so it needs no mask.
+    fn prefetch_line(&mut self, line: Line, bytes_on: i64) {
         let lanes_apart = CACHE_LINE.checked_div(line.stride.saturating_abs()).unwrap_or(i64::MAX);
         for lane in (0..i64::from(self.gang.lanes)).step_by(lanes_apart.max(1) as usize) {
-            let address =
-                self.b.offset_const(line.base, line.stride.wrapping_mul(lane), self.usize);
+            let bytes = line.stride.wrapping_mul(lane).wrapping_add(bytes_on);
+            let address = self.b.offset_const(line.base, bytes, self.usize);
             self.b.effect(PREFETCH, &[address]);
         }
     }
