@@ -100,6 +100,7 @@ impl Isa {
         match feature {
             Feature::Fma => self.enables("fma") || is_aarch64,
             Feature::FloatParts => self.enables("avx512f"),
+            Feature::CheapMasks => self.masks_in_registers(Scalar::I8),
             Feature::Halves => self.enables("f16c") || is_aarch64,
         }
     }

@@ -10,7 +10,40 @@ fn few(count: usize) -> Buffer<u32> {
     (0..count).map(|_| number(0..100)).collect()
 }
 
+#[spmd::data]
+static SCRAMBLED: [u8; 256] = {
+    let (mut all, mut at) = ([0; 256], 0);
+    while at < 256 {
+        all[at] = (at * at / 3 + at) as u8;
+        at += 1;
+    }
+    all
+};
+
 agree!(
+    #[given(numbers(0..256), blank(1), blank(1))]
+    fn bytes_through_tables(xs: &[u8], whole: &mut [u8], parts: &mut [u8]) {
+        for (i, &x) in foreach(xs.iter().enumerate()) {
+            whole[i] = SCRAMBLED[x as usize];
+            parts[i] = SCRAMBLED[x as usize % 8]
+                ^ SCRAMBLED[x.min(40) as usize]
+                ^ SCRAMBLED[x as usize / 2]
+                ^ SCRAMBLED[x.min(128) as usize];
+        }
+    }
+
+    #[given(numbers(0..256), numbers(0..1000))]
+    fn numbers_that_are_sometimes_replaced(bytes: &mut [u8], words: &mut [u32]) {
+        for i in foreach(0..bytes.len()) {
+            let (byte, word) = (bytes[i], words[i]);
+            if byte > 250 {
+                bytes[i] = 7;
+            } else if word < 500 {
+                words[i] = byte as u32;
+            }
+        }
+    }
+
     #[given(triples())]
     fn fields_changed_in_steps(points: &mut [[i32; 3]]) {
         for point in foreach(points) {

@@ -56,6 +56,18 @@ macro_rules! float_tests {
                     }
                 }
 
+                /// Some of these are decided at build time, and the rest only look alike.
+                #[given(operands(0), operands(1), blank(1))]
+                fn comparisons_with_a_lower_bound(xs: &[$t], ys: &[$t], out: &mut [u8]) {
+                    for i in foreach(0..xs.len()) {
+                        let (x, y) = (xs[i], ys[i]);
+                        let (sum, root) = (x * x + y.abs() + 0.5, y.sqrt());
+                        let never = bits(sum < 0.5, root < 0.0, x.max(2.0) < 2.0, sum * root < 0.0);
+                        let may = bits(sum < 0.6, x * y < 0.0, x.max(root) < 0.0, sum / root < 0.0);
+                        out[i] = never | may << 4;
+                    }
+                }
+
                 #[given(operands(0), blank(8), blank(1), blank(1))]
                 fn casts(xs: &[$t], out: &mut [i64], singles: &mut [f32], doubles: &mut [f64]) {
                     let n = xs.len();

@@ -171,6 +171,20 @@ const IDIOMS: &[Idiom] = &[
         NUMBERS,
         "let mut found = false; for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); found = found || $5[i + i / 9 * 999_999] < 30; if coherent(all(i < n) && x < y) { $3[i] = $0; } } *$4 = found as u8 as $U;",
     ),
+    // Bytes through tables, and a number that is only sometimes replaced.
+    idiom(
+        &[U8],
+        "const TABLE: [u8; 256] = { let (mut all, mut at) = ([0; 256], 0); while at < 256 { all[at] = (at * at / 3 + at) as u8; at += 1; } all }; for ((&x, &y), out) in foreach($1.iter().zip($2).zip($3.iter_mut())) { *out = TABLE[($0) as usize] ^ TABLE[(x >> #small) as usize]; }",
+    ),
+    idiom(
+        NUMBERS,
+        "for (element, &y) in foreach($3.iter_mut().zip($2)) { let x = *element; if x < y { *element = $0; } }",
+    ),
+    // Floats that are never below some number.
+    idiom(
+        &[F32, F64],
+        "for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); let z = $0; $3[i] = if x * x + z.abs() * y.sqrt() + 0.25 < 0.25 || z.max(1.0) + y < 1.0 { x } else { y }; }",
+    ),
 ];
 
 /// `$0` and `$1` are smaller formulas.

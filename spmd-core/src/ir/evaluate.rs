@@ -16,11 +16,6 @@ pub fn evaluate(op: Op, from: Scalar, to: Scalar, args: &[u64]) -> Option<u64> {
     Some(bits & to.ones())
 }
 
-/// Exact for both float types.
-fn widen(scalar: Scalar, bits: u64) -> f64 {
-    if scalar == Scalar::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
-}
-
 fn signed_limits(scalar: Scalar) -> (i64, i64) {
     (scalar.signed(scalar.sign_bit()), scalar.signed(scalar.sign_bit() - 1))
 }
@@ -31,17 +26,17 @@ fn cast(op: Cast, from: Scalar, to: Scalar, x: u64) -> Option<u64> {
         (Cast::Truncate | Cast::ZeroExtend | Cast::Bits, _) => x,
         (Cast::SignExtend, _) => from.signed(x).cast_unsigned(),
         (Cast::FloatToUnsigned | Cast::FittingToUnsigned, _) => {
-            (widen(from, x) as u64).min(to.ones())
+            (from.float(x) as u64).min(to.ones())
         }
         (Cast::FloatToSigned | Cast::FittingToSigned, _) => {
-            (widen(from, x) as i64).clamp(min, max).cast_unsigned()
+            (from.float(x) as i64).clamp(min, max).cast_unsigned()
         }
         // By way of `f64` these would round twice.
         (Cast::UnsignedToFloat, Scalar::F32) => (x as f32).to_bits().into(),
         (Cast::SignedToFloat, Scalar::F32) => (from.signed(x) as f32).to_bits().into(),
         (Cast::UnsignedToFloat, _) => (x as f64).to_bits(),
         (Cast::SignedToFloat, _) => (from.signed(x) as f64).to_bits(),
-        (Cast::FloatResize, _) => to.float_bits(widen(from, x)),
+        (Cast::FloatResize, _) => to.float_bits(from.float(x)),
         (Cast::Address | Cast::FromHalf | Cast::ToHalf, _) => return None,
     })
 }
@@ -54,10 +49,10 @@ fn compare(op: Compare, scalar: Scalar, x: u64, y: u64) -> bool {
         Compare::ULe => x <= y,
         Compare::SLt => scalar.signed(x) < scalar.signed(y),
         Compare::SLe => scalar.signed(x) <= scalar.signed(y),
-        Compare::FEq => widen(scalar, x) == widen(scalar, y),
-        Compare::FNe => widen(scalar, x) != widen(scalar, y),
-        Compare::FLt => widen(scalar, x) < widen(scalar, y),
-        Compare::FLe => widen(scalar, x) <= widen(scalar, y),
+        Compare::FEq => scalar.float(x) == scalar.float(y),
+        Compare::FNe => scalar.float(x) != scalar.float(y),
+        Compare::FLt => scalar.float(x) < scalar.float(y),
+        Compare::FLe => scalar.float(x) <= scalar.float(y),
     }
 }
 

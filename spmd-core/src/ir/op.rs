@@ -148,7 +148,8 @@ pub enum Op {
     LoadEach {
         scale: u8,
     },
-    /// `(indices)`: the 32-bit word of the table at each index, or an arbitrary one if there is none.
+    /// `(indices)`: the table's entry at each unsigned index, or an arbitrary one if there is none.
+    /// Entries are of the indices' own type, which is `i8` or `i32`.
     Lookup(TableId),
     /// `(pointer, indices, mask, spare)`: each lane loads from `scale` bytes times its signed index
     /// on. Lanes that are off may load at the spare index.
@@ -185,14 +186,16 @@ pub enum Across {
 }
 
 named_enum! {
-    /// What the library picks its code by. An operation that needs one only runs behind a test of it.
+    /// What code for all targets picks its path by. An operation that needs one only runs behind a test of it.
     pub enum Feature {
-        /// `MulAdd` is one instruction, and there is an `RsqrtEstimate` of a normal `f32`, to 11 bits.
+        /// `MulAdd` is one instruction, and there is an `RsqrtEstimate` of a normal or infinite `f32`, to 11 bits.
         Fma = "fma",
         /// `Exponent`, `Mantissa` and `Scale`, and both estimates of any float, to 14 bits.
         FloatParts = "float_parts",
         /// The casts to and from `f16`.
         Halves = "halves",
+        /// An access to lanes of any size costs no more under a mask.
+        CheapMasks = "cheap_masks",
     }
 }
 

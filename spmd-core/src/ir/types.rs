@@ -70,6 +70,11 @@ impl Scalar {
         if self == Scalar::F32 { (number as f32).to_bits().into() } else { number.to_bits() }
     }
 
+    /// The float of this type that has these bits, exactly.
+    pub fn float(self, bits: u64) -> f64 {
+        if self == Scalar::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    }
+
     pub fn vector(self, lanes: u16) -> Type {
         Type { scalar: self, lanes: Some(lanes) }
     }

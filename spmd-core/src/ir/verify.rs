@@ -254,7 +254,9 @@ impl Verifier<'_> {
                     && results.len().is_power_of_two()
             }
             (Op::Lookup(table), [i], [v]) => {
-                i == v && lane_of(v, &Scalar::I32.into()) && self.module.tables.get(table).is_some()
+                i == v
+                    && [Scalar::I8, Scalar::I32].iter().any(|&entry| lane_of(v, &entry.into()))
+                    && self.module.tables.get(table).is_some()
             }
             (Op::Gather { .. }, [p, i, m, _], [v]) | (Op::Scatter { .. }, [p, i, v, m], []) => {
                 *p == pointer && indexes(i) && masks(m, i) && masks(m, v)

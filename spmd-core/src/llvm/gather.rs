@@ -1,9 +1,8 @@
-//! What takes the place of gathers: a load for each lane, and tables in registers.
+//! A load for each lane, in place of a gather.
 
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, int_type, vector_type};
-use crate::ir::{Inst, Scalar, TableId, Value};
-use crate::isa::Dialect;
+use crate::ir::{Inst, Scalar, Value};
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn load_each(&self, inst: &Inst, scale: u8) -> Vec<Val<'c>> {
@@ -106,77 +105,5 @@ impl<'c> Emitter<'_, 'c> {
                 .collect();
         }
         vectors[0]
-    }
-
-    pub(super) fn lookup(&self, table: TableId, indices: Value) -> Val<'c> {
-        let (raw, width) = (&self.raw, self.shared.unit.isa.vector_bits / 32);
-        let bytes = &self.shared.unit.module.tables[table].bytes;
-        let words: Vec<u64> =
-            bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word).into()).collect();
-        let register = |words: &[u64]| {
-            raw.vector((0..width as usize).map(|lane| raw.int32(words[lane % words.len()])))
-        };
-        let registers: Vec<Val> = words.chunks(width as usize).map(register).collect();
-        let lanes = u32::from(self.ty(indices).lanes.expect("it is a vector"));
-        let pieces = (0..lanes.div_ceil(width)).map(|piece| {
-            let picks = raw.shuffle(
-                self.get(indices),
-                self.get(indices),
-                (0..width).map(|lane| (piece * width + lane) % lanes),
-            );
-            self.pick_words(&registers, picks, width)
-        });
-        let whole = self.concatenate(pieces.collect());
-        raw.shuffle(whole, whole, 0..lanes)
-    }
-
-    /// The lanes that `picks` name, counting through the registers, by a shuffle of bytes. Each
-    /// pick is of the size of a lane.
-    pub(super) fn pick_lanes(&self, registers: &[Val<'c>], picks: Val<'c>) -> Val<'c> {
-        let (raw, ty, bytes) =
-            (&self.raw, picks.get_type(), self.shared.types.of(Scalar::I8.vector(16)));
-        let size = u64::from(16 / ty.into_vector_type().get_size());
-        let firsts = raw.binary(Opcode::LLVMMul, picks, raw.constant(ty, size * 0x0101_0101));
-        let places = raw.binary(Opcode::LLVMAdd, firsts, raw.constant(ty, 0x0302_0100));
-        let as_bytes = |&register: &Val<'c>| raw.cast(Opcode::LLVMBitCast, register, bytes);
-        let (sources, places): (Vec<Val>, _) =
-            (registers.iter().map(as_bytes).collect(), as_bytes(&places));
-        let picked = match self.isa().dialect() {
-            Dialect::Wasm => raw
-                .intrinsic("wasm.swizzle", &[], &[sources[0], places], Some(bytes))
-                .expect("it has a result"),
-            _ => self.neon_pick_bytes(&sources, places),
-        };
-        raw.cast(Opcode::LLVMBitCast, picked, registers[0].get_type())
-    }
-
-    fn pick_words(&self, registers: &[Val<'c>], picks: Val<'c>, width: u32) -> Val<'c> {
-        let (raw, ty) = (&self.raw, picks.get_type());
-        let call = |name, args: &[Val<'c>]| {
-            raw.intrinsic(name, &[], args, Some(ty)).expect("it has a result")
-        };
-        match (registers, width) {
-            (&[_] | &[_, _] | &[_, _, _] | &[_, _, _, _], _)
-                if self.isa().dialect() == Dialect::Aarch64 =>
-            {
-                self.pick_lanes(registers, raw.binary(Opcode::LLVMAnd, picks, raw.constant(ty, 15)))
-            }
-            (&[only], 8) => call("x86.avx2.permd", &[only, picks]),
-            (&[only], _) => call("x86.avx512.permvar.si.512", &[only, picks]),
-            (&[low, high], 16) => call("x86.avx512.vpermi2var.d.512", &[low, picks, high]),
-            _ => {
-                let (low, high) = registers.split_at(registers.len().next_power_of_two() / 2);
-                let bit = (low.len() as u32 * width).ilog2();
-                let at_sign =
-                    raw.binary(Opcode::LLVMShl, picks, raw.constant(ty, (31 - bit).into()));
-                let is_high =
-                    raw.compare_ints(inkwell::IntPredicate::SLT, at_sign, ty.const_zero());
-                raw.select(
-                    is_high,
-                    self.pick_words(high, picks, width),
-                    self.pick_words(low, picks, width),
-                )
-            }
-        }
     }
 }

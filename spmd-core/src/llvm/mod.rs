@@ -8,6 +8,7 @@ mod debug;
 mod entry;
 mod float_parts;
 mod gather;
+mod lookup;
 mod machine;
 mod memory;
 mod multiply;

@@ -98,11 +98,12 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn neon_rsqrt(&self, x: Val<'c>) -> Val<'c> {
         let raw = &self.raw;
         let rough = raw.simple_intrinsic("aarch64.neon.frsqrte", &[x]);
-        let root = raw.binary(Opcode::LLVMFMul, x, rough);
+        // The step's own instruction takes infinity times zero for zero.
+        let square = raw.binary(Opcode::LLVMFMul, rough, rough);
         raw.binary(
             Opcode::LLVMFMul,
             rough,
-            raw.simple_intrinsic("aarch64.neon.frsqrts", &[root, rough]),
+            raw.simple_intrinsic("aarch64.neon.frsqrts", &[x, square]),
         )
     }
 

@@ -6,7 +6,7 @@ named_enum! {
     pub enum Optimisation {
         /// One test ahead of a `foreach` takes the place of its bounds checks.
         HoistChecks = "hoist-checks",
-        /// A `foreach` of very few iterations runs as a plain loop.
+        /// Very few iterations, or the last few, run one by one.
         ShortLoops = "short-loops",
         /// A gang takes a compact tile of a grid.
         Tiles = "tiles",
@@ -24,9 +24,11 @@ named_enum! {
         InnerInvariants = "inner-invariants",
         /// An element that is changed in steps is loaded once and stored once.
         HoldFields = "hold-fields",
+        /// A conditional store over what was just loaded is a blend and a plain store.
+        Blends = "blends",
         /// A search goes straight to the lane that found something.
         Pinpoint = "pinpoint",
-        /// The ranges of integers decide comparisons.
+        /// The ranges of numbers decide comparisons.
         Ranges = "ranges",
         /// Integers are computed in the narrowest type that holds them.
         Narrow = "narrow",

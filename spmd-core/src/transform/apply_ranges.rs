@@ -1,10 +1,21 @@
-//! Uses the ranges of integers to decide comparisons, and to pick cheaper operations.
+//! Uses the ranges of numbers to decide comparisons, and to pick cheaper operations.
 
-use crate::analysis::{Defs, Range, Ranges};
-use crate::ir::{Binary, Cast, Function, Op, Scalar};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{Defs, Range, Ranges, least_float};
+use crate::ir::{Binary, Cast, Compare, Function, Op, Scalar};
 
 pub fn apply_ranges(function: &mut Function) {
-    let ranges = Ranges::new(&Defs::new(function));
+    let defs = Defs::new(function);
+    let (ranges, mut never_below) = (Ranges::new(&defs), FxHashSet::default());
+    function.body.walk(&mut |inst| {
+        if let (Op::Compare(Compare::FLt), &[x, limit]) = (inst.op, &inst.args[..])
+            && let Some(bits) = defs.constant(limit)
+            && least_float(&defs, x).is_some_and(|least| least >= defs.scalar(x).float(bits))
+        {
+            never_below.insert(inst.results[0]);
+        }
+    });
     function.rewrite(|b, mut inst| {
         let (&[result], Op::Binary(_) | Op::Compare(_) | Op::Cast(_)) =
             (inst.results.as_slice(), inst.op)
@@ -25,6 +36,7 @@ pub fn apply_ranges(function: &mut Function) {
             _ if ranges.of(result).constant().is_some() => {
                 ranges.of(result).constant().map(|bits| b.constant(b.ty(result), bits))
             }
+            _ if never_below.contains(&result) => Some(b.constant(Scalar::Bool, 0)),
             Op::Binary(Binary::UMin | Binary::SMin) => only_argument(true),
             Op::Binary(Binary::UMax | Binary::SMax) => only_argument(false),
             // Every instruction set converts signed 32-bit integers, and only some convert others.

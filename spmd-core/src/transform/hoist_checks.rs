@@ -7,8 +7,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loops::with_fallback;
-use crate::analysis::{Affine, Affinity, Claim, Def, Facts, LIMIT, Number, fewest_iterations};
-use crate::ir::{Binary, Block, Builder, Compare, Inst, Op, Scalar, Value};
+use crate::analysis::{Affine, Affinity, BreakEven, Claim, Def, Facts, LIMIT, Number};
+use crate::ir::{Binary, Block, Builder, Compare, Feature, Inst, Op, Scalar, Value};
 
 /// Short enough for 32-bit indices, with room to add a small constant to them.
 const LONGEST_TABLE: i64 = (1 << 31) - (1 << 16);
@@ -33,7 +33,10 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst, spares_short:
     let Hoister { mut claims, passed, widened, .. } = hoister;
     claims.extend(short_tables(facts, &affinity, &foreach));
     claims.extend(short_counts(facts, &affinity, &foreach));
-    claims.extend(spares_short.then(|| is_long_enough(facts, &foreach)).flatten());
+    if spares_short {
+        let has_plain_loop = claims.iter().any(|claim| *claim != Claim::TRUE);
+        claims.extend(is_long_enough(facts, b, &foreach, has_plain_loop));
+    }
     if claims.is_empty() {
         return b.push(foreach);
     }
@@ -58,10 +61,24 @@ pub fn hoist_checks(facts: &Facts, b: &mut Builder, foreach: Inst, spares_short:
 }
 
 /// That a row has enough iterations.
-fn is_long_enough(facts: &Facts, foreach: &Inst) -> Option<Claim> {
-    let fewest = fewest_iterations(&facts.defs, facts.shapes(), foreach).cast_signed();
+fn is_long_enough(
+    facts: &Facts,
+    b: &mut Builder,
+    foreach: &Inst,
+    has_plain_loop: bool,
+) -> Option<Claim> {
+    let BreakEven { with_cheap_masks, otherwise } =
+        BreakEven::of(&facts.defs, facts.shapes(), foreach, has_plain_loop);
     let points = Number::unsigned(*foreach.controls().last()?);
-    (fewest > 1).then(|| Number::Const(fewest).is(Compare::ULe, points))
+    (otherwise > 1).then(|| {
+        let masks_are_cheap = b.value(Op::Has(Feature::CheapMasks), &[], Scalar::Bool);
+        let reaches = |count: u64| match count {
+            0 | 1 => Claim::TRUE,
+            _ => Number::Const(count.cast_signed()).is(Compare::ULe, points.clone()),
+        };
+        let even_so = Claim::any([Claim::Value(masks_are_cheap), reaches(otherwise)]);
+        Claim::all([reaches(with_cheap_masks), even_so])
+    })
 }
 
 /// That 32 bits do for the counter of each inner loop that lanes keep, as in `nearest = k`.

@@ -1,4 +1,4 @@
-//! Answers what the library asks about the target. Simplifying then drops the paths for others.
+//! Answers what the code asks about the target. Simplifying then drops the paths for others.
 
 use crate::ir::{Binary, Feature, FloatMode, Function, Op, Scalar};
 use crate::isa::Isa;

@@ -21,7 +21,8 @@ pub fn split_parts(function: &mut Function, gang: Gang, usize: Scalar) {
 }
 
 fn split_type(ty: Type, width: u16) -> Vec<Type> {
-    ty.lanes.map_or(vec![ty], |lanes| vec![ty.scalar.vector(width); (lanes / width).into()])
+    let lanes = ty.lanes.filter(|&lanes| lanes > width);
+    lanes.map_or(vec![ty], |lanes| vec![ty.scalar.vector(width); (lanes / width).into()])
 }
 
 struct Splitter<'a> {
@@ -120,13 +121,14 @@ impl Splitter<'_> {
                 self.flatten(&inst.args),
                 self.b.names.patterns[pattern][index * width..][..width].to_vec(),
             );
-            let mut used: Vec<u16> = picks.iter().map(|pick| pick / self.width).collect();
+            // A tail may have fewer lanes than a part.
+            let each = self.b.ty(all[0]).lanes.expect("a shuffle takes vectors");
+            let mut used: Vec<u16> = picks.iter().map(|pick| pick / each).collect();
             used.sort_unstable();
             used.dedup();
             let sources: Vec<Value> = used.iter().map(|&part| all[usize::from(part)]).collect();
             let renumber = |pick: u16| {
-                used.partition_point(|&part| part < pick / self.width) as u16 * self.width
-                    + pick % self.width
+                used.partition_point(|&part| part < pick / each) as u16 * each + pick % each
             };
             return self.b.shuffle(&sources, picks.into_iter().map(renumber));
         }

@@ -130,7 +130,8 @@ fn webassembly() {
 #[test]
 fn avx1() {
     let cases = [
-        (map("(x * y).floor()"), "vmulps vroundps vmaskmovps"),
+        (map("(x * y).floor()"), "vmulps vroundps"),
+        (map("(x / y).sqrt() / x / y"), "vmaskmovps"),
         (map("x.mul_add(y, 1.0)"), "vmulpd !vfmadd213ps"),
         (table(), "!vpermd"),
         (dot("i16", "i16"), "vpmaddwd"),

@@ -1,15 +1,16 @@
 //! Which memory operation each shape of address gets.
 
-use spmd_core::options::Target;
+use spmd_core::options::{Optimisation, Target};
 
-use crate::harness::{compile, compile_for, kernel};
+use crate::harness::{compile, compile_for, compile_without, kernel};
 
 const SLICES: &str = "a: &[f32], at: &[u32], out: &mut [f32]";
 
 #[test]
 fn the_main_loop_has_no_mask_and_no_check_on_any_target() {
     for &target in &Target::ALL[1..] {
-        let compiled = compile_for(&kernel(SLICES, "out[i] += 2.0 * a[i];"), target);
+        let source = kernel(SLICES, "out[i] += 2.0 * a[i];");
+        let compiled = compile_for(&source, target);
         let vector = format!("f32x{}", compiled.gang.part_lanes);
         let main = compiled.main_loop().never_uses("boolx").lacks(&["check"]).is_regular();
         main.has(&[
@@ -24,7 +25,10 @@ fn the_main_loop_has_no_mask_and_no_check_on_any_target() {
             }
             _ => &[&format!("load {vector}"), "load f32"],
         };
-        compiled.tail().has(partial).lacks(&["check"]);
+        compile_without(&source, target, Optimisation::ShortLoops)
+            .tail()
+            .has(partial)
+            .lacks(&["check"]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Each optimisation does its work on a kernel that invites it, and its switch stops that.
 
 use spmd_core::options::Optimisation::{self, *};
-use spmd_core::options::Target::{Avx2, Avx512Icl};
+use spmd_core::options::Target::{Avx2, Avx512Icl, Sse4};
 
 use crate::harness::{Compiled, compile, compile_for, compile_without, kernel};
 
@@ -69,6 +69,7 @@ fn example(optimisation: Optimisation) -> (String, Sign) {
             ),
             Fewer("masked_store"),
         ),
+        Blends => (words("if out[i] > 9 { out[i] = d; }"), Fewer("masked_store")),
         Pinpoint => (
             whole(
                 "(xs: &[u8]) -> usize { for (i, &x) in foreach(xs.iter().enumerate()) { if x == 0 { return i; } } 0 }",
@@ -131,7 +132,9 @@ fn count(compiled: &Compiled, sign: Sign) -> usize {
 fn each_has_an_effect_and_a_switch() {
     let unseen = Optimisation::ALL.iter().filter_map(|&optimisation| {
         let (source, sign) = example(optimisation);
-        let (on, off) = (compile(&source), compile_without(&source, Avx512Icl, optimisation));
+        let target = if optimisation == Blends { Avx2 } else { Avx512Icl };
+        let (on, off) =
+            (compile_for(&source, target), compile_without(&source, target, optimisation));
 
         let (with, without) = (count(&on, sign), count(&off, sign));
         let shows = if let Sign::More(_) = sign { with > without } else { with < without };
@@ -212,4 +215,60 @@ fn busy_code_gets_one_part_and_code_that_waits_gets_four() {
         ),
         8
     );
+}
+
+#[test]
+fn only_what_every_lane_has_loaded_is_stored_back() {
+    let masks = |body| compile_for(&kernel(WORDS, body), Avx2).main_loop().count("masked_store");
+    assert_eq!(masks("if out[i] > xs[i] { out[i] = d; }"), 0);
+    for body in [
+        "if xs[i] > 9 { out[i] = d; }",
+        "if xs[i] > 9 { out[i] += d; }",
+        "let x = if d > 1 { out[i] / d } else { xs[i] }; if x > 9 { out[i] = d; }",
+    ] {
+        assert!(masks(body) > 0, "{body}");
+    }
+}
+
+#[test]
+fn bytes_are_looked_up_by_shuffles_of_bytes() {
+    let hex = kernel(
+        BYTES,
+        r#"const T: [u8; 16] = *b"0123456789abcdef"; out[i] = T[xs[i] as usize % 16];"#,
+    );
+    for (target, lookup) in [(Sse4, "lookup i8x16 i8x16"), (Avx2, "lookup i8x32 i8x32")] {
+        compile_for(&hex, target).main_loop().has(&[lookup]).is_regular();
+    }
+}
+
+#[test]
+fn a_halved_index_needs_no_test_of_its_page() {
+    compile_for(&kernel(BYTES, "out[i] = xs[i / 2];"), Avx2).main_loop().lacks(&["overread"]);
+}
+
+#[test]
+fn a_light_loop_ends_one_by_one_where_masks_are_slow() {
+    let [light, heavy] = ["xs[i] += 1.0;", "xs[i] = xs[i].exp().ln();"];
+    let source = |body| kernel("xs: &mut [f32]", body);
+    compile_for(&source(light), Avx2)
+        .whole()
+        .has(&["fadd f32x8", "fadd f32x1"])
+        .lacks(&["masked_store"]);
+    compile_for(&source(heavy), Avx2).whole().has(&["masked_store"]);
+    compile(&source(light)).whole().has(&["masked_store"]);
+}
+
+#[test]
+fn a_sum_of_squares_and_a_constant_is_not_tested_for_being_subnormal() {
+    let roots = |value: &str| {
+        let body = format!("let (x, y) = (xs[i], xs[i + 1]); out[i] = spmd::rsqrt({value});");
+        let compiled = compile_for(&kernel("xs: &[f32], out: &mut [f32]", &body), Avx2);
+        compiled.main_loop().count("sqrt")
+    };
+    for value in ["x * x + y * y + 1e-9", "x.mul_add(x, 0.5)", "x.max(1e-20)"] {
+        assert_eq!(roots(value), 0, "{value}");
+    }
+    for value in ["x * x + y * y", "x * y + 1.0", "x * x + 1e-40", "x.max(y * y + 1.0)"] {
+        assert!(roots(value) > 0, "{value}");
+    }
 }

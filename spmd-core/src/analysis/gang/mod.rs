@@ -33,12 +33,18 @@ const SHORT_STEP: usize = 32;
 /// A gang that takes fewer cycles than this is never far behind a plain loop.
 const QUICK_GANG: usize = 48;
 
+/// The cycles of a store under a mask that is not in a mask register. Measured on Zen 3.
+const MASKED_STORE: usize = 16;
+/// Those that a load takes more, where the target has no masked one.
+const MASKED_NARROW_LOAD: usize = 6;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gang {
     pub lanes: u16,
     /// The lanes in one register of `element`s. A wider gang is several independent parts in flight.
     pub part_lanes: u16,
-    /// The lanes that do the iterations left over after the full gangs.
+    /// The lanes that do the iterations left over after the full gangs. If they are fewer than a
+    /// part, full parts run first.
     pub tail_lanes: u16,
     /// Whether whole gangs go on under a mask, until only the tail's lanes are left. A loop that
     /// lanes leave apart has a mask anyway, and takes as long for one part as for all.
@@ -70,6 +76,7 @@ impl Gang {
         let tail_lanes = match () {
             _ if shows_lanes => lanes,
             _ if only_takes_turns && lanes == part_lanes => 1,
+            _ if module.functions.len() == 1 && ends_plainly(&work, isa, element, part_lanes) => 1,
             _ => part_lanes,
         };
         let few = match reason {
@@ -136,14 +143,49 @@ fn parts(work: &Work, isa: Isa) -> (u16, Reason) {
     }
 }
 
+/// Whether the most iterations that a part can leave over take less time one by one than under a mask.
+fn ends_plainly(work: &Work, isa: Isa, element: Scalar, part_lanes: u16) -> bool {
+    let one_by_one = work.plain.busy() * usize::from(part_lanes - 1);
+    isa.uses(Optimisation::ShortLoops)
+        && !isa.masks_in_registers(element)
+        && !work.has_chain
+        && work.stores > 0
+        && one_by_one <= work.timing.alone() + MASKED_STORE * work.stores
+}
+
 /// How many iterations a `foreach` needs for a gang to be as quick as a plain loop.
-pub fn fewest_iterations(defs: &Defs, shapes: &Shapes, foreach: &Inst) -> u64 {
-    const USUAL_LANES: usize = 16;
-    let [gang, plain] =
-        [USUAL_LANES, 1].map(|lanes| Timing::of(defs, shapes, &foreach.blocks[0], lanes));
-    // The processor overlaps the iterations of a plain loop, two or so at a time.
-    let each = plain.busy().max(plain.latency / 2).max(1);
-    if gang.alone() < QUICK_GANG { 0 } else { gang.alone().div_ceil(each).min(USUAL_LANES) as u64 }
+#[derive(Clone, Copy, Debug)]
+pub struct BreakEven {
+    /// On a target with [`crate::ir::Feature::CheapMasks`].
+    pub with_cheap_masks: u64,
+    pub otherwise: u64,
+}
+
+impl BreakEven {
+    /// A quick gang is not worth making a plain loop for, unless it `has_plain_loop` anyway.
+    pub fn of(defs: &Defs, shapes: &Shapes, foreach: &Inst, has_plain_loop: bool) -> BreakEven {
+        const USUAL_LANES: usize = 16;
+        let body = &foreach.blocks[0];
+        let [gang, plain] = [USUAL_LANES, 1].map(|lanes| Timing::of(defs, shapes, body, lanes));
+        // The processor overlaps the iterations of a plain loop, two or so at a time.
+        let each = plain.busy().max(plain.latency / 2).max(1);
+        let iterations = |cycles: usize, least: usize| {
+            if cycles < least { 0 } else { cycles.div_ceil(each).min(USUAL_LANES) as u64 }
+        };
+        let mut masking = 0;
+        body.walk(&mut |inst| {
+            masking += match inst.op {
+                Op::Store => MASKED_STORE,
+                Op::Load if defs.scalar(inst.accessed()).bits() < 32 => MASKED_NARROW_LOAD,
+                _ => 0,
+            }
+        });
+        let least = if has_plain_loop { 0 } else { QUICK_GANG };
+        BreakEven {
+            with_cheap_masks: iterations(gang.alone(), QUICK_GANG),
+            otherwise: iterations(gang.alone() + masking, least),
+        }
+    }
 }
 
 /// The locals that each lane may need its own of, in any one function.

@@ -15,6 +15,10 @@ pub struct Work {
     pub length: usize,
     /// The time of one part, over all loops.
     pub timing: Timing,
+    /// The time of one iteration as scalar code, likewise.
+    pub plain: Timing,
+    /// How many stores the loops have.
+    pub stores: usize,
     /// Whether one step of a loop has to wait for the one before.
     pub has_chain: bool,
     /// Whether a `foreach` has a scan, or carries a variable that it only selects into. Each part
@@ -63,6 +67,7 @@ impl Survey<'_> {
             || foreach.carried().iter().any(|&param| !self.shapes.is_uniform(param));
         self.work.length = self.work.length.max(body.size());
         self.work.timing = self.work.timing.then(Timing::of(self.defs, self.shapes, body, lanes));
+        self.work.plain = self.work.plain.then(Timing::of(self.defs, self.shapes, body, 1));
         self.visit(body, 1);
     }
 
@@ -76,6 +81,7 @@ impl Survey<'_> {
             if inst.op.is_loop() {
                 self.work.held = self.work.held.max(self.held_by(inst));
             }
+            self.work.stores += usize::from(inst.op == Op::Store);
             self.work.multiplies_pairs |= inst.op == Op::MulPairs;
             self.work.is_serial |= matches!(
                 inst.op,

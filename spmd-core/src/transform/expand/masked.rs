@@ -1,8 +1,21 @@
 //! Masked accesses, where the instruction set has none. LLVM would branch for each lane.
 
 use super::lanes::Spill;
+use crate::analysis::Defs;
 use crate::ir::{Binary, Builder, Cast, Compare, Op, Scalar, Type, Unary, Value};
 use crate::isa::Isa;
+
+/// Whether a mask is constant, with its lanes that are on first. LLVM makes that a shorter load.
+pub fn is_leading_lanes(defs: &Defs, mask: Value) -> bool {
+    let Some((Op::Shuffle(pattern), sources)) = defs.expression(mask) else {
+        return defs.constant(mask).is_some();
+    };
+    let names = &defs.function.names;
+    let width = names.values[sources[0]].lanes.expect("it is a vector");
+    let lane = |pick: &u16| defs.constant(sources[usize::from(pick / width)]);
+    let lanes: Option<Vec<u64>> = names.patterns[pattern].iter().map(lane).collect();
+    lanes.is_some_and(|lanes| lanes.is_sorted_by(|earlier, later| earlier >= later))
+}
 
 /// Loads the whole vector where that cannot fault: if it stays within the page of an active lane or,
 /// where pages are no guide, if all lanes are on.

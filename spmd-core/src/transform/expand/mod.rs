@@ -90,7 +90,9 @@ fn expansion(
         (Op::MulAdd, &[x, y, z]) if ty.scalar == Scalar::F32 && isa.lacks_fma() => {
             float::fuse(b, [x, y, z])
         }
-        (Op::MaskedLoad, &[pointer, mask]) if !isa.masks_accesses_to(ty.scalar) => {
+        (Op::MaskedLoad, &[pointer, mask])
+            if !isa.masks_accesses_to(ty.scalar) && !masked::is_leading_lanes(defs, mask) =>
+        {
             masked::load(b, pointer, mask, ty, isa)
         }
         // LLVM knows what to do with a constant, but not how to multiply 64-bit lanes in full.

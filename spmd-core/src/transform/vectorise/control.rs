@@ -71,7 +71,7 @@ impl Vectoriser<'_> {
 
     /// Appends a block's code, and gives the edge that it really ends with.
     pub(super) fn block(&mut self, block: &Block) -> Option<Edge> {
-        let outer = std::mem::take(&mut self.shared);
+        let (outer, loaded) = (std::mem::take(&mut self.shared), self.loaded_whole.len());
         for (position, inst) in block.insts.iter().enumerate() {
             if self.status == Status::Unknown
                 && self.isa.uses(Optimisation::Skips)
@@ -86,6 +86,7 @@ impl Vectoriser<'_> {
             }
         }
         self.shared = outer;
+        self.loaded_whole.truncate(loaded);
         self.b.span = block.end.span;
         self.jump(&block.end)
     }

@@ -19,7 +19,7 @@ impl Vectoriser<'_> {
 
         if self.gang.masks_last {
             let end = self.b.binary_const(Binary::USubSat, count, self.gang.tail_lanes.into());
-            self.masked_gangs(inst, &state, position, [end, count], self.gang.lanes);
+            self.short_gangs(inst, &state, position, [end, count], self.gang.lanes, false);
         } else {
             let end = self.b.binary_const(Binary::And, count, !(u64::from(self.gang.lanes) - 1));
             let is_repeatable = matches!(inst.op, Op::For { schedule: Schedule::Repeatable, .. });
@@ -28,8 +28,12 @@ impl Vectoriser<'_> {
                 None => self.full_gangs(inst, &state, position, end),
             }
         }
-        let lanes = self.gang.tail_lanes;
-        self.aside(|this| this.masked_gangs(inst, &state, position, [count; 2], lanes));
+        let (part, lanes) = (self.gang.part_lanes, self.gang.tail_lanes);
+        if lanes < part && part < self.gang.lanes {
+            let end = self.b.binary_const(Binary::And, count, !(u64::from(part) - 1));
+            self.aside(|this| this.short_gangs(inst, &state, position, [end; 2], part, true));
+        }
+        self.aside(|this| this.short_gangs(inst, &state, position, [count; 2], lanes, lanes == 1));
         self.b.close_scope(label, Some(Edge::Leave(label)));
         (self.stop, self.in_gang) = (None, false);
         self.turn_all_on();
@@ -93,25 +97,31 @@ impl Vectoriser<'_> {
         base
     }
 
-    /// Starts gangs of the first `lanes` lanes while `position` is below `end`. A tail of one part
-    /// takes less code than a whole gang, and less time on a short input.
-    fn masked_gangs(
+    /// Starts gangs of the first `lanes` lanes while `position` is below `end`, under a mask unless
+    /// they `are_full`. A tail of one part takes less code than a whole gang, and less time.
+    fn short_gangs(
         &mut self,
         inst: &Inst,
         state: &[Var],
         position: Var,
         [end, count]: [Value; 2],
         lanes: u16,
+        are_full: bool,
     ) {
         let (whole, whole_mask) = (self.gang, self.mask);
         (self.gang.lanes, self.gang.part_lanes) = (lanes, whole.part_lanes.min(lanes));
         self.mask = self.b.var(self.mask_type());
         self.real_loop(|this, leave| {
             let base = this.next_gang(inst, position, end, leave);
-            let left = this.b.binary(Binary::Sub, count, base);
-            let active = this.b.binary_const(Binary::UMin, left, this.gang.lanes.into());
-            let mask = this.first_lanes(active);
-            this.set_mask(mask, if this.gang.lanes == 1 { Status::AllOn } else { Status::Mixed });
+            let mut active = this.b.constant(this.b.ty(count), lanes.into());
+            this.turn_all_on();
+            if !are_full {
+                let left = this.b.binary(Binary::Sub, count, base);
+                active = this.b.binary(Binary::UMin, left, active);
+                let mask = this.first_lanes(active);
+                this.set_mask(mask, Status::Mixed);
+            }
+            let mask = this.mask();
             let part: Vec<Var> = state.iter().map(|&var| this.first_part(var)).collect();
             let nexts = this.iteration(inst, &part, false);
             for ((&var, part), next) in state.iter().zip(part).zip(nexts) {

@@ -7,6 +7,7 @@ use super::groups::Grouped;
 use super::indexed::Indexed;
 use super::lanes::{Lanes, Line, Pace};
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
+use crate::options::Optimisation;
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy)]
@@ -45,6 +46,11 @@ impl Vectoriser<'_> {
                 self.by_layout(pointer, element, false, |this, layout| vec![this.load_lanes(inst, layout, element)])[0]
             }),
         };
+        if self.status == Status::AllOn && self.is_contiguous(pointer, element) {
+            let root = self.defs.offsets(pointer).0;
+            let is_own = matches!(self.defs.expression(root), Some((Op::Own, _)));
+            self.loaded_whole.extend((is_own || self.unaliased.contains(&root)).then_some(pointer));
+        }
         if scalar == Scalar::Bool {
             value = self.b.compare_const(Compare::Ne, value, 0);
         }
@@ -214,11 +220,26 @@ impl Vectoriser<'_> {
         self.b.offset_const(pointer, elements * i64::from(element.bytes(self.usize)), self.usize)
     }
 
-    /// Whether every lane has a place of its own at `pointer`, which it may touch though it is off.
-    fn is_interleaved(&self, pointer: Value, element: Scalar) -> bool {
+    fn is_contiguous(&self, pointer: Value, element: Scalar) -> bool {
         let size = i64::from(element.bytes(self.usize));
         matches!(self.lanes(pointer), Lanes::Linear { stride, .. } if stride == size)
+    }
+
+    /// Whether every lane has a place of its own at `pointer`, which it may touch though it is off.
+    fn is_interleaved(&self, pointer: Value, element: Scalar) -> bool {
+        self.is_contiguous(pointer, element)
             && self.interleaved.contains(&self.defs.offsets(pointer).0)
+    }
+
+    /// Whether lanes that are off had better store back what is there. That is quicker than a mask
+    /// which is no register's, and lets the store be forwarded to a local's next load. No other
+    /// thread can be writing what this gang has just read.
+    fn blends(&self, pointer: Value, element: Scalar) -> bool {
+        self.is_interleaved(pointer, element)
+            || !self.isa.masks_in_registers(element)
+                && self.isa.uses(Optimisation::Blends)
+                && self.is_contiguous(pointer, element)
+                && self.loaded_whole.contains(&pointer)
     }
 
     fn load_lanes(&mut self, load: &Inst, layout: Layout, element: Scalar) -> Value {
@@ -254,8 +275,7 @@ impl Vectoriser<'_> {
         let forward = |this: &mut Self, start: Value, vector: Value, mask: Value| {
             if this.status == Status::AllOn {
                 this.b.effect(whole, &[start, vector]);
-            } else if this.is_interleaved(pointer, element) {
-                // Processors do not forward a masked store to the load that soon follows.
+            } else if this.blends(pointer, element) {
                 this.require_live_lane();
                 let others = this.b.value(Op::Load, &[start], this.b.ty(vector));
                 let blended = this.b.select(mask, vector, others);

@@ -59,6 +59,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             effects: &effects,
             interleaved,
             read_only: if id == module.entry { module.read_only() } else { Vec::new() },
+            unaliased: &unaliased,
             isa,
             gang,
             main_lanes,
@@ -75,6 +76,7 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             skips: Vec::new(),
             stop: None,
             streamed: Vec::new(),
+            loaded_whole: Vec::new(),
             hedged: Vec::new(),
         };
         functions.push(vectoriser.function(&entrance));
@@ -112,6 +114,7 @@ struct Vectoriser<'a> {
     ranges: &'a Ranges,
     effects: &'a Effects,
     read_only: Vec<Value>,
+    unaliased: &'a [Value],
     /// The locals in which the lanes' copies of each element lie side by side.
     interleaved: FxHashSet<Value>,
     groups: Groups,
@@ -141,6 +144,8 @@ struct Vectoriser<'a> {
     stop: Option<Label>,
     /// The pointers of the scalar function whose stores should stream.
     streamed: Vec<Value>,
+    /// The pointers into writable memory from which every lane has loaded, on each way to here.
+    loaded_whole: Vec<Value>,
     /// The `if`s whose second arm is one of the [`fallbacks`].
     hedged: Vec<Label>,
 }

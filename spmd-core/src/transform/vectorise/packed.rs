@@ -5,7 +5,7 @@ use super::control::Status;
 use super::lanes::Lanes;
 use crate::ir::{Binary, Cast, Compare, Op, Scalar, Unary, Value};
 
-/// With more than one lane in this many on, a turn for every lane beats a loop over those that are.
+/// With one lane in this many on, a turn for every lane beats a loop over those that are.
 const DENSE: u64 = 4;
 
 impl Vectoriser<'_> {
@@ -17,13 +17,13 @@ impl Vectoriser<'_> {
         let bits = self.b.mask_bits(mask);
         let count = self.b.unary(Unary::CountOnes, bits);
         let is_sparse =
-            self.b.compare_const(Compare::ULe, count, u64::from(self.gang.lanes) / DENSE);
+            self.b.compare_const(Compare::ULt, count, u64::from(self.gang.lanes).div_ceil(DENSE));
         self.branch(is_sparse, |this, is_sparse| {
             if is_sparse {
-                let one = this.b.constant(Scalar::I32, 1);
-                this.store_in_turn(start, vector, Lanes::Uniform(one));
+                let every_lane = this.b.constant(Scalar::I64, u64::MAX);
+                this.store_in_turn(start, vector, every_lane);
             } else {
-                this.store_densely(start, vector, mask);
+                this.store_densely(start, vector, bits);
             }
             Vec::new()
         });
@@ -31,36 +31,37 @@ impl Vectoriser<'_> {
 
     /// With no branch. A lane that is off stores where the next that is on will, and those past
     /// the last store in its place, which it then takes back.
-    fn store_densely(&mut self, start: Value, vector: Value, mask: Value) {
-        let (last, lane) = (self.last_lane(), self.lane_index(self.gang.element));
-        let lasts = self.b.resize(Cast::ZeroExtend, last, self.gang.element);
-        let lasts = self.b.splat(lasts, self.gang.lanes);
-        let is_earlier = self.b.compare(Compare::SLt, lane, lasts);
-        let moves_on = self.b.binary(Binary::And, mask, is_earlier);
-        let steps = self.b.cast(Cast::ZeroExtend, moves_on, Scalar::I32);
+    fn store_densely(&mut self, start: Value, vector: Value, bits: Value) {
+        let (last, one) = (self.last_lane(), self.b.constant(Scalar::I64, 1));
+        let place = self.b.cast(Cast::ZeroExtend, last, Scalar::I64);
+        let last_bit = self.b.binary(Binary::Shl, one, place);
+        let moving_on = self.b.binary(Binary::Xor, bits, last_bit);
         self.status = Status::AllOn;
-        let end = self.store_in_turn(start, vector, Lanes::Varying(steps, None));
+        let end = self.store_in_turn(start, vector, moving_on);
         let spilled = self.spill(Lanes::Varying(vector, None));
         let value = self.read_lane(Lanes::Varying(vector, None), spilled, last);
         self.b.effect(Op::Store, &[end, value]);
     }
 
-    /// Each lane stores, and moves on by its step. Gives where the next would store.
-    fn store_in_turn(&mut self, start: Value, vector: Value, steps: Lanes) -> Value {
+    /// Each lane stores, and moves on if the next bit of `steps` is set. Gives where one more would
+    /// store. Steps in a register do not wait for the stores, as ones from the stack could.
+    fn store_in_turn(&mut self, start: Value, vector: Value, steps: Value) -> Value {
         let size = self.b.ty(vector).scalar.bytes(self.usize);
-        let (position, zero) = (self.b.var(Scalar::I32), self.b.constant(Scalar::I32, 0));
-        self.b.set(position, zero);
-        let place = |this: &mut Self| {
-            let index = this.b.get(position);
-            let wide = this.b.resize(Cast::ZeroExtend, index, this.usize);
-            (index, this.b.offset(start, wide, size.into()))
-        };
-        self.for_each_lane(&[Lanes::Varying(vector, None), steps], |this, values| {
-            let (index, pointer) = place(this);
-            this.b.effect(Op::Store, &[pointer, values[0]]);
-            let next = this.b.binary(Binary::Add, index, values[1]);
-            this.b.set(position, next);
+        let [place, steps] = [start, steps].map(|first| {
+            let var = self.b.var(self.b.ty(first));
+            self.b.set(var, first);
+            var
         });
-        place(self).1
+        self.for_each_lane(&[Lanes::Varying(vector, None)], |this, values| {
+            let (pointer, bits) = (this.b.get(place), this.b.get(steps));
+            this.b.effect(Op::Store, &[pointer, values[0]]);
+            let step = this.b.binary_const(Binary::And, bits, 1);
+            let step = this.b.resize(Cast::ZeroExtend, step, this.usize);
+            let next = this.b.offset(pointer, step, size.into());
+            let rest = this.b.binary_const(Binary::LShr, bits, 1);
+            this.b.set(place, next);
+            this.b.set(steps, rest);
+        });
+        self.b.get(place)
     }
 }

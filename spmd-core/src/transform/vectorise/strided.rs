@@ -62,11 +62,13 @@ impl Vectoriser<'_> {
     pub(super) fn load_repeated(&mut self, first: Value, run: u16, element: Scalar) -> Value {
         let (width, mask, none) =
             (self.gang.lanes, self.mask(), self.b.constant(self.mask_type(), 0));
-        let needed = (0..run).fold(none, |so_far, phase| {
+        let wanted = |phase: u16| {
             let picks = (0..width).map(|element| (element * run + phase).min(width));
-            let wanted = self.b.shuffle(&[mask, none], picks);
-            self.b.binary(Binary::Or, so_far, wanted)
-        });
+            self.b.shuffle(&[mask, none], picks)
+        };
+        let phases = if self.status == Status::AllOn { 1 } else { run };
+        let wanted: Vec<Value> = (0..phases).map(wanted).collect();
+        let needed = wanted.into_iter().fold(none, |x, y| self.b.binary(Binary::Or, x, y));
         let elements = self.b.value(Op::MaskedLoad, &[first, needed], element.vector(width));
         self.b.shuffle(&[elements], (0..width).map(|lane| lane / run))
     }

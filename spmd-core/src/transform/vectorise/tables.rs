@@ -10,6 +10,11 @@ impl Vectoriser<'_> {
     pub(super) fn look_up(&mut self, pointer: Value, element: Scalar) -> Option<Value> {
         let (offset, entries) =
             self.entries(pointer, element).filter(|_| self.isa.uses(Optimisation::Tables))?;
+        if element == Scalar::I8 && self.shuffles_table(entries.len()) {
+            let index = self.vector(offset.index);
+            let index = self.b.resize(Cast::ZeroExtend, index, Scalar::I8);
+            return Some(self.read_table(entries.iter().map(|&byte| byte as u8).collect(), index));
+        }
         let halves = if element.bits() == 64 { &[0, 32][..] } else { &[0] };
         let columns = halves
             .iter()
@@ -61,15 +66,29 @@ impl Vectoriser<'_> {
         Some((offset, entries.collect())).filter(|(_, entries): &(_, Vec<u64>)| !entries.is_empty())
     }
 
-    fn read_column(&mut self, Column { words, bits, is_signed }: Column, index: Value) -> Value {
-        let table =
-            Table { bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect(), align: 4 };
+    /// Whether shuffles of bytes are the best way to search so many. Each takes 16 entries, and has
+    /// to serve two lanes or more to beat a load for each lane.
+    fn shuffles_table(&self, entries: usize) -> bool {
+        let lanes = usize::from(self.gang.part_lanes);
+        self.isa.shuffles_bytes
+            && !self.isa.has_mask_registers
+            && lanes >= 16
+            && entries <= (8 * lanes).min(256)
+    }
+
+    fn read_table(&mut self, bytes: Vec<u8>, indices: Value) -> Value {
+        let table = Table { bytes, align: 4 };
         let table = self
             .tables
             .position(|known| *known == table)
             .unwrap_or_else(|| self.tables.push(table));
+        self.b.value(Op::Lookup(table), &[indices], self.b.ty(indices))
+    }
+
+    fn read_column(&mut self, Column { words, bits, is_signed }: Column, index: Value) -> Value {
         let position = self.b.binary_const(Binary::LShr, index, (32 / bits).ilog2().into());
-        let word = self.b.value(Op::Lookup(table), &[position], self.b.ty(index));
+        let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+        let word = self.read_table(bytes.collect(), position);
         if bits == 32 {
             return word;
         }

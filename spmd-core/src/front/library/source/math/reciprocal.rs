@@ -16,10 +16,11 @@ pub mod spmd {
             return mad(estimate * 0.5, fmin(rsqrt_shortfall(x, estimate), 1.0), estimate);
         }
         if size_of::<T>() == 8 || !has_fma() { return 1.0 / sqrt(x); }
-        // This estimate takes a subnormal for zero. Times x, it is finite only for a positive normal x.
+        // This estimate takes a subnormal for zero. That of infinity needs a finite x to stay as it is.
         let estimate = rsqrt_estimate(x);
-        let refined = refined_rsqrt(estimate, rsqrt_shortfall(x, estimate));
-        if coherent(x * estimate < T::INFINITY) { refined } else { 1.0 / sqrt(x) }
+        let finite = T::from_bits(x.to_bits().min(T::MAX.to_bits()));
+        let refined = refined_rsqrt(estimate, rsqrt_shortfall(finite, estimate));
+        if coherent(x < T::MIN_POSITIVE) { 1.0 / sqrt(x) } else { refined }
     }
 }
 
