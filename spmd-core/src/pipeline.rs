@@ -5,7 +5,7 @@
 use crate::analysis::{Facts, Gang, check_lane_memory, check_uniformity, shows_lanes};
 use crate::diagnostic::Diagnostic;
 use crate::fault::{for_target, in_pass};
-use crate::ir::{Builder, Function, Inst, Module, Op, Value, verify};
+use crate::ir::{Builder, Function, Inst, Module, Note, Op, Value, verify};
 use crate::isa::Isa;
 use crate::options::{Optimisation, Optimisations, Width};
 use crate::transform::*;
@@ -88,6 +88,10 @@ fn flatten_with(p: &mut Pipeline, inlining: Inlining) -> Result<Vec<Diagnostic>,
 fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagnostic>> {
     let mut errors = flatten_with(&mut p, inlining)?;
     let has_visible_lanes = p.module.has(shows_lanes);
+    let has_promises = p.module.has(|op| op == Op::Note(Note::Promised));
+    if has_promises {
+        p.run("select_promises", select_promises);
+    }
     p.each_function("join_repeats", join_repeats);
     p.each_loop("hoist_invariants", Op::is_launch, hoist_invariants);
     p.each_loop("privatise_totals", Op::is_launch, privatise_totals);
@@ -109,6 +113,9 @@ fn prepare_with(mut p: Pipeline, inlining: Inlining) -> Result<Module, Vec<Diagn
         return Err(errors);
     }
 
+    if has_promises {
+        p.each_loop("trust_indices", Op::is_foreach, trust_indices);
+    }
     p.each_function("strip_notes", strip_notes);
     optimise(&mut p, has_visible_lanes);
     Ok(p.module)

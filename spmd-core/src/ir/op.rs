@@ -271,6 +271,10 @@ named_enum! {
         Streaming = "streaming",
         /// Of a condition, and no pointer: lanes tend to agree on it.
         Coherent = "coherent",
+        /// Of a condition too: the user's word that it is true.
+        Promised = "promised",
+        /// Likewise, once analyses may rely on that in the active lanes.
+        Holds = "holds",
         /// Only for `report`, and of any value: the variable at its span holds it.
         Variable = "variable",
     }

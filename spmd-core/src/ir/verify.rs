@@ -171,7 +171,9 @@ impl Verifier<'_> {
                 (p.scalar, i.scalar, r.scalar) == (Scalar::Ptr, self.module.usize, Scalar::Ptr)
                     && r.lanes == p.lanes.or(i.lanes)
             }
-            (Op::Note(Note::Coherent), [condition], []) => condition.scalar == Scalar::Bool,
+            (Op::Note(Note::Coherent | Note::Promised | Note::Holds), [condition], []) => {
+                condition.scalar == Scalar::Bool
+            }
             (Op::Load, [p], [_])
             | (Op::Store | Op::StoreOnce, [p, _], [])
             | (Op::Note(_), [p], []) => *p == pointer,

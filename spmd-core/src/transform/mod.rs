@@ -33,6 +33,7 @@ mod split_locals;
 mod split_parts;
 mod strip_marks;
 mod tile;
+mod trust_indices;
 mod unroll;
 mod vectorise;
 
@@ -73,5 +74,6 @@ pub use split_locals::split_locals;
 pub use split_parts::split_parts;
 pub use strip_marks::{strip_notes, strip_variability};
 pub use tile::tile;
+pub use trust_indices::{select_promises, trust_indices};
 pub use unroll::unroll;
 pub use vectorise::vectorise;

@@ -28,7 +28,9 @@ pub fn prefetch_streams(facts: &Facts, b: &mut Builder, mut foreach: Inst) {
         }
     }
     // A body with a loop of its own takes longer than memory does, and a streaming store is not to be cached.
-    let is_quick = !body.any(&mut |inst| inst.op.is_loop() || matches!(inst.op, Op::Note(_)));
+    let is_quick = !body.any(&mut |inst| {
+        inst.op.is_loop() || matches!(inst.op, Op::Note(Note::Prefetch | Note::Streaming))
+    });
     let bytes: u64 = streams.iter().map(|(_, step)| step.unsigned_abs()).sum();
     let fewest = LEAST_BYTES.checked_div(bytes).filter(|_| is_quick && foreach.op.is_lockstep());
     if let Some(fewest) =

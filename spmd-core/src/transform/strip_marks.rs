@@ -43,7 +43,7 @@ fn carries_varying(function: &Function) -> bool {
     })
 }
 
-/// Only hints about the caller's memory stay.
+/// Only facts, and hints about the caller's memory, stay.
 pub fn strip_notes(function: &mut Function) {
     let roots = Roots::new(&Defs::new(function));
     let is_callers = |pointer| {
@@ -52,6 +52,7 @@ pub fn strip_notes(function: &mut Function) {
     };
     function.rewrite(|b, inst| match inst.op {
         Op::Note(Note::Prefetch | Note::Streaming) if is_callers(inst.args[0]) => b.push(inst),
+        Op::Note(Note::Holds) => b.push(inst),
         Op::Note(_) => {}
         _ => b.push(inst),
     });

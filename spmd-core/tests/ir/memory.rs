@@ -187,3 +187,18 @@ fn the_channels_of_a_pixel_are_one_word() {
     }";
     compile(source).main_loop().lacks(&["shuffle"]).never_uses("boolx").is_regular();
 }
+
+#[test]
+fn an_unchecked_index_is_as_narrow_as_a_checked_one() {
+    let body = "let k = wide[i]; out[i] = unsafe { a.get_unchecked(k) + a.get_unchecked(k + 1) };";
+    let compiled = compile(&kernel("a: &[f32], wide: &[usize], out: &mut [f32]", body));
+    compiled.main_loop().has(&["load_each f32x16 f32x16 ptr i32x16"]).lacks(&["check"]);
+}
+
+#[test]
+fn the_check_of_the_next_row_is_narrow() {
+    let params = format!("width: usize, {SLICES}");
+    let compiled =
+        compile(&kernel(&params, "let k = at[i] as usize; out[i] = a[k] + a[k + width];"));
+    compiled.main_loop().has(&["ule boolx16 i32x16"]).lacks(&["ule boolx16 i64x16"]);
+}

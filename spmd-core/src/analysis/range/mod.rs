@@ -9,7 +9,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Defs;
-use crate::ir::{Binary, Block, Cast, Compare, Edge, Inst, Mode, Op, Scalar, Unary, Value};
+use crate::ir::{Binary, Block, Cast, Compare, Edge, Inst, Mode, Note, Op, Scalar, Unary, Value};
 use crate::options::MAX_LANES;
 
 /// The walk in which a carried value that still grows is widened to the ends of its type.
@@ -174,7 +174,7 @@ impl<'a> Walk<'a> {
             }
             Op::Scope(_) | Op::Within(..) => self.block(&inst.blocks[0], |_| {}),
             Op::Loop(_) | Op::For { .. } => self.repeat(inst),
-            Op::Check(_) | Op::Stop => self.assume(inst.args[0], true),
+            Op::Check(_) | Op::Stop | Op::Note(Note::Holds) => self.assume(inst.args[0], true),
             Op::Load | Op::Store | Op::StoreOnce | Op::Update(_) => {
                 self.ranges.orderings.entry(inst.args[0]).or_default().push(self.orderings.clone())
             }

@@ -43,6 +43,10 @@ impl Lowerer<'_, '_> {
                 self.b.effect(Op::Note(Note::Coherent), &[condition]);
                 condition
             }
+            ("promise", &[condition]) => {
+                self.b.effect(Op::Note(Note::Promised), &[condition]);
+                return Ok(Vec::new());
+            }
             ("unchecked", &[address, ..]) => {
                 self.b.effect(Op::Note(Note::Unchecked), &[address]);
                 return Ok(args);

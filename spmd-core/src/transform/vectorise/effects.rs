@@ -18,6 +18,7 @@ impl Vectoriser<'_> {
         match inst.op {
             Op::Store | Op::StoreOnce => self.store(inst),
             Op::Note(Note::Prefetch) => self.prefetch(inst.args[0]),
+            Op::Note(Note::Holds) => {}
             Op::Note(Note::Onward) => self.prefetch_ahead(inst.args[0]),
             Op::Note(Note::Streaming) => self.streamed.push(inst.args[0]),
             Op::Update(op) => self.update(inst, op),

@@ -83,6 +83,8 @@ pub mod intrinsics {
 
     // The same pointer, which only the user's word keeps in bounds.
     #[intrinsic] fn unchecked<P>(pointer: P) -> P {}
+    // The user's word that the index of such an access is in bounds.
+    #[intrinsic] fn promise(fits: bool) {}
     #[intrinsic] fn note_prefetch<T>(place: &T) {}
     #[intrinsic] fn note_streaming<T>(place: &T) {}
     #[intrinsic] fn address_of<T>(items: &[T]) -> *mut T {}

@@ -28,9 +28,11 @@ impl<T> [T] {
         reinterpret(self.get(index))
     }
     fn get_unchecked<I: SliceIndex<T>>(&self, index: I) -> &I::Output {
+        promise(SliceIndex::<T>::__fits(index, self.len()));
         unchecked(index.__pick(self))
     }
     fn get_unchecked_mut<I: SliceIndex<T>>(&mut self, index: I) -> &mut I::Output {
+        promise(SliceIndex::<T>::__fits(index, self.len()));
         unchecked(index.__pick(self))
     }
     fn first(&self) -> Option<&T> { self.get(0) }
