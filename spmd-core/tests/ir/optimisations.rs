@@ -272,3 +272,17 @@ fn a_sum_of_squares_and_a_constant_is_not_tested_for_being_subnormal() {
         assert!(roots(value) > 0, "{value}");
     }
 }
+
+#[test]
+fn an_uneven_loop_of_many_loads_by_lane_gets_two_parts() {
+    let source = |step: &str| {
+        kernel(
+            WORDS,
+            &format!("let mut k = at[i] as usize; while k > 0 {{ k = {step}; }} out[i] = d;"),
+        )
+    };
+    let one = source("xs[k] as usize");
+    let three = source("xs[at[xs[k] as usize] as usize] as usize");
+    let lanes = |source, target| compile_for(source, target).gang.lanes;
+    assert_eq!([lanes(&one, Avx2), lanes(&three, Avx2), lanes(&three, Avx512Icl)], [32, 16, 64]);
+}

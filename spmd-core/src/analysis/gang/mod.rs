@@ -30,6 +30,9 @@ const SHALLOW_CYCLES: usize = 56;
 /// The cycles of a step that the processor runs several of at once.
 const SHORT_STEP: usize = 32;
 
+/// So many gathers, as a load for each lane, fill the general registers.
+const MANY_GATHERS: usize = 3;
+
 /// A gang that takes fewer cycles than this is never far behind a plain loop.
 const QUICK_GANG: usize = 48;
 
@@ -136,6 +139,9 @@ fn parts(work: &Work, isa: Isa) -> (u16, Reason) {
             && latency < LOOP_WEIGHT * SHORT_STEP =>
         {
             (2, Reason::WouldSpill)
+        }
+        _ if work.diverges && work.gathers >= MANY_GATHERS && !isa.gathers(Scalar::I32) => {
+            (2, Reason::LoadsByLanes)
         }
         _ if latency >= busy => (4, Reason::Waits),
         _ if work.has_chain && 2 * latency >= busy => (2, Reason::HalfBusy),

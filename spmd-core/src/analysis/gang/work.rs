@@ -19,6 +19,8 @@ pub struct Work {
     pub plain: Timing,
     /// How many stores the loops have.
     pub stores: usize,
+    /// The most gathers in an inner loop.
+    pub gathers: usize,
     /// Whether one step of a loop has to wait for the one before.
     pub has_chain: bool,
     /// Whether a `foreach` has a scan, or carries a variable that it only selects into. Each part
@@ -80,6 +82,7 @@ impl Survey<'_> {
                 matches!(inst.op, Op::Loop(label) if self.shapes.divides(Edge::Leave(label)));
             if inst.op.is_loop() {
                 self.work.held = self.work.held.max(self.held_by(inst));
+                self.work.gathers = self.work.gathers.max(self.gathers_in(inst));
             }
             self.work.stores += usize::from(inst.op == Op::Store);
             self.work.multiplies_pairs |= inst.op == Op::MulPairs;
@@ -90,6 +93,17 @@ impl Survey<'_> {
             let inner = if inst.op.is_loop() { weight * LOOP_WEIGHT } else { weight };
             inst.blocks.iter().for_each(|block| self.visit(block, inner.min(1 << 16)));
         }
+    }
+
+    /// Those of the loops within it count only for themselves.
+    fn gathers_in(&self, region: &Inst) -> usize {
+        let insts = region.blocks.iter().flat_map(|block| &block.insts);
+        let count = |inst: &Inst| match inst.op {
+            Op::Load => usize::from(is_gather(self.defs, self.shapes, inst)),
+            op if op.is_loop() => 0,
+            _ => self.gathers_in(inst),
+        };
+        insts.map(count).sum()
     }
 
     fn held_by(&self, the_loop: &Inst) -> usize {
