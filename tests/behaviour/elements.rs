@@ -56,6 +56,37 @@ agree!(
         }
     }
 
+    #[given(numbers(0..256), triples(), each(|_| [(); 4].map(|()| number(0..256))), numbers(0..1000))]
+    fn stores_with_gaps(
+        dice: &[u8],
+        points: &mut [[i32; 3]],
+        pixels: &mut [[u8; 4]],
+        words: &mut [u16],
+    ) {
+        for i in foreach(0..dice.len()) {
+            (points[i][0], points[i][2]) = (dice[i] as i32, 7);
+            if dice[i] > 100 {
+                pixels[i][3] = dice[i];
+            }
+        }
+        // The lanes that are off reach past both ends.
+        for i in foreach(0..dice.len() + 200) {
+            if i >= 70 && i - 70 < dice.len() && dice[i - 70] > 50 {
+                words[i - 70] = i as u16;
+            }
+        }
+    }
+
+    #[given(numbers(0..256), numbers(0..256))]
+    fn sums_of_bytes(xs: &[u8], ys: &[u8]) -> (u32, i32) {
+        let (mut apart, mut both) = (5, -5);
+        for (&x, &y) in foreach(xs.iter().zip(ys)) {
+            apart += x.abs_diff(y) as u32;
+            both += x as i32 + (y as i32 - 100).abs() + (y as i32 - 1);
+        }
+        (apart, both)
+    }
+
     #[given(numbers(0..256), numbers(0..1000))]
     fn numbers_that_are_sometimes_replaced(bytes: &mut [u8], words: &mut [u32]) {
         for i in foreach(0..bytes.len()) {

@@ -180,6 +180,21 @@ const IDIOMS: &[Idiom] = &[
         NUMBERS,
         "for (element, &y) in foreach($3.iter_mut().zip($2)) { let x = *element; if x < y { *element = $0; } }",
     ),
+    // One field of each element, and a sum of bytes.
+    Idiom {
+        strides: &[1, 2, 3, 4],
+        ..idiom(
+            NUMBERS,
+            "for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); $7[i * $6] = x; if $5[i] < 30 { $3[i * $6 + $6 / 2] = $0; } }",
+        )
+    },
+    Idiom {
+        arithmetic: &[I32, U32, U64],
+        ..idiom(
+            &[U8],
+            "let mut total: $U = 0; for (&a, &b) in foreach($1.iter().zip($2)) { let (x, y) = (a as $U, b as $U); total += a.abs_diff(b) as $U + (($0) & 255); } *$4 = total;",
+        )
+    },
     // An index from data, on the user's word.
     idiom(
         NUMBERS,

@@ -51,9 +51,7 @@ impl Numbers {
             Some((Op::Select, &[condition, x, y])) => {
                 (self.has(x) || orders(defs, condition, x, MAX_CONJUNCTS)) && self.has(y)
             }
-            Some((Op::Unary(Unary::FAbs | Unary::FNeg) | Op::Splat | Op::Shuffle(_), args)) => {
-                args.iter().all(|&arg| self.has(arg))
-            }
+            Some((Op::Unary(Unary::FAbs | Unary::FNeg) | Op::MakeVarying, &[x])) => self.has(x),
             _ => false,
         }
     }

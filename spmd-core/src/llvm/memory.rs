@@ -2,11 +2,30 @@
 
 use inkwell::values::BasicValue;
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
+use rustc_hash::FxHashSet;
 
 use super::Emitter;
 use super::raw::{Opcode, POSITIONED, Val, int_type, vector_type};
-use crate::analysis::Root;
+use crate::analysis::{Defs, Root};
 use crate::ir::{Atomic, Inst, Op, Ordering, Scalar, Value};
+use crate::isa::Isa;
+
+/// The vectors that a select partly replaces, on their way back to where they were loaded from.
+/// LLVM would make that a masked store, which is slower without mask registers.
+pub(super) fn kept_lanes(defs: &Defs, isa: Isa) -> FxHashSet<Value> {
+    let mut kept = FxHashSet::default();
+    defs.function.body.walk(&mut |inst| {
+        if inst.op == Op::Store
+            && !isa.has_mask_registers
+            && defs.function.names.values[inst.args[1]].is_vector()
+            && let Some((Op::Select, [_, arms @ ..])) = defs.expression(inst.args[1])
+        {
+            let from_there = Some((Op::Load, &inst.args[..1]));
+            kept.extend(arms.iter().filter(|&&arm| defs.expression(arm) == from_there));
+        }
+    });
+    kept
+}
 
 impl<'c> Emitter<'_, 'c> {
     /// All locals are made on entry, so that one in a loop does not grow the stack.
@@ -41,6 +60,9 @@ impl<'c> Emitter<'_, 'c> {
             // LLVM must not learn which object it is, and so that the load is too large for it.
             (Op::Overread, &[pointer]) => {
                 return self.raw.freeze(self.raw.load(ty, self.raw.opaque(self.get(pointer))));
+            }
+            (Op::Load, &[pointer]) if self.kept_lanes.contains(&inst.results[0]) => {
+                return self.raw.freeze(self.raw.load(ty, self.get(pointer)));
             }
             // A local's unwritten bytes are arbitrary to us, but in LLVM each use may see others.
             _ if self

@@ -27,7 +27,7 @@ use inkwell::targets::{FileType, TargetMachine};
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
 use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use oxc_index::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::caution::Caution;
 use self::control::Landing;
@@ -165,12 +165,14 @@ fn emit_module<'c>(unit: &Unit, caution: Caution, context: &'c Context, module: 
         source.body.walk(&mut |inst| {
             splats.extend((inst.op == Op::Splat).then(|| (inst.results[0], inst.args[0])))
         });
+        let defs = Defs::new(source);
         let emitter = Emitter {
             shared: &shared,
             raw: Raw::new(context, module),
             source,
             function,
-            roots: Roots::new(&Defs::new(source)),
+            roots: Roots::new(&defs),
+            kept_lanes: memory::kept_lanes(&defs, unit.isa),
             streams: source.body.any(&mut |inst| inst.op == Op::StreamStore),
             splats,
             is_entry: id == unit.module.entry,
@@ -286,6 +288,8 @@ struct Emitter<'a, 'c> {
     roots: Roots,
     /// For a vector with one value in every lane, that value.
     splats: FxHashMap<Value, Value>,
+    /// The loaded vectors that LLVM must not see being blended and stored back.
+    kept_lanes: FxHashSet<Value>,
     is_entry: bool,
     /// Whether it has a streaming store.
     streams: bool,

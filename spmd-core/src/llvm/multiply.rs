@@ -12,6 +12,8 @@ impl<'c> Emitter<'_, 'c> {
         let lanes = u32::from(ty.lanes.expect("it is a vector"));
         let bits = (lanes * ty.scalar.bits()).min(self.isa().register_bits(ty.scalar));
         let width = bits / ty.scalar.bits();
+        let ones = self.constant(ty, 1);
+        let is_sum = signs == Signs::Unsigned && self.get(factors[1]) == ones;
         let register = |first: u32| {
             let factors = factors
                 .map(|whole| raw.shuffle(self.get(whole), self.get(whole), first..first + width));
@@ -21,6 +23,9 @@ impl<'c> Emitter<'_, 'c> {
                 }
                 Scalar::I8 if self.isa().enables("dotprod") => self.neon_dot(factors, signs),
                 _ if !self.has_pair_products() => self.dot_by_widening(factors, signs),
+                Scalar::I8 if is_sum && self.isa().dialect() == Dialect::X86 && bits <= 256 => {
+                    self.sum_bytes(factors[0], bits)
+                }
                 Scalar::I8 => self.dot_bytes_as_words(factors, signs, bits),
                 _ => self.dot_register(factors, ty.scalar, bits),
             }
@@ -30,6 +35,16 @@ impl<'c> Emitter<'_, 'c> {
             registers.reduce(|x, y| raw.binary(Opcode::LLVMAdd, x, y)).expect("it has lanes");
         let picks = (0..result.lanes.map_or(0, u32::from)).map(|lane| lane.min(bits / 32));
         raw.shuffle(sums, sums.get_type().const_zero(), picks)
+    }
+
+    /// The sums of each eight unsigned bytes, in every other 32-bit lane.
+    fn sum_bytes(&self, bytes: Val<'c>, bits: u32) -> Val<'c> {
+        let lanes =
+            |scalar: Scalar| self.shared.types.of(scalar.vector((bits / scalar.bits()) as u16));
+        let name = if bits == 128 { "x86.sse2.psad.bw" } else { "x86.avx2.psad.bw" };
+        let args = [bytes, bytes.get_type().const_zero()];
+        let sums = self.raw.intrinsic(name, &[], &args, Some(lanes(Scalar::I64)));
+        self.raw.cast(Opcode::LLVMBitCast, sums.expect("it has a result"), lanes(Scalar::I32))
     }
 
     /// The instruction works within each 128 bits, so its results come out of order. LLVM takes the

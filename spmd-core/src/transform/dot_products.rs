@@ -1,5 +1,7 @@
 //! Finds the products of narrow integers that only go into the total of a `foreach`. x86 multiplies
 //! and adds neighbouring lanes in one instruction, which is right only where lanes do not matter.
+//!
+//! In a loop over bytes, a term that fits one is taken as its product with 1.
 
 use rustc_hash::FxHashMap;
 
@@ -7,19 +9,23 @@ use crate::analysis::{Defs, Range, Ranges};
 use crate::ir::{Across, Binary, Cast, Edge, Function, Inst, Op, Scalar, Signs, Value};
 
 pub fn form_dot_products(function: &mut Function) {
-    let products = summed_products(function);
-    if products.is_empty() {
+    let (products, of_bytes) = summed_terms(function);
+    if products.is_empty() && of_bytes.is_empty() {
         return;
     }
     let ranges = Ranges::new(&Defs::new(function));
-    function.rewrite(|b, inst| {
-        let product = inst.results.first().filter(|result| products.contains(result));
-        let Some((&result, (scalar, signs, order))) =
-            product.and_then(|result| Some((result, narrowest(&ranges, *result)?)))
-        else {
+    function.rewrite(|b, mut inst| {
+        let &[result] = &inst.results[..] else { return b.push(inst) };
+        let product = products.contains(&result).then(|| narrowest(&ranges, result)).flatten();
+        let (signs, factors) = if let Some((scalar, signs, order)) = product {
+            (signs, order.map(|index| b.cast(Cast::Truncate, inst.args[index], scalar)))
+        } else if of_bytes.contains(&result) && ranges.of(result).unsigned.max <= u8::MAX.into() {
+            inst.results = b.fresh(&[result]);
+            let term = b.append(inst)[0];
+            (Signs::Unsigned, [b.cast(Cast::Truncate, term, Scalar::I8), b.constant(Scalar::I8, 1)])
+        } else {
             return b.push(inst);
         };
-        let factors = order.map(|index| b.cast(Cast::Truncate, inst.args[index], scalar));
         let share = b.value(Op::DotShare(signs), &factors, Scalar::I32);
         b.redefine(result, share);
     });
@@ -40,7 +46,8 @@ fn narrowest(ranges: &Ranges, product: Value) -> Option<(Scalar, Signs, [usize; 
     })
 }
 
-fn summed_products(function: &Function) -> Vec<Value> {
+/// The terms of totals that are products, and those in loops that load nothing but bytes.
+fn summed_terms(function: &Function) -> (Vec<Value>, Vec<Value>) {
     let (defs, uses) = (Defs::new(function), function.body.use_counts());
     let (mut totalled, mut loops) = (Vec::new(), Vec::new());
     function.body.walk(&mut |inst| match inst.op {
@@ -55,8 +62,12 @@ fn summed_products(function: &Function) -> Vec<Value> {
             && uses.get(&result) == Some(&1)
             && totalled.contains(&result)
     };
-    let mut products = Vec::new();
+    let (mut products, mut of_bytes) = (Vec::new(), Vec::new());
     for foreach in loops {
+        let mut widest = None;
+        foreach.blocks[0].walk(&mut |inst| {
+            widest = widest.max((inst.op == Op::Load).then(|| defs.scalar(inst.results[0])))
+        });
         let nexts = foreach.carried().iter().zip(&foreach.blocks[0].end.args);
         for ((param, &next), _) in
             nexts.zip(&foreach.results).filter(|&(_, &result)| is_total(result))
@@ -66,11 +77,16 @@ fn summed_products(function: &Function) -> Vec<Value> {
                 let is_product = |&term: &Value| {
                     matches!(top_level(foreach, term), Some((Op::Binary(Binary::Mul), _)))
                 };
-                products.extend(terms.into_iter().filter(is_product));
+                let is_of_bytes = |&term: &Value| {
+                    widest == Some(Scalar::I8)
+                        && top_level(foreach, term).is_some_and(|(op, _)| op.is_pure())
+                };
+                products.extend(terms.iter().copied().filter(is_product));
+                of_bytes.extend(terms.into_iter().filter(is_of_bytes));
             }
         }
     }
-    products
+    (products, of_bytes)
 }
 
 /// What a sum is made of, as far as nothing else uses it.

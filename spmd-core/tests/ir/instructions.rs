@@ -160,6 +160,24 @@ fn dot_products() {
 }
 
 #[test]
+fn a_sum_of_bytes_is_not_widened() {
+    let source = "#[spmd::kernel] fn k(xs: &[u8], ys: &[u8]) -> u32 {
+        let mut sum = 0;
+        for (x, y) in foreach(xs.iter().zip(ys)) { sum += x.abs_diff(*y) as u32; }
+        sum
+    }";
+    for (target, instruction) in [(Sse2, "psadbw"), (Avx2, "vpsadbw"), (Avx512Icl, "vpdpbusd")] {
+        assert!(has(&assembly(source, target), instruction), "{target}");
+    }
+}
+
+#[test]
+fn a_blend_does_not_turn_back_into_a_masked_store() {
+    let text = assembly(&kernel("xs: &mut [f32]", "if xs[i] > 1.0 { xs[i] = 0.5; }"), Avx2);
+    assert!(has(&text, "vblendvps") && !has(&text, "vmaskmovps"), "{text}");
+}
+
+#[test]
 fn each_target_prefetches_at_its_own_distance() {
     let copy = kernel("xs: &[u32], out: &mut [u32]", "out[i] = xs[i];");
     for (target, bytes) in [(Avx2, "384("), (Avx512Icl, "4096(")] {

@@ -1,5 +1,6 @@
 //! Each optimisation does its work on a kernel that invites it, and its switch stops that.
 
+use spmd_core::ir::{Function, Inst, Op};
 use spmd_core::options::Optimisation::{self, *};
 use spmd_core::options::Target::{Avx2, Avx512Icl, Sse4};
 
@@ -218,7 +219,7 @@ fn busy_code_gets_one_part_and_code_that_waits_gets_four() {
 }
 
 #[test]
-fn only_what_every_lane_has_loaded_is_stored_back() {
+fn only_what_every_lane_has_loaded_is_stored_back_with_no_test() {
     let masks = |body| compile_for(&kernel(WORDS, body), Avx2).main_loop().count("masked_store");
     assert_eq!(masks("if out[i] > xs[i] { out[i] = d; }"), 0);
     for body in [
@@ -228,6 +229,48 @@ fn only_what_every_lane_has_loaded_is_stored_back() {
     ] {
         assert!(masks(body) > 0, "{body}");
     }
+}
+
+#[test]
+fn gaps_are_stored_back_only_where_no_other_thread_can_reach() {
+    let plain_stores = |domain: &str, body: &str| {
+        let source = format!(
+            "#[spmd::kernel] fn k(n: usize, xs: &[u32], out: &mut [u32]) {{
+                for row in {domain} {{ for i in foreach(row * 512..row * 512 + 512) {{ {body} }} }}
+            }}"
+        );
+        let module = compile_for(&source, Avx2).module;
+        let is_whole = |function: &Function, inst: &Inst| {
+            inst.op == Op::Store && function.names.values[inst.args[1]].lanes == Some(8)
+        };
+        module
+            .functions
+            .iter()
+            .any(|function| function.body.any(&mut |inst| is_whole(function, inst)))
+    };
+    for body in ["if xs[i] > 9 { out[i] = 1; }", "out[3 * i + 1] = xs[i];"] {
+        assert!(plain_stores("0..n", body), "{body}");
+        assert!(!plain_stores("launch(0..n)", body), "{body}");
+    }
+}
+
+#[test]
+fn a_fill_has_lanes_as_narrow_as_it_stores() {
+    compile_for(&kernel(BYTES, "out[i] = 7;"), Avx2).main_loop().has(&["store ptr i8x32"]);
+}
+
+#[test]
+fn a_minimum_that_starts_as_a_number_never_tests_for_nan() {
+    let tests = |start: &str| {
+        let source = format!(
+            "#[spmd::kernel] fn k(xs: &[f32]) -> f32 {{
+                let mut least = {start}; for &x in foreach(xs) {{ least = least.min(x); }} least
+            }}"
+        );
+        compile(&source).main_loop().count("fne")
+    };
+    assert_eq!(tests("f32::MAX"), 0);
+    assert!(tests("xs[0]") > 0);
 }
 
 #[test]

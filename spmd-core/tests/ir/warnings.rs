@@ -111,8 +111,14 @@ fn lanes_that_take_turns_warn() {
 
     let bytes = |body| kernel("a: &[u8], out: &mut [u8]", body);
     let masked = bytes("if a[i] > 9 { out[i] = a[i]; }");
-    warns_on(&masked, Target::Avx2, &["lane_by_lane: lanes take turns to store"]);
-    warns_on(&masked, Target::Avx512Skx, &[]);
+    warns_on(&masked, Target::Avx2, &[]);
+    let in_tasks = "#[spmd::kernel] fn k(n: usize, a: &[u8], out: &mut [u8]) {
+        for row in launch(0..n) {
+            for i in foreach(row * 512..row * 512 + 512) { if a[i] > 9 { out[i] = a[i]; } }
+        }
+    }";
+    warns_on(in_tasks, Target::Avx2, &["lane_by_lane: lanes take turns to store"]);
+    warns_on(in_tasks, Target::Avx512Skx, &[]);
     warns(&bytes("out[i] = if a[i] > 9 { a[i] } else { out[i] };"), &[]);
 }
 

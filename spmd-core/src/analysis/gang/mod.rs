@@ -112,7 +112,9 @@ fn element(work: &Work) -> Scalar {
         count > 0 && so_far * 2 >= total
     };
     let half = work.sizes.iter().position(has_share);
-    let element = half.map_or(Scalar::I32, |size| Scalar::int(8 << size));
+    // A loop that fills memory with one value does no other work.
+    let filled = work.stored_bits.map_or(32, |bits| bits.min(32));
+    let element = Scalar::int(half.map_or(filled, |size| 8 << size));
     match element {
         // Bytes that are widened to 16 bits come and go quickest a whole register at a time.
         Scalar::I16 if 4 * work.sizes[0] >= total => Scalar::I8,

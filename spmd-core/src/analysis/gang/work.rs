@@ -19,6 +19,8 @@ pub struct Work {
     pub plain: Timing,
     /// How many stores the loops have.
     pub stores: usize,
+    /// The bits of the narrowest value that they store.
+    pub stored_bits: Option<u32>,
     /// The most gathers in an inner loop.
     pub gathers: usize,
     /// Whether one step of a loop has to wait for the one before.
@@ -84,7 +86,11 @@ impl Survey<'_> {
                 self.work.held = self.work.held.max(self.held_by(inst));
                 self.work.gathers = self.work.gathers.max(self.gathers_in(inst));
             }
-            self.work.stores += usize::from(inst.op == Op::Store);
+            if inst.op == Op::Store {
+                let bits = 8 * self.defs.scalar(inst.args[1]).bytes(Scalar::I64);
+                self.work.stores += 1;
+                self.work.stored_bits = self.work.stored_bits.into_iter().chain([bits]).min();
+            }
             self.work.multiplies_pairs |= inst.op == Op::MulPairs;
             self.work.is_serial |= matches!(
                 inst.op,

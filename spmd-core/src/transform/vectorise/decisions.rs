@@ -56,6 +56,7 @@ impl Vectoriser<'_> {
 
     fn access(&self, inst: &Inst, made: &[Inst]) -> Access {
         let (pointer, element) = (inst.args[0], self.defs.scalar(inst.accessed()));
+        let is_blended = inst.op != Op::Load && holds(made, |op| op == Op::Load);
         let is_scattered = |op| matches!(op, Op::Gather { .. } | Op::Scatter { .. });
         let always_scatters = made.iter().any(|inst| is_scattered(inst.op));
         let form = match self.lanes(pointer).line() {
@@ -80,7 +81,8 @@ impl Vectoriser<'_> {
             stores: inst.op != Op::Load,
             element,
             form,
-            is_masked: holds(made, |op| matches!(op, Op::MaskedLoad | Op::MaskedStore)),
+            is_masked: !is_blended
+                && holds(made, |op| matches!(op, Op::MaskedLoad | Op::MaskedStore)),
             is_guarded: !always_scatters && holds(made, is_scattered),
         }
     }

@@ -6,8 +6,8 @@ use super::control::Status;
 use super::groups::Grouped;
 use super::indexed::Indexed;
 use super::lanes::{Lanes, Line, Pace};
+use super::strided::Gaps;
 use crate::ir::{Binary, Cast, Compare, Inst, Op, Scalar, Unary, Value};
-use crate::options::Optimisation;
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy)]
@@ -46,11 +46,7 @@ impl Vectoriser<'_> {
                 self.by_layout(pointer, element, false, |this, layout| vec![this.load_lanes(inst, layout, element)])[0]
             }),
         };
-        if self.status == Status::AllOn && self.is_contiguous(pointer, element) {
-            let root = self.defs.offsets(pointer).0;
-            let is_own = matches!(self.defs.expression(root), Some((Op::Own, _)));
-            self.loaded_whole.extend((is_own || self.unaliased.contains(&root)).then_some(pointer));
-        }
+        self.note_load(pointer, element);
         if scalar == Scalar::Bool {
             value = self.b.compare_const(Compare::Ne, value, 0);
         }
@@ -70,36 +66,34 @@ impl Vectoriser<'_> {
         if let (Some(grouped), Lanes::Linear { base, stride }) =
             (self.groups.stores.get(&[pointer, inst.args[1]]), self.lanes(pointer))
         {
-            let Grouped::Last(members) = grouped.clone() else { return };
-            return self.store_group(base, stride, element, members);
+            let Grouped::Last(mut members) = grouped.clone() else { return };
+            for (_, value) in &mut members {
+                let vector = self.vector(*value);
+                *value = self.as_element(vector);
+            }
+            return self.blend_where_possible(pointer, &members, |this| {
+                this.store_group(base, stride, element, &members)
+            });
         }
         let vector = self.spread(lanes);
         let vector = self.as_element(vector);
-        self.by_layout(pointer, element, true, |this, layout| {
-            this.store_lanes(pointer, layout, vector);
-            Vec::new()
+        self.blend_where_possible(pointer, &[(0, vector)], |this| {
+            this.by_layout(pointer, element, true, |this, layout| {
+                this.store_lanes(pointer, layout, vector);
+                Vec::new()
+            });
         });
     }
 
-    fn store_group(
-        &mut self,
-        base: Value,
-        bytes: i64,
-        element: Scalar,
-        mut members: Vec<(i64, Value)>,
-    ) {
-        for (_, value) in &mut members {
-            let vector = self.vector(*value);
-            *value = self.as_element(vector);
-        }
+    fn store_group(&mut self, base: Value, bytes: i64, element: Scalar, members: &[(i64, Value)]) {
         let size = element.bytes(self.usize);
         let stride = bytes / i64::from(size);
         if self.can_stride(element, stride, members.len() as i64 == stride) {
-            return self.store_strided(base, stride as u16, &members);
+            return self.store_strided(base, stride as u16, members, Gaps::Masked);
         }
         let (lane, mask) = (self.lane_index(Scalar::I32), self.mask());
         let indices = self.b.binary_const(Binary::Mul, lane, stride.cast_unsigned());
-        for (distance, vector) in members {
+        for &(distance, vector) in members {
             let first = self.step(base, distance, element);
             self.b.effect(Op::Scatter { scale: size as u8 }, &[first, indices, vector, mask]);
         }
@@ -220,26 +214,15 @@ impl Vectoriser<'_> {
         self.b.offset_const(pointer, elements * i64::from(element.bytes(self.usize)), self.usize)
     }
 
-    fn is_contiguous(&self, pointer: Value, element: Scalar) -> bool {
+    pub(super) fn is_contiguous(&self, pointer: Value, element: Scalar) -> bool {
         let size = i64::from(element.bytes(self.usize));
         matches!(self.lanes(pointer), Lanes::Linear { stride, .. } if stride == size)
     }
 
     /// Whether every lane has a place of its own at `pointer`, which it may touch though it is off.
-    fn is_interleaved(&self, pointer: Value, element: Scalar) -> bool {
+    pub(super) fn is_interleaved(&self, pointer: Value, element: Scalar) -> bool {
         self.is_contiguous(pointer, element)
             && self.interleaved.contains(&self.defs.offsets(pointer).0)
-    }
-
-    /// Whether lanes that are off had better store back what is there. That is quicker than a mask
-    /// which is no register's, and lets the store be forwarded to a local's next load. No other
-    /// thread can be writing what this gang has just read.
-    fn blends(&self, pointer: Value, element: Scalar) -> bool {
-        self.is_interleaved(pointer, element)
-            || !self.isa.masks_in_registers(element)
-                && self.isa.uses(Optimisation::Blends)
-                && self.is_contiguous(pointer, element)
-                && self.loaded_whole.contains(&pointer)
     }
 
     fn load_lanes(&mut self, load: &Inst, layout: Layout, element: Scalar) -> Value {
@@ -275,11 +258,9 @@ impl Vectoriser<'_> {
         let forward = |this: &mut Self, start: Value, vector: Value, mask: Value| {
             if this.status == Status::AllOn {
                 this.b.effect(whole, &[start, vector]);
-            } else if this.blends(pointer, element) {
+            } else if this.always_blends(pointer, element) {
                 this.require_live_lane();
-                let others = this.b.value(Op::Load, &[start], this.b.ty(vector));
-                let blended = this.b.select(mask, vector, others);
-                this.b.effect(Op::Store, &[start, blended]);
+                this.store_blended(start, vector, mask);
             } else {
                 this.b.effect(Op::MaskedStore, &[start, vector, mask]);
             }
@@ -292,7 +273,9 @@ impl Vectoriser<'_> {
                 forward(self, start, vector, mask);
             }
             Layout::Packed(start) => self.store_packed(start, vector),
-            Layout::Strided(first, stride) => self.store_strided(first, stride, &[(0, vector)]),
+            Layout::Strided(first, stride) => {
+                self.store_strided(first, stride, &[(0, vector)], Gaps::Masked)
+            }
             Layout::Repeated(..) | Layout::Scattered => {
                 let Indexed { base, indices, scale, .. } = self.indexed(pointer);
                 self.b.effect(Op::Scatter { scale }, &[base, indices, vector, mask]);

@@ -6,6 +6,7 @@
 
 mod across;
 mod arithmetic;
+mod blends;
 mod control;
 mod decisions;
 mod effects;
@@ -29,8 +30,8 @@ use self::groups::Groups;
 use self::lanes::Lanes;
 use crate::analysis::{Affinity, Defs, Effects, Entrance, Gang, Polynomial, Ranges, Shape, Shapes};
 use crate::ir::{
-    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Schedule, Table,
-    TableId, Type, Value, Var,
+    Builder, Edge, FuncId, Function, Inst, Label, Module, Names, Op, Scalar, Schedule, SliceParam,
+    Table, TableId, Type, Value, Var,
 };
 use crate::isa::Isa;
 
@@ -60,6 +61,11 @@ pub fn vectorise(module: &Module, isa: Isa, gang: Gang) -> Module {
             interleaved,
             read_only: if id == module.entry { module.read_only() } else { Vec::new() },
             unaliased: &unaliased,
+            exclusive: if id == module.entry {
+                blends::exclusive_slices(module)
+            } else {
+                Vec::new()
+            },
             isa,
             gang,
             main_lanes,
@@ -115,6 +121,7 @@ struct Vectoriser<'a> {
     effects: &'a Effects,
     read_only: Vec<Value>,
     unaliased: &'a [Value],
+    exclusive: Vec<SliceParam>,
     /// The locals in which the lanes' copies of each element lie side by side.
     interleaved: FxHashSet<Value>,
     groups: Groups,

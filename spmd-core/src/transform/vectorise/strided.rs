@@ -7,6 +7,13 @@ use crate::analysis::MAX_STRIDE;
 use crate::ir::{Binary, Op, Scalar, Value};
 use crate::options::Optimisation;
 
+/// How a store keeps the elements that are no active lane's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gaps {
+    Masked,
+    Blended,
+}
+
 impl Vectoriser<'_> {
     /// Whether whole vectors can do a strided access, given whether it is to every element.
     pub(super) fn can_stride(&self, element: Scalar, stride: i64, is_dense: bool) -> bool {
@@ -74,7 +81,13 @@ impl Vectoriser<'_> {
     }
 
     /// Stores each vector some elements after `pointer`. Those distances span less than the stride.
-    pub(super) fn store_strided(&mut self, pointer: Value, stride: u16, members: &[(i64, Value)]) {
+    pub(super) fn store_strided(
+        &mut self,
+        pointer: Value,
+        stride: u16,
+        members: &[(i64, Value)],
+        gaps: Gaps,
+    ) {
         let (width, element) = (self.gang.lanes, self.b.ty(members[0].1).scalar);
         let lowest = members.iter().map(|&(distance, _)| distance).min().unwrap_or(0);
         let (phases, vectors): (Vec<u16>, Vec<Value>) =
@@ -93,7 +106,10 @@ impl Vectoriser<'_> {
                 self.b.effect(Op::Store, &[start, vector]);
             } else {
                 let mask = self.block_mask(block, stride, &phases);
-                self.b.effect(Op::MaskedStore, &[start, vector, mask]);
+                match gaps {
+                    Gaps::Masked => self.b.effect(Op::MaskedStore, &[start, vector, mask]),
+                    Gaps::Blended => self.store_blended(start, vector, mask),
+                }
             }
         }
     }
