@@ -87,6 +87,21 @@ agree!(
         (apart, both)
     }
 
+    #[given(numbers(0..1000), number(0..70), number(0..300), blank(4))]
+    fn indices_with_an_edge(xs: &[u32], shift: usize, mask: usize, out: &mut [u32]) {
+        let n = xs.len();
+        for i in foreach(0..n) {
+            let near = (i as i32 - shift as i32).clamp(0, n as i32 - 1) as usize;
+            out[i] = xs[near] + 3 * xs[(i + shift).min(n - 1)] + 5 * xs[i.saturating_sub(shift)];
+            out[n + i] = xs[(i + shift) % n] + 3 * xs[2 * i % n] + 5 * xs[i.max(n / 2)];
+            out[2 * n + i] = xs[i & mask] + 3 * xs[i & (mask.next_power_of_two() - 1)];
+            // These counters wrap in their own types.
+            let (unsigned, signed) = ((i as u8).wrapping_add(230), (i as i8).wrapping_add(100));
+            out[3 * n + i] = xs[(unsigned.min(250) as usize).min(n - 1)]
+                + 3 * xs[(signed.max(3) as usize).min(n - 1)];
+        }
+    }
+
     #[given(numbers(0..256), numbers(0..1000))]
     fn numbers_that_are_sometimes_replaced(bytes: &mut [u8], words: &mut [u32]) {
         for i in foreach(0..bytes.len()) {

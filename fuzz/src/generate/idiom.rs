@@ -195,6 +195,11 @@ const IDIOMS: &[Idiom] = &[
             "let mut total: $U = 0; for (&a, &b) in foreach($1.iter().zip($2)) { let (x, y) = (a as $U, b as $U); total += a.abs_diff(b) as $U + (($0) & 255); } *$4 = total;",
         )
     },
+    // Neighbours that are clamped or wrapped at the edges.
+    idiom(
+        NUMBERS,
+        "for i in foreach(0..n) { let near = (i as i32 - #small as i32).clamp(0, n as i32 - 1) as usize; let (x, y) = ($1[near] + $1[(i + width) % n], $2[i.saturating_sub(rows)] + $2[(i + 1).min(n - 1) & [63, 127, 95][rows % 3]]); $3[i] = $0; }",
+    ),
     // An index from data, on the user's word.
     idiom(
         NUMBERS,

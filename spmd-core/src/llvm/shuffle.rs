@@ -22,6 +22,14 @@ impl<'c> Emitter<'_, 'c> {
             Some(column) if isa.dialect() == Dialect::X86 && !isa.has_mask_registers => {
                 self.by_segments(&vectors, column, segment)
             }
+            None if is_narrow
+                && fills_register
+                && isa.vector_bits == 256
+                && isa.enables("avx2") =>
+            {
+                self.within_halves(&vectors, &picks)
+                    .unwrap_or_else(|| self.merged(&vectors, &picks))
+            }
             _ => self.merged(&vectors, &picks),
         }
     }
@@ -69,6 +77,25 @@ impl<'c> Emitter<'_, 'c> {
             vectors = (0..count).map(interleave).collect();
         }
         vectors
+    }
+
+    /// If each half of the result comes from one half of several vectors, as in interleaving. Such a
+    /// shuffle is made in both halves at once, and so also serves a later part of the interleaving.
+    fn within_halves(&self, vectors: &[Val<'c>], picks: &[u32]) -> Option<Val<'c>> {
+        let (lanes, half) = (picks.len() as u32, picks.len() as u32 / 2);
+        let piece = |picks: &[u32]| {
+            let side = picks[0] % lanes / half * half;
+            let is_one_side = picks.iter().all(|pick| pick % lanes / half * half == side);
+            let both = [0, half].map(|to| picks.iter().map(move |pick| pick - side + to));
+            let both = is_one_side.then(|| Vec::from_iter(both.into_iter().flatten()))?;
+            Some((self.merged(vectors, &both), side))
+        };
+        let (low, high) = picks.split_at(half as usize);
+        let is_mixed = low.iter().any(|pick| pick / lanes != low[0] / lanes);
+        let ((low, from_low), (high, from_high)) =
+            is_mixed.then(|| piece(low).zip(piece(high)))??;
+        let halves = [from_low, lanes + from_high].map(|first| first..first + half);
+        Some(self.raw.shuffle(low, high, halves.into_iter().flatten()))
     }
 
     /// Bytes only move within 128 bits. So each such segment of the result first gets the segments

@@ -44,6 +44,8 @@ named_enum! {
         Overlap = "overlap",
         /// Accesses a few elements apart are whole vectors and shuffles.
         Strides = "strides",
+        /// An index that is clamped or wrapped is contiguous, away from its edge.
+        Edges = "edges",
         /// A compaction packs in a register.
         Packing = "packing",
         /// Small tables are looked up in registers.

@@ -100,6 +100,7 @@ fn example(optimisation: Optimisation) -> (String, Sign) {
         InFlight => (words("out[i] = xs[i] + 1;"), More("store ptr i32x16")),
         Overlap => (words("out[i] = xs[i] + 1;"), More("loop")),
         Strides => (words("out[i] = xs[3 * i];"), Fewer("gather")),
+        Edges => (words("out[i] = xs[(i + 1).min(n - 1)];"), More("load i32x16")),
         Packing => (
             whole(
                 "(xs: &[u32], out: &mut [u32]) { let mut n = 0; for &x in foreach(xs) { if x > 7 { out[n] = x; n += 1; } } }",
@@ -328,4 +329,28 @@ fn an_uneven_loop_of_many_loads_by_lane_gets_two_parts() {
     let three = source("xs[at[xs[k] as usize] as usize] as usize");
     let lanes = |source, target| compile_for(source, target).gang.lanes;
     assert_eq!([lanes(&one, Avx2), lanes(&three, Avx2), lanes(&three, Avx512Icl)], [32, 16, 64]);
+}
+
+#[test]
+fn an_index_that_is_clamped_or_wrapped_is_contiguous_away_from_its_edge() {
+    let loads = |index: &str| {
+        let compiled = compile(&kernel(WORDS, &format!("out[i] = xs[{index}];")));
+        compiled.main_loop().count("load i32x16")
+    };
+    let clamped = "(i as i32 - 2).clamp(0, n as i32) as usize";
+    for index in ["i.saturating_sub(1)", "i.max(n / 2)", "(i + 1) % n", "(i + 9) & 1023", clamped] {
+        assert!(loads(index) > 0, "{index}");
+    }
+    assert_eq!(loads("i % 24"), 0);
+}
+
+#[test]
+fn wide_conversions_and_divisions_by_constants_have_no_loop_over_lanes() {
+    let params = "xs: &[i64], fs: &[f64], out: &mut [f64]";
+    let values =
+        ["xs[i]", "xs[i] as u64 as f32", "fs[i] as i64", "fs[i] as f32 as u64", "xs[i] / 60"];
+    for value in values {
+        let compiled = compile_for(&kernel(params, &format!("out[i] = ({value}) as f64;")), Avx2);
+        assert!(compiled.main_loop().loops().is_empty(), "{value}");
+    }
 }

@@ -2,10 +2,13 @@
 
 use super::timing::{Timing, is_gather};
 use crate::analysis::{Defs, Effects, Entrance, Shape, Shapes};
-use crate::ir::{Across, Block, Cast, Edge, Inst, Module, Op, Scalar, Value};
+use crate::ir::{Across, Binary, Block, Cast, Compare, Edge, Inst, Module, Op, Scalar, Value};
 
 /// An instruction in a loop counts as this many outside it.
 pub const LOOP_WEIGHT: usize = 8;
+
+/// An index that takes more steps from the counter is as good as data.
+const MAX_INDEX_DEPTH: usize = 4;
 
 #[derive(Default)]
 pub struct Work {
@@ -119,12 +122,33 @@ impl Survey<'_> {
         held.filter(|&value| self.shapes.of(value) == Shape::Varying).count()
     }
 
+    /// Whether it is an index that is halved, clamped or wrapped, or a test of one. In most gangs
+    /// that takes only scalar work.
+    fn follows_line(&self, value: Value, depth: usize) -> bool {
+        use Binary::*;
+        let follows = |&arg: &Value| {
+            self.shapes.of(arg) != Shape::Varying || depth > 0 && self.follows_line(arg, depth - 1)
+        };
+        match self.defs.expression(value) {
+            Some((Op::Binary(UMin | UMax | USubSat | URem | And | LShr | Add), args)) => {
+                self.defs.scalar(value) == Scalar::I64 && args.iter().all(follows)
+            }
+            Some((Op::Compare(Compare::ULt), &[index, length])) => {
+                self.defs.scalar(index) == Scalar::I64
+                    && follows(&index)
+                    && self.shapes.is_uniform(length)
+            }
+            _ => false,
+        }
+    }
+
     /// The type of the lanes that an instruction works on, and how many operations that takes.
     fn operations(&self, inst: &Inst) -> Option<(Scalar, usize)> {
         let &result =
             inst.results.first().filter(|&&result| self.shapes.of(result) == Shape::Varying)?;
         let scalar = self.defs.scalar(result);
         let (scalar, count) = match (inst.op, scalar) {
+            _ if self.follows_line(result, MAX_INDEX_DEPTH) => return None,
             (Op::Compare(_), _) => (self.defs.scalar(inst.args[0]), 1),
             // These fold into the access that uses them.
             (Op::Offset { .. }, _)

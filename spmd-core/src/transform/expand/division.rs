@@ -57,18 +57,13 @@ impl Reciprocal {
     }
 }
 
-/// `reciprocal` is that of `y`, if `y` is uniform.
+/// For lanes of up to 32 bits. `reciprocal` is that of `y`, if `y` is uniform.
 pub fn divide(
     b: &mut Builder,
     op: Binary,
-    x: Value,
-    y: Value,
+    [x, y]: [Value; 2],
     reciprocal: Option<Reciprocal>,
-    usize: Scalar,
 ) -> Value {
-    if b.ty(x).scalar == Scalar::I64 {
-        return divide_wide(b, op, x, y, reciprocal, usize);
-    }
     let quotient = match reciprocal.filter(|_| b.ty(x).scalar == Scalar::I32) {
         Some(reciprocal) if is_signed(op) => {
             let size = magnitude(b, x);
@@ -88,13 +83,13 @@ pub fn divide(
     b.binary(Binary::Sub, x, multiple)
 }
 
-/// 64-bit lanes are divided one by one, unless all of them fit 32 bits, as indices do.
-fn divide_wide(
+/// 64-bit lanes are divided as narrow ones if all of them fit 32 bits, as indices do.
+pub fn divide_wide(
     b: &mut Builder,
     op: Binary,
-    x: Value,
-    y: Value,
+    [x, y]: [Value; 2],
     reciprocal: Option<Reciprocal>,
+    is_constant: bool,
     usize: Scalar,
 ) -> Value {
     let either = b.binary(Binary::Or, x, y);
@@ -105,11 +100,15 @@ fn divide_wide(
         let [x, y] = [x, y].map(|value| b.cast(Cast::Truncate, value, Scalar::I32));
         let op =
             if matches!(op, Binary::UDiv | Binary::SDiv) { Binary::UDiv } else { Binary::URem };
-        let narrow = divide(b, op, x, y, reciprocal, usize);
+        let narrow = divide(b, op, [x, y], reciprocal);
         b.cast(Cast::ZeroExtend, narrow, Scalar::I64)
     };
-    b.choose(all_fit, by_words, |b| {
-        lane_by_lane(b, &[x, y], Scalar::I64, usize, |b, lane| b.binary(op, lane[0], lane[1]))
+    // LLVM multiplies in place of dividing by a constant.
+    b.choose(all_fit, by_words, |b| match is_constant {
+        true => b.binary(op, x, y),
+        false => {
+            lane_by_lane(b, &[x, y], Scalar::I64, usize, |b, lane| b.binary(op, lane[0], lane[1]))
+        }
     })
 }
 

@@ -1,10 +1,9 @@
 //! Float operations in terms of those that every instruction set has.
 
-use super::lanes::lane_by_lane;
 use crate::analysis::{Def, Defs};
 use crate::ir::{Binary, Builder, Cast, Compare, FloatMode, Op, Scalar, Unary, Value};
 
-fn float(b: &mut Builder, like: Value, number: f64) -> Value {
+pub fn float(b: &mut Builder, like: Value, number: f64) -> Value {
     b.constant(b.ty(like), b.ty(like).scalar.float_bits(number))
 }
 
@@ -130,36 +129,4 @@ pub fn reduce(b: &mut Builder, op: Binary, mut vector: Value) -> Value {
     }
     let first = b.constant(Scalar::I32, 0);
     b.value(Op::Extract, &[vector, first], b.ty(vector).scalar)
-}
-
-/// A conversion between floats and 64-bit lanes, which few instruction sets have. Most numbers fit 32 bits.
-pub fn convert_wide(b: &mut Builder, op: Cast, x: Value, to: Scalar, usize: Scalar) -> Value {
-    if to.is_float() {
-        let biased =
-            b.binary_const(Binary::Add, x, if op == Cast::SignedToFloat { 1 << 31 } else { 0 });
-        let high =
-            b.binary_const(Binary::LShr, biased, if op == Cast::SignedToFloat { 32 } else { 31 });
-        let fits = b.compare_const(Compare::Eq, high, 0);
-        let all_fit = b.reduce(Binary::And, fits);
-        let by_words = |b: &mut Builder| {
-            let narrow = b.cast(Cast::Truncate, x, Scalar::I32);
-            b.cast(Cast::SignedToFloat, narrow, to)
-        };
-        return b.choose(all_fit, by_words, |b| {
-            lane_by_lane(b, &[x], to, usize, |b, lane| b.cast(op, lane[0], to))
-        });
-    }
-    let signed = op == Cast::FloatToSigned;
-    let (zero, limit) = (float(b, x, 0.0), float(b, x, f64::from(1u32 << 31)));
-    let raised = if signed { x } else { extreme(b, Binary::FMax, x, zero, true) };
-    let size = b.unary(Unary::FAbs, raised);
-    let fits = b.compare(Compare::FLt, size, limit);
-    let all_fit = b.reduce(Binary::And, fits);
-    let by_words = |b: &mut Builder| {
-        let narrow = b.cast(Cast::FittingToSigned, raised, Scalar::I32);
-        b.cast(Cast::SignExtend, narrow, to)
-    };
-    b.choose(all_fit, by_words, |b| {
-        lane_by_lane(b, &[x], to, usize, |b, lane| saturate(b, lane[0], to, signed))
-    })
 }

@@ -4,6 +4,7 @@ mod division;
 mod float;
 mod lanes;
 mod masked;
+mod wide;
 
 use rustc_hash::FxHashMap;
 
@@ -67,11 +68,11 @@ fn expansion(
         {
             float::round(b, op, x)
         }
-        (
-            Op::Cast(op @ (FloatToSigned | FloatToUnsigned | SignedToFloat | UnsignedToFloat)),
-            &[x],
-        ) if lacks_wide(ty.scalar) || lacks_wide(defs.scalar(x)) => {
-            float::convert_wide(b, op, x, ty.scalar, usize)
+        (Op::Cast(op @ (SignedToFloat | UnsignedToFloat)), &[x]) if lacks_wide(defs.scalar(x)) => {
+            wide::to_float(b, x, op == SignedToFloat, ty.scalar)
+        }
+        (Op::Cast(op @ (FloatToSigned | FloatToUnsigned)), &[x]) if lacks_wide(ty.scalar) => {
+            wide::to_int(b, x, op == FloatToSigned)
         }
         (Op::Cast(op @ (FloatToSigned | FloatToUnsigned)), &[x])
             if !isa.saturates(defs.scalar(x), ty.scalar) =>
@@ -95,13 +96,15 @@ fn expansion(
         {
             masked::load(b, pointer, mask, ty, isa)
         }
-        // LLVM knows what to do with a constant, but not how to multiply 64-bit lanes in full.
-        (Op::Binary(op), &[x, y])
-            if op.divides()
-                && ty.is_vector()
-                && (defs.constant(y).is_none() || ty.scalar == Scalar::I64) =>
-        {
-            division::divide(b, op, x, y, reciprocals.get(&inst.results[0]).copied(), usize)
+        (Op::Binary(op), &[x, y]) if op.divides() && ty.is_vector() => {
+            let (reciprocal, is_constant) =
+                (reciprocals.get(&inst.results[0]).copied(), defs.constant(y).is_some());
+            match ty.scalar {
+                Scalar::I64 => division::divide_wide(b, op, [x, y], reciprocal, is_constant, usize),
+                // LLVM knows what to do with it.
+                _ if is_constant => return None,
+                _ => division::divide(b, op, [x, y], reciprocal),
+            }
         }
         (Op::Reduce(op), &[vector]) if op.takes_floats() || op == Binary::UAddSat => {
             float::reduce(b, op, vector)

@@ -127,6 +127,7 @@ impl Vectoriser<'_> {
     }
 
     fn hint(&mut self, inst: &Inst) -> Option<Hint> {
+        use Binary::{And, SMax, SMin, UMax, UMin, URem, USubSat};
         let all_true = |lanes| match lanes {
             Lanes::Uniform(truth) | Lanes::Varying(_, Some(Hint::AllTrue(truth))) => Some(truth),
             _ => None,
@@ -138,12 +139,15 @@ impl Vectoriser<'_> {
             (Op::Compare(Compare::ULt | Compare::ULe), &[x, y]) => {
                 self.all_below(self.lanes(x).line()?, self.lanes(y).uniform()?).map(Hint::AllTrue)
             }
-            (Op::Binary(Binary::And), &[x, y]) if self.defs.scalar(x) == Scalar::Bool => {
+            (Op::Binary(And), &[x, y]) if self.defs.scalar(x) == Scalar::Bool => {
                 let (x, y) = (all_true(self.lanes(x))?, all_true(self.lanes(y))?);
-                Some(Hint::AllTrue(self.b.binary(Binary::And, x, y)))
+                Some(Hint::AllTrue(self.b.binary(And, x, y)))
             }
             (Op::Binary(Binary::LShr), &[x, by]) => {
                 self.slowed_line(self.lanes(x).line()?, self.defs.constant(by)?).map(Hint::Line)
+            }
+            (Op::Binary(op @ (UMin | UMax | SMin | SMax | USubSat | URem | And)), &[x, y]) => {
+                self.line_within_edge(op, [x, y]).map(Hint::Line)
             }
             _ => self.derived_line(inst).map(Hint::Line),
         }
@@ -183,7 +187,7 @@ impl Vectoriser<'_> {
     }
 
     /// How far a line reaches from its base, if that is well within its type.
-    fn reach(&self, line: Line) -> Option<u64> {
+    pub(super) fn reach(&self, line: Line) -> Option<u64> {
         let run = if let Pace::Runs(run) = line.pace { run } else { 1 };
         let reach = line.stride.unsigned_abs().checked_mul(u64::from(self.gang.lanes / run) - 1)?;
         (reach < self.b.ty(line.base).scalar.sign_bit()).then_some(reach)

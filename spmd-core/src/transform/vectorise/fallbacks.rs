@@ -33,7 +33,7 @@ pub fn recompute_in_fallbacks(function: &mut Function, branches: &[Label]) {
     function.body.walk(&mut |inst| {
         // A second arbitrary value could differ from the first.
         if let (true, &[result]) =
-            (inst.op.is_pure() && inst.op != Op::Arbitrary, &inst.results[..])
+            (inst.op.only_computes() && inst.op != Op::Arbitrary, &inst.results[..])
             && let ty = function.names.values[result]
             && ty.is_vector()
             && (ty.scalar.is_int() || ty.scalar == Scalar::Ptr || matches!(inst.op, Op::Compare(_)))

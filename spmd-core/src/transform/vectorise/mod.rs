@@ -9,6 +9,7 @@ mod arithmetic;
 mod blends;
 mod control;
 mod decisions;
+mod edges;
 mod effects;
 mod fallbacks;
 mod foreach;
