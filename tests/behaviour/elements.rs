@@ -32,20 +32,6 @@ agree!(
         }
     }
 
-    /// A step whose low half is small is still far away.
-    #[given(numbers(0..1000), numbers(0..1000), blank(7))]
-    fn steps_from_an_index_of_data(keys: &[usize], table: &[u32], out: &mut [u32]) {
-        let steps =
-            [3, -3, i32::MAX as i64, i32::MIN as i64, (1 << 32) + 1, 1 - (1 << 32), i64::MIN];
-        for row in 0..7 {
-            for i in foreach(0..keys.len()) {
-                let at = keys[i] % table.len();
-                let other = table.get(at.wrapping_add(steps[row] as usize));
-                out[row * keys.len() + i] = table[at] + other.map_or(7777, |x| *x);
-            }
-        }
-    }
-
     #[given(numbers(0..1000), numbers(0..1000), blank(1))]
     fn unchecked_indices_of_data(keys: &[usize], table: &[u32], out: &mut [u32]) {
         for i in foreach(0..keys.len()) {

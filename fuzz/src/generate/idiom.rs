@@ -205,11 +205,6 @@ const IDIOMS: &[Idiom] = &[
         NUMBERS,
         "for i in foreach(0..n) { let at = ($5[i] as usize * 7919) % n; let (x, y) = (unsafe { *$1.get_unchecked(at) }, $2[i]); $3[i] = $0; }",
     ),
-    // The next row from an index of data, by a step that may wrap or be far too long.
-    idiom(
-        NUMBERS,
-        "let step = [width, width.wrapping_neg(), (1 << 31) + width, usize::MAX / 3][rows % 4]; for i in foreach(0..n) { let at = $5[i] as usize % n; let (x, y) = ($1[at], $1.get(at.wrapping_add(step)).map_or(k, |y| *y)); $3[i] = $0; }",
-    ),
     // Floats that are never below some number.
     idiom(
         &[F32, F64],

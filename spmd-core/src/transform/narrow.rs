@@ -94,12 +94,7 @@ impl Narrower<'_> {
             self.natural.insert(result, self.natural.get(&source).copied().unwrap_or(own));
         }
         let chosen = self.choose(&inst, result).filter(|fit| !self.is_detour(&inst, *fit));
-        let Some(fit) = chosen else {
-            return match self.moved_index_test(b, &inst) {
-                Some(outcome) => b.redefine(result, outcome),
-                None => b.push(inst),
-            };
-        };
+        let Some(fit) = chosen else { return b.push(inst) };
         for arg in &mut inst.args[usize::from(inst.op == Op::Select)..] {
             *arg = b.cast(Cast::Truncate, *arg, fit.scalar);
         }
@@ -110,30 +105,6 @@ impl Narrower<'_> {
         let wide = b.cast(fit.extend, narrow, b.ty(result).scalar);
         b.redefine(result, wide);
         self.natural.insert(result, fit.scalar);
-    }
-
-    /// `index + step < length` in 32 bits, where only the uniform step may need more, as in the next
-    /// row of a picture. A step that is clamped to 32 bits still takes every index out of bounds.
-    fn moved_index_test(&self, b: &mut Builder, test: &Inst) -> Option<Value> {
-        let (defs, ranges) = (&self.facts.defs, self.facts.ranges());
-        let (Op::Compare(Compare::ULt), &[sum, length]) = (test.op, &test.args[..]) else {
-            return None;
-        };
-        let (Op::Binary(Binary::Add), &[x, y]) = defs.expression(sum)? else { return None };
-        let (position, index, step) = if self.varies(x) { (0, x, y) } else { (1, y, x) };
-        let is_small = |range: Range| range.unsigned.max <= i32::MAX.into();
-        let is_fit = defs.scalar(sum) == Scalar::I64
-            && self.facts.shapes().is_uniform(step)
-            && is_small(ranges.of_argument(sum, position))
-            && is_small(ranges.of_argument(test.results[0], 1));
-        is_fit.then(|| {
-            let step = b.binary_const(Binary::SMin, step, i32::MAX as u64);
-            let step = b.binary_const(Binary::SMax, step, i32::MIN as u64);
-            let [index, step, length] =
-                [index, step, length].map(|wide| b.cast(Cast::Truncate, wide, Scalar::I32));
-            let sum = b.binary(Binary::Add, index, step);
-            b.compare(Compare::ULt, sum, length)
-        })
     }
 
     /// Whether bytes would be widened to 16 bits for one operation, and then again to 32.

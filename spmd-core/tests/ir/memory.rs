@@ -194,11 +194,3 @@ fn an_unchecked_index_is_as_narrow_as_a_checked_one() {
     let compiled = compile(&kernel("a: &[f32], wide: &[usize], out: &mut [f32]", body));
     compiled.main_loop().has(&["load_each f32x16 f32x16 ptr i32x16"]).lacks(&["check"]);
 }
-
-#[test]
-fn the_check_of_the_next_row_is_narrow() {
-    let params = format!("width: usize, {SLICES}");
-    let compiled =
-        compile(&kernel(&params, "let k = at[i] as usize; out[i] = a[k] + a[k + width];"));
-    compiled.main_loop().has(&["ule boolx16 i32x16"]).lacks(&["ule boolx16 i64x16"]);
-}
