@@ -8,7 +8,7 @@ fn source(options: &str) -> String {
         "use spmd::prelude::*;
 
 #[spmd::kernel(targets = \"sse4, avx2\", {options})]
-pub fn pick(table: &[u32], at: &[u32], out: &mut [u32]) {{
+pub fn pick(table: &[u32], at: &[u32], out: &mut [u32; 512]) {{
     for i in foreach(0..at.len()) {{
         let entry = table[at[i] as usize];
         let share = table[2 * i] / entry;

@@ -67,14 +67,6 @@ const IDIOMS: &[Idiom] = &[
         INTEGERS,
         "let mut bins: Uniform<[$U; 8]> = [k; 8]; for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); for key in foreach_unique($5[i] as usize % 8) { bins[key] += reduce_add(($0) ^ $5[i] as $U); } } *$4 = bins[n % 8];",
     ),
-    // Structs in an array.
-    Idiom {
-        strides: &[2, 3, 4, 5, 8],
-        ..idiom(
-            NUMBERS,
-            "for i in foreach(0..n) { for j in 0..$6 { let (x, y) = ($1[i * $6 + j], $1[i * $6 + (j + 1) % $6]); $3[i * $6 + j] = $0; } }",
-        )
-    },
     // Stencils.
     Idiom {
         strides: &[2],
@@ -88,6 +80,14 @@ const IDIOMS: &[Idiom] = &[
         ..idiom(
             NUMBERS,
             "for i in foreach(0..n) { let mut sum = k; for j in 0..width % 5 { let (x, y) = ($1[i + j], $1[i + j + 1]); sum += ($0) + x * y; } $3[i] = sum; }",
+        )
+    },
+    // Structs in an array.
+    Idiom {
+        strides: &[2, 3, 4, 5, 8],
+        ..idiom(
+            NUMBERS,
+            "for i in foreach(0..n) { for j in 0..$6 { let (x, y) = ($1[i * $6 + j], $1[i * $6 + (j + 1) % $6]); $3[i * $6 + j] = $0; } }",
         )
     },
     // Trips that differ much.
@@ -171,6 +171,11 @@ const IDIOMS: &[Idiom] = &[
         NUMBERS,
         "let mut found = false; for i in foreach(0..n) { let (x, y) = ($1[i], $2[i]); found = found || $5[i + i / 9 * 999_999] < 30; if coherent(all(i < n) && x < y) { $3[i] = $0; } } *$4 = found as u8 as $U;",
     ),
+    // An index from data, on the user's word.
+    idiom(
+        NUMBERS,
+        "for i in foreach(0..n) { let at = ($5[i] as usize * 7919) % $1.len(); let (x, y) = (unsafe { *$1.get_unchecked(at) }, $2[i]); $3[i] = $0; }",
+    ),
     // Bytes through tables, and a number that is only sometimes replaced.
     idiom(
         &[U8],
@@ -199,11 +204,6 @@ const IDIOMS: &[Idiom] = &[
     idiom(
         NUMBERS,
         "for i in foreach(0..n) { let near = (i as i32 - #small as i32).clamp(0, n as i32 - 1) as usize; let (x, y) = ($1[near] + $1[(i + width) % n], $2[i.saturating_sub(rows)] + $2[(i + 1).min(n - 1) & [63, 127, 95][rows % 3]]); $3[i] = $0; }",
-    ),
-    // An index from data, on the user's word.
-    idiom(
-        NUMBERS,
-        "for i in foreach(0..n) { let at = ($5[i] as usize * 7919) % n; let (x, y) = (unsafe { *$1.get_unchecked(at) }, $2[i]); $3[i] = $0; }",
     ),
     // Floats that are never below some number.
     idiom(

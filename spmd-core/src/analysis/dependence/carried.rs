@@ -22,7 +22,7 @@ pub struct Chain {
     /// What the iteration leaves in it.
     pub next: Value,
     pub combine: Combine,
-    /// Whether some path overwrites it.
+    /// Whether some path overwrites it, with a value that combining could not have given.
     pub restarts: bool,
     /// How each value that holds it, but for `param`, comes from others.
     pub steps: FxHashMap<Value, Step>,
@@ -224,14 +224,25 @@ struct Tracer<'a> {
 
 impl Tracer<'_> {
     fn trace(mut self) -> Result<Chain, Value> {
+        let mut overwrites = Vec::new();
         while let Some(value) = self.work.pop() {
             if !self.chain.reach.has(value) {
-                self.chain.restarts = true;
+                overwrites.push(self.defs.constant(value));
             } else if !self.chain.holds(value) {
                 let step = self.step(value).ok_or(value)?;
                 self.chain.steps.insert(value, step);
             }
         }
+        // Simplifying makes `least = 0` of `if least >= 0 { least = 0 }`. That is still a minimum.
+        let opposite = match self.chain.combine {
+            Combine::Op(Binary::UMin) => Some(Binary::UMax),
+            Combine::Op(Binary::UMax) => Some(Binary::UMin),
+            Combine::Op(Binary::SMin) => Some(Binary::SMax),
+            Combine::Op(Binary::SMax) => Some(Binary::SMin),
+            _ => None,
+        };
+        let limit = opposite.and_then(|op| op.identity(self.defs.scalar(self.chain.param)));
+        self.chain.restarts = overwrites.iter().any(|&bits| bits.is_none() || bits != limit);
         self.parts
             .into_iter()
             .for_each(|(part, step)| _ = self.chain.steps.entry(part).or_insert(step));
