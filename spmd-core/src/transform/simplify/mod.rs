@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::remove_dead_code;
 use crate::ir::{
-    Block, Builder, Compare, Edge, FloatMode, Function, Inst, Jump, Op, Scalar, Type, Unary, Value,
+    Block, Builder, Compare, Edge, FloatMode, Function, Inst, Jump, Note, Op, Scalar, Type, Unary,
+    Value,
 };
 
 /// Each round can expose more to the next, but nearly all is found in the first few.
@@ -145,6 +146,8 @@ impl<'a> Simplifier<'a> {
         match inst.op {
             _ if !inst.blocks.is_empty() => return self.region(inst),
             Op::Check(_) | Op::Stop => return self.check(inst),
+            // One about an array would be dropped later, but meanwhile keep its loop from unrolling.
+            Op::Note(Note::Promised) if self.has_constant_bound(inst.args[0]) => {}
             Op::Load => {
                 let key = self.load_key(inst.args[0], self.b.ty(inst.results[0]));
                 let value = self.number(key, Some(inst.results[0]));
@@ -167,6 +170,14 @@ impl<'a> Simplifier<'a> {
             }
         }
         Flow::Continues
+    }
+
+    fn has_constant_bound(&self, test: Value) -> bool {
+        let bound = match self.definition(test) {
+            Some((Op::Compare(_), &[_, bound])) => bound,
+            _ => test,
+        };
+        self.constant_of(bound).is_some()
     }
 
     fn check(&mut self, inst: Inst) -> Flow {
