@@ -24,7 +24,7 @@ named_enum! {
         InnerInvariants = "inner-invariants",
         /// An element that is changed in steps is loaded once and stored once.
         HoldFields = "hold-fields",
-        /// A conditional store over what was just loaded is a blend and a plain store.
+        /// A store with gaps is a blend and a plain store, where the gaps are safe to write.
         Blends = "blends",
         /// A search goes straight to the lane that found something.
         Pinpoint = "pinpoint",
